@@ -1,0 +1,29 @@
+from . import simulate as simulate
+from ._core.errors import InputError as InputError
+from ._core.parallel import report_progress as report_progress
+from .cluster import DBSCANResult as DBSCANResult
+from .cluster import dbscan as dbscan
+from .cluster import sky_dbscan as sky_dbscan
+from .density import DensityEstimate as DensityEstimate
+from .density import kde as kde
+from .resampling import BootstrapResult as BootstrapResult
+from .resampling import PermutationTestResult as PermutationTestResult
+from .resampling import bootstrap as bootstrap
+from .resampling import permutation_test as permutation_test
+from .spatial import CorrelationFunction as CorrelationFunction
+from .spatial import PairCounts as PairCounts
+from .spatial import Polygon as Polygon
+from .spatial import RipleyK as RipleyK
+from .spatial import angular_pair_counts as angular_pair_counts
+from .spatial import angular_two_point as angular_two_point
+from .spatial import pair_counts as pair_counts
+from .spatial import ripley_k as ripley_k
+from .spatial import two_point as two_point
+from .survival import KaplanMeierResult as KaplanMeierResult
+from .survival import kaplan_meier as kaplan_meier
+from .timeseries import Periodogram as Periodogram
+from .timeseries import Periods as Periods
+from .timeseries import find_periods as find_periods
+from .timeseries import lomb_scargle as lomb_scargle
+
+__version__: str

@@ -1,0 +1,1 @@
+"""All Numba code. A kernel takes and fills plain arrays, and checks nothing."""

@@ -1,0 +1,63 @@
+"""Short vectors for kernels, because auto-vectorising is brittle.
+
+A vector has an element type and a number of lanes: `LANES`, one register of float64, unless a
+constant is given. LLVM splits a wider vector to fit the CPU. Arithmetic, comparison and bitwise
+operators work lane by lane, a scalar beside a vector is converted and repeated, and ``v[i]`` reads
+a lane. Comparisons give masks. Products fuse with sums only under ``fastmath=("contract",)``.
+"""
+
+from fastastro._kernels.simd.lanes import (
+    bits,
+    convert,
+    count,
+    floor,
+    fma,
+    lane_numbers,
+    largest,
+    maximum,
+    minimum,
+    reinterpret,
+    rint,
+    shuffle,
+    smallest,
+    splat,
+    sqrt,
+    total,
+    where,
+)
+from fastastro._kernels.simd.memory import (
+    aligned_zeros,
+    gather,
+    load,
+    prefetch,
+    stack_array,
+    store,
+)
+from fastastro._kernels.simd.vector import LANES
+
+__all__ = [
+    "LANES",
+    "aligned_zeros",
+    "bits",
+    "convert",
+    "count",
+    "floor",
+    "fma",
+    "gather",
+    "lane_numbers",
+    "largest",
+    "load",
+    "maximum",
+    "minimum",
+    "prefetch",
+    "reinterpret",
+    "rint",
+    "shuffle",
+    "smallest",
+    "splat",
+    "sqrt",
+    "stack_array",
+    "store",
+    "total",
+    "where",
+]

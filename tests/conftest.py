@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["MPLBACKEND"] = "agg"
+
+# No deadline: the first example compiles.
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real catalogs."""
+    folder = Path(os.environ.get("FASTASTRO_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not folder.is_dir():
+        pytest.skip("the real catalogs are absent; name their folder in FASTASTRO_DATA")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def each_kernel_has_one_signature():
+    """A second signature is a second compilation, which `fastastro warm` would miss."""
+    yield
+    from fastastro._kernels.jit import KERNELS
+
+    repeated = [kernel for kernel in KERNELS if len(kernel.signatures) > 1]
+    for kernel in repeated:
+        KERNELS.remove(kernel)  # blame this test alone
+    assert not repeated, [(kernel.__name__, kernel.signatures) for kernel in repeated]
