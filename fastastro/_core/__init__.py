@@ -1,0 +1,1 @@
+"""What every topic shares: inputs, units, groups, threads, results and errors."""

@@ -1,0 +1,106 @@
+"""Run chunks of work on Python threads.
+
+Kernels release the GIL, so plain threads scale. Unlike Numba's own thread pools they are safe to
+call from other threads and to fork after. Chunks must not depend on the number of workers, so
+that results do not either, and should last between about a millisecond and a quarter of a second,
+so that Ctrl-C and progress bars respond.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import pairwise
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from fastastro._core.options import whole_number
+
+Chunk = TypeVar("Chunk")
+Part = TypeVar("Part")
+Reporter: TypeAlias = Callable[[str, int, int], None]
+
+_reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
+
+
+@contextmanager
+def report_progress(callback: Reporter) -> Iterator[None]:
+    """Within the block, call ``callback(stage, done, total)`` as long work advances.
+
+    The callback runs in the calling thread. An exception from it stops the work.
+    """
+    token = _reporter.set(callback)
+    try:
+        yield
+    finally:
+        _reporter.reset(token)
+
+
+def thread_count(workers: int | None) -> int:
+    """The threads to use: ``workers``, or for None or -1 the cores that this process may use."""
+    if workers is not None and workers != -1:
+        return whole_number("workers", workers)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    caps = [
+        os.environ.get(name, "").partition(",")[0].strip()
+        for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS")
+    ]
+    return min([cores or 1] + [int(cap) for cap in caps if cap.isdecimal() and int(cap) > 0])
+
+
+def spans(count: int, size: int) -> list[tuple[int, int]]:
+    """Cut ``range(count)`` into ``(start, stop)`` pairs of at most ``size``."""
+    return [(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def spans_by_cost(costs: np.ndarray, budget: float) -> list[tuple[int, int]]:
+    """Cut items of unequal cost into ``(start, stop)`` runs that each cost about ``budget``."""
+    spent_before = (np.cumsum(costs) - costs) // budget
+    starts = np.flatnonzero(np.diff(spent_before, prepend=-1))
+    return list(pairwise([*starts.tolist(), len(costs)]))
+
+
+def run_chunks(
+    task: Callable[[Chunk], Part], chunks: Sequence[Chunk], workers: int | None, stage: str = ""
+) -> list[Part]:
+    """``[task(chunk) for chunk in chunks]``, on threads. A named ``stage`` reports its progress.
+
+    The caller takes chunks too, so a single chunk starts no thread.
+    """
+    parts: list[Any] = [None] * len(chunks)
+    waiting = list(reversed(range(len(chunks))))  # list.pop is atomic, so no lock is needed
+    finished: list[int] = []
+    failures: dict[int, BaseException] = {}
+    report = _reporter.get() if stage else None
+
+    def work(report: Reporter | None) -> None:
+        while not failures:
+            try:
+                index = waiting.pop()
+            except IndexError:
+                return
+            try:
+                parts[index] = task(chunks[index])
+            except Exception as failure:
+                failures[index] = failure
+            finished.append(index)
+            if report:
+                report(stage, len(finished), len(chunks))
+
+    others = min(thread_count(workers), len(chunks)) - 1
+    threads = [threading.Thread(target=work, args=(None,)) for _ in range(others)]
+    try:
+        for thread in threads:
+            thread.start()
+        work(report)
+        for thread in threads:
+            thread.join()
+    finally:
+        waiting.clear()  # on Ctrl-C the others finish the chunk in hand, and nobody waits for them
+    if failures:
+        raise failures[min(failures)]
+    if report and threads:
+        report(stage, len(chunks), len(chunks))
+    return parts

@@ -1,0 +1,6 @@
+"""Seeded mock surveys, for the demo, the docs and the benchmarks."""
+
+from fastastro.simulate.light_curves import LightCurves, light_curves
+from fastastro.simulate.points import clustered_points
+
+__all__ = ["LightCurves", "clustered_points", "light_curves"]

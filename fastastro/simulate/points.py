@@ -1,0 +1,27 @@
+"""Mock positions."""
+
+from typing import Any
+
+import numpy as np
+
+
+def clustered_points(
+    n: int,
+    dimensions: int = 3,
+    *,
+    width: float = 3.0,
+    boxsize: float = 1000.0,
+    clustered_fraction: float = 0.6,
+    cluster_size: int = 100,
+    rng: Any = None,
+) -> np.ndarray:
+    """Gaussian clusters on a uniform background in a periodic box, as shuffled ``(n, d)`` points.
+
+    Clusters hold ``cluster_size`` points on average, and ``width`` is their standard deviation.
+    """
+    rng = np.random.default_rng(rng)
+    n_members = round(n * clustered_fraction)
+    centers = rng.uniform(0, boxsize, (max(n_members // cluster_size, 1), dimensions))
+    members = rng.normal(centers[rng.integers(len(centers), size=n_members)], width)
+    background = rng.uniform(0, boxsize, (n - n_members, dimensions))
+    return np.vstack([members, background])[rng.permutation(n)] % boxsize
