@@ -1,0 +1,36 @@
+"""What a benchmark is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Inputs = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Peer:
+    """Another tool doing the workload, at its best settings.
+
+    ``prepare(inputs)`` imports the tool, puts the inputs in the layout that it likes and returns
+    the call to time. ``agree(ours, theirs)`` asserts that the two answers match. A peer too slow
+    for the whole job does the ``share`` of it that is stated, and its time is scaled up.
+    """
+
+    name: str
+    prepare: Callable[[Inputs], Callable[[], Any]]
+    agree: Callable[[Any, Any], None]
+    target: float | None = None  # the least ratio of its time to ours; None for a reference only
+    share: float = 1.0
+
+
+@dataclass(frozen=True)
+class Workload:
+    """``make(scale)`` gives seeded inputs at that many times the size; ``run`` is our call."""
+
+    name: str
+    description: str
+    make: Callable[[int], Inputs]
+    run: Callable[[Inputs], Any]
+    peers: tuple[Peer, ...]
