@@ -1,0 +1,171 @@
+"""The k-d tree: its layout, and the kernels that build it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastastro._kernels import simd
+from fastastro._kernels.jit import helper, kernel
+from fastastro._kernels.simd import LANES
+from fastastro._kernels.simd.compress import compress
+
+LEAF_SIZE = 32
+MAX_DEPTH = 64  # no tree is deeper, so a stack of this size holds any depth-first walk
+
+
+class Tree(NamedTuple):
+    """A balanced k-d tree of ``n`` points in ``d`` dimensions, as plain arrays.
+
+    A *position* is a place in tree order. Leaf ``k`` holds the `LEAF_SIZE` positions from
+    ``k * LEAF_SIZE`` on; only the last leaf can hold fewer. Nodes are numbered depth first from the
+    root, 0, so a node comes before its children. Each is split across its widest axis, and points
+    that tie there may go to either side. A tree of no points is one empty leaf.
+
+    Attributes
+    ----------
+    coordinates : (d, padded) float64
+        The points in tree order, axis by axis, each leaf aligned for vector loads. The last leaf is
+        filled up with +inf, which is infinitely far from any point (and NaN from itself).
+    order : (n,) int64
+        The input row at each position: ``coordinates[:, :n] == points[order].T``.
+    start, stop : (nodes,) int64
+        A node holds the positions ``start <= position < stop``, which never include padding.
+    left, right : (nodes,) int64
+        A node's children, or 0 for a leaf. The left one holds the earlier positions.
+    low, high : (nodes, d) float64
+        The least and greatest coordinates of a node's points.
+    leaves : (padded / LEAF_SIZE,) int64
+        The node that is leaf ``k``.
+    """
+
+    coordinates: np.ndarray
+    order: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    leaves: np.ndarray
+
+
+@kernel
+def place_points(
+    points: np.ndarray, coordinates: np.ndarray, order: np.ndarray, start: int, stop: int
+) -> None:
+    """Copy rows into the tree's arrays, in the order that they came in."""
+    for row in range(start, stop):
+        order[row] = row
+        for axis in range(points.shape[1]):
+            coordinates[axis, row] = points[row, axis]
+
+
+@kernel
+def grow(tree: Tree, first: int, last: int, keys: np.ndarray, strays: np.ndarray) -> None:
+    """Bound and split the nodes ``first <= node < last``. The first one's range must be set.
+
+    A node uses the scratch arrays at its own positions only, and one after the other, so all
+    threads can share them and they can be the same memory.
+    """
+    for node in range(first, last):
+        start, stop = tree.start[node], tree.stop[node]
+        axis, widest = 0, -1.0
+        for each in range(len(tree.coordinates)):
+            low, high = _extent(tree.coordinates[each], start, stop)
+            tree.low[node, each], tree.high[node, each] = low, high
+            if high - low > widest:
+                axis, widest = each, high - low
+        if stop - start <= LEAF_SIZE:
+            tree.leaves[start // LEAF_SIZE] = node
+            continue
+        left_leaves = (stop - start + LEAF_SIZE - 1) // LEAF_SIZE // 2
+        middle = start + left_leaves * LEAF_SIZE
+        left, right = node + 1, node + 2 * left_leaves
+        tree.left[node], tree.start[left], tree.stop[left] = left, start, middle
+        tree.right[node], tree.start[right], tree.stop[right] = right, middle, stop
+
+        values = tree.coordinates[axis]
+        median = _select(values, keys, start, stop, middle - start)
+        n_strays = _list_strays(values, median, strays, start, middle, stop)
+        for each in range(len(tree.coordinates)):
+            _swap(tree.coordinates[each], strays, start, middle, n_strays)
+        _swap(tree.order, strays, start, middle, n_strays)
+
+
+@helper
+def _extent(values: np.ndarray, start: int, stop: int) -> tuple[float, float]:
+    low, high = simd.splat(np.inf, 16), simd.splat(-np.inf, 16)
+    for position in range(start, stop, 16):
+        some = simd.load(values, position, 16)
+        low = simd.minimum(low, some)
+        high = simd.maximum(high, simd.where(some < np.inf, some, -np.inf))
+    return simd.smallest(low), simd.largest(high)
+
+
+@helper
+def _select(values: np.ndarray, keys: np.ndarray, start: int, stop: int, rank: int) -> float:
+    """The value of a given rank, by a quickselect that copies the side it needs into ``keys``."""
+    lanes = simd.lane_numbers(np.int64)
+    draw = np.uint64(start)
+    while True:
+        # A pivot at a random place keeps the time linear on sorted or gridded points.
+        draw = draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        pivot = values[start + np.int64((draw >> np.uint64(11)) * 2.0**-53 * (stop - start))]
+        n_below = n_above = 0
+        for position in range(start, stop, LANES):
+            some, inside = simd.load(values, position), lanes < stop - position
+            n_below += simd.count(inside & (some < pivot))
+            n_above += simd.count(inside & (some > pivot))
+        if rank < n_below:
+            side = -1.0
+        elif rank >= stop - start - n_above:
+            side = 1.0
+            rank -= stop - start - n_above
+        else:
+            return pivot
+        end = start
+        for position in range(start, stop, LANES):
+            some = simd.load(values, position)
+            kept = (lanes < stop - position) & (some * side > pivot * side)
+            simd.store(keys, end, compress(some, kept))
+            end += simd.count(kept)
+        values, stop = keys, end
+
+
+@helper
+def _list_strays(
+    values: np.ndarray, median: float, strays: np.ndarray, start: int, middle: int, stop: int
+) -> int:
+    """List equally many positions on each side of ``middle`` whose exchange splits the node."""
+    n_left = _list_beyond(values, median, 1.0, strays, start, middle)
+    n_right = _list_beyond(values, median, -1.0, strays, middle, stop)
+    # Points that tie with the median make up the shorter list.
+    position = start if n_left < n_right else middle
+    end = position + min(n_left, n_right)
+    needed = position + max(n_left, n_right)
+    while end < needed:
+        strays[end] = position
+        end += values[position] == median
+        position += 1
+    return max(n_left, n_right)
+
+
+@helper
+def _list_beyond(
+    values: np.ndarray, median: float, side: float, strays: np.ndarray, start: int, stop: int
+) -> int:
+    """List from ``strays[start]`` on the positions above the median (``side`` 1) or below (-1)."""
+    end = start
+    for position in range(start, stop, LANES):
+        beyond = simd.load(values, position) * side > median * side
+        simd.store(strays, end, compress(simd.lane_numbers(np.int64) + position, beyond))
+        end += simd.count(beyond)
+    return end - start
+
+
+@helper
+def _swap(values: np.ndarray, strays: np.ndarray, start: int, middle: int, n_strays: int) -> None:
+    for k in range(n_strays):
+        # Unsigned indices spare the test for a negative one.
+        i, j = np.uint64(strays[np.uint64(start + k)]), np.uint64(strays[np.uint64(middle + k)])
+        values[i], values[j] = values[j], values[i]

@@ -1,0 +1,1 @@
+"""Statistics of point patterns: pair counts, correlation functions and Ripley's K."""
