@@ -1,0 +1,64 @@
+import os
+import threading
+
+import numpy as np
+import pytest
+
+import fastastro as fa
+from fastastro._core.parallel import run_chunks, spans, spans_by_cost, thread_count
+
+
+def test_chunks_run_side_by_side_and_return_in_order():
+    all_three = threading.Barrier(3, timeout=60)
+
+    def task(chunk):
+        all_three.wait()
+        return chunk**2
+
+    assert run_chunks(task, range(9), 3) == [chunk**2 for chunk in range(9)]
+
+
+def test_one_chunk_runs_in_the_caller():
+    assert run_chunks(lambda _: threading.get_ident(), [0], 8) == [threading.get_ident()]
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+def test_the_first_failure_is_raised_and_stops_the_rest(workers):
+    started = []
+
+    def task(chunk):
+        started.append(chunk)
+        if chunk >= 5:
+            raise ArithmeticError(chunk)
+
+    with pytest.raises(ArithmeticError, match=r"^5$"):
+        run_chunks(task, range(1000), workers)
+    assert len(started) <= 5 + workers
+
+
+def test_progress_reaches_the_total_in_the_calling_thread():
+    reports = []
+    with fa.report_progress(lambda *report: reports.append((*report, threading.get_ident()))):
+        run_chunks(abs, range(50), 3, "counting")
+        run_chunks(abs, range(50), 3)
+    run_chunks(abs, range(7), 3, "outside")
+    assert reports == sorted(reports)
+    assert reports[-1] == ("counting", 50, 50, threading.get_ident())
+    assert {report[3] for report in reports} == {threading.get_ident()}
+
+
+@pytest.mark.parametrize(
+    ("omp", "numba", "expected"),
+    [("", "", 6), ("2", "", 2), ("4,2", "3", 3), ("0", "many", 6), ("64", "", 6)],
+)
+def test_default_threads_respect_affinity_and_the_environment(monkeypatch, omp, numba, expected):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(6), raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", omp)
+    monkeypatch.setenv("NUMBA_NUM_THREADS", numba)
+    assert (thread_count(None), thread_count(-1), thread_count(9)) == (expected, expected, 9)
+
+
+def test_spans_cover_everything_once():
+    assert spans(7, 3) == [(0, 3), (3, 6), (6, 7)]
+    assert spans_by_cost(np.array([1, 1, 9, 1, 0, 1]), 2) == [(0, 2), (2, 3), (3, 4), (4, 6)]
+    assert spans(0, 3) == spans_by_cost(np.array([]), 2) == []
