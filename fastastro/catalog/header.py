@@ -51,6 +51,10 @@ def find_header(path: Path, wanted: Sequence[str]) -> Header:
         raise InputError(f"{path} has spaces between its columns; save it with commas or tabs")
     for name in wanted:
         column_index(name, best.names, path)
+    for number, line in enumerate(lines[: best.line], 1):
+        # The reader skips rows, not lines: an open quotation would make it skip data as well.
+        if "\n" in "".join(_split(line + "\n", best.separator)):
+            raise InputError(f"line {number} of {path} leaves a quotation mark open; remove it")
     return best
 
 
@@ -58,7 +62,7 @@ def _first_lines(path: Path) -> list[str]:
     opened = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opened(path, "rt", encoding="utf-8-sig") as file:
-            return list(islice(file, _MOST_LINES_ABOVE))
+            return [line.rstrip("\n") for line in islice(file, _MOST_LINES_ABOVE)]
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from None
     except (EOFError, gzip.BadGzipFile) as error:
@@ -67,5 +71,5 @@ def _first_lines(path: Path) -> list[str]:
 
 def _split(line: str, separator: str) -> list[str]:
     # NumPy's savetxt puts "# " before the names.
-    line = line.removeprefix("#").strip("\n")[: csv.field_size_limit()]
+    line = line.removeprefix("#")[: csv.field_size_limit()]
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))

@@ -22,7 +22,7 @@ AS_PEOPLE_SAVE_IT = {
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "capitals and spaces": CLEAN.replace("id,mjd,mag", 'ID, MJD , "Mag"'),
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
-    "title": 'Photometry, "final; mag\nmag,,\n\n' + CLEAN,
+    "title": 'Photometry, in a 5" aperture; mag\nmag,,\n\n' + CLEAN,
     "comments": "# id,mjd,mag follow\n" + CLEAN.replace("\n7", "\n# cloud\n#8,58001,9\n7"),
     "commented header": "# " + CLEAN,
     "words for missing": CLEAN.replace(",\n", ",N/A\n"),
@@ -33,6 +33,7 @@ AS_PEOPLE_SAVE_IT = {
 
 REFUSED = {
     "": "is empty",
+    '"A title on\ntwo lines"\n' + CLEAN: "line 1 .* quotation mark open",
     "id,mjd,mag\n": "no rows",
     CLEAN.replace("mag", "flux"): "no column 'mag'; its columns are 'id', 'mjd', 'flux'",
     CLEAN.replace("15.125", "15.1x"): r"column 'mag' .* '15.1x' in row 1",
