@@ -1,0 +1,181 @@
+"""DBSCAN, in space of any dimension and on the sky."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.box import box_sides, into_box
+from fastastro._core.errors import InputError
+from fastastro._core.inputs import NanPolicy, Rows
+from fastastro._core.options import whole_number
+from fastastro._core.results import PlottableResult
+from fastastro._core.sphere import chord, unit_vectors
+from fastastro._core.tree import build_tree
+from fastastro._core.units import difference_unit, with_unit
+from fastastro._kernels.dbscan.neighbors import Reach
+from fastastro.cluster import walks
+
+# Distances are compared as squares, which must neither underflow nor overflow.
+_LEAST_EPS, _MOST_EPS = 1e-150, 1e150
+_MOST_SAMPLES = 2**52
+# What rounding can add to the chord between two directions: 0.4 nano-arcseconds.
+_CHORD_ROUNDING = 2e-15
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DBSCANResult(PlottableResult):
+    """The clusters that `dbscan` or `sky_dbscan` found.
+
+    Attributes
+    ----------
+    labels : ndarray of int64
+        Each input row's cluster, counted from 0; -1 for noise and for a dropped row.
+    core : ndarray of bool
+        Whether each input row is a core point.
+    n_clusters : int
+        The number of clusters.
+    """
+
+    labels: np.ndarray
+    core: np.ndarray
+    n_clusters: int
+    _rows: Rows = field(repr=False)
+    _axes: dict[str, Any] = field(repr=False)  # copies of the one or two coordinates to draw
+
+    _drawn_by = "cluster.draw_clusters"
+
+    def _columns(self) -> dict[str, Any]:
+        return {"label": self.labels, "core": self.core}
+
+
+def dbscan(
+    points: Any,
+    eps: Any,
+    min_samples: int = 5,
+    *,
+    weights: Any = None,
+    boxsize: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> DBSCANResult:
+    """Find clusters as connected regions of high density.
+
+    A point with at least ``min_samples`` points within ``eps``, itself included, is a core point.
+    Core points within ``eps`` of each other share a cluster. Any other point joins the
+    lowest-numbered cluster with a core point within ``eps``, or else is noise. The labels are
+    scikit-learn's, number for number.
+
+    Parameters
+    ----------
+    points : array_like, shape (n, d)
+        One point a row, in any number of dimensions. Distances are Euclidean.
+    eps : float or Quantity
+        The greatest distance between neighbours, inclusive.
+    min_samples : int
+        The number of points, or their total weight, that makes a core point.
+    weights : array_like, shape (n,), optional
+        How many points each row counts for, as scikit-learn's ``sample_weight``; none negative.
+        A row of weight 0 adds nothing to any count, but is labelled and can be a core point.
+    boxsize : float or array_like, shape (d,), optional
+        The side of a periodic box, or one for each axis. Distances are to the nearest image.
+    nan_policy : {"raise", "omit"}
+        Whether a row with NaN or infinity is an error, or is dropped as a masked one is.
+    workers : int, optional
+        The number of threads; by default, the cores that this process may use.
+
+    Returns
+    -------
+    DBSCANResult
+
+    References
+    ----------
+    Ester, Kriegel, Sander & Xu 1996, Proc. 2nd Int. Conf. on Knowledge Discovery and Data Mining,
+    226
+    """
+    column = inputs.points("points", points)
+    weight = inputs.optional(inputs.weights, "weights", weights)
+    rows = inputs.usable_rows(column, weight, nan_policy=nan_policy)
+    radius = _one_length(inputs.setting("eps", eps, difference_unit(column.unit)))
+    sides = box_sides(boxsize, column)
+    values = into_box("points", rows.take(column), sides)
+    reach = Reach(radius * radius, np.full(values.shape[1], np.inf) if sides is None else sides)
+    found = _cluster(values, reach, min_samples, rows.take(weight), workers)
+    axes = {name: with_unit(axis.copy(), column.unit) for name, axis in zip("xy", values.T)}
+    return _result(*found, rows, axes)
+
+
+def sky_dbscan(
+    ra: Any,
+    dec: Any,
+    eps: Any,
+    min_samples: int = 5,
+    *,
+    weights: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> DBSCANResult:
+    """Find clusters on the sky: `dbscan` with great-circle distances.
+
+    Parameters
+    ----------
+    ra, dec : array_like, shape (n,)
+        Longitude and latitude, in degrees unless they have a unit.
+    eps : float or Quantity
+        The greatest angle between neighbours, inclusive; in degrees unless it has a unit.
+    min_samples, weights, nan_policy, workers
+        As for `dbscan`.
+
+    Returns
+    -------
+    DBSCANResult
+
+    References
+    ----------
+    Ester, Kriegel, Sander & Xu 1996, Proc. 2nd Int. Conf. on Knowledge Discovery and Data Mining,
+    226
+    """
+    longitude, latitude = inputs.degrees("ra", ra), inputs.declinations("dec", dec)
+    weight = inputs.optional(inputs.weights, "weights", weights)
+    rows = inputs.usable_rows(longitude, latitude, weight, nan_policy=nan_policy)
+    angle = _one_length(inputs.angle_setting("eps", eps))
+    if angle > 180:
+        raise InputError(f"eps must be at most 180°; got {angle:g}. Plain numbers are degrees")
+    radius = float(chord(np.array(angle))) + _CHORD_ROUNDING
+    axes = {"RA": rows.take(longitude).copy(), "Dec": rows.take(latitude).copy()}
+    reach = Reach(radius * radius, np.full(3, np.inf))
+    found = _cluster(unit_vectors(*axes.values()), reach, min_samples, rows.take(weight), workers)
+    return _result(*found, rows, axes)
+
+
+def _one_length(eps: np.ndarray) -> float:
+    if eps.ndim or eps <= 0:
+        raise InputError(f"eps must be one number above zero; got {np.ravel(eps)[:4]}")
+    if not _LEAST_EPS <= eps <= _MOST_EPS:
+        raise InputError(
+            f"eps must be between {_LEAST_EPS} and {_MOST_EPS}; got {eps}. Use another unit"
+        )
+    return float(eps)
+
+
+def _cluster(
+    points: np.ndarray,
+    reach: Reach,
+    min_samples: int,
+    weights: np.ndarray | None,
+    workers: int | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's label, and whether it is a core point."""
+    min_samples = whole_number("min_samples", min_samples, most=_MOST_SAMPLES)
+    tree = build_tree(points, workers)
+    cores = walks.core_points(tree, reach, min_samples, weights, workers)
+    labels = walks.label(tree, reach, walks.link(tree, reach, cores, workers), workers)
+    return labels.of_row, labels.core
+
+
+def _result(labels: np.ndarray, core: np.ndarray, rows: Rows, axes: dict) -> DBSCANResult:
+    n_clusters = int(labels.max(initial=walks.NOISE)) + 1
+    return DBSCANResult(
+        rows.restore(labels, walks.NOISE), rows.restore(core, False), n_clusters, rows, axes
+    )

@@ -1,0 +1,72 @@
+"""Run DBSCAN's walks of the tree, on threads."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from fastastro._core.parallel import run_chunks, spans
+from fastastro._core.tree import Tree, in_tree_order
+from fastastro._kernels.dbscan.cores import Weights, find_cores, weigh_nodes
+from fastastro._kernels.dbscan.labels import Labels, label_borders, label_cores, pass_lowest_up
+from fastastro._kernels.dbscan.links import UNKNOWN, Links, find_clumps, join_clumps
+from fastastro._kernels.dbscan.neighbors import Reach
+from fastastro._kernels.union_find import ROOT
+
+NOISE = -1
+_LEAVES_A_CHUNK = 512
+# Ten weights of 0.1 must make 1 in whatever order they are added.
+_ROUNDING = 1e-12
+
+
+def core_points(
+    tree: Tree, reach: Reach, min_samples: int, weights: np.ndarray | None, workers: int | None
+) -> np.ndarray:
+    """For each leaf, the set of its points that have ``min_samples`` within reach."""
+    of_point, of_node = np.empty(0), (tree.stop - tree.start).astype(float)
+    if weights is not None:
+        of_point = in_tree_order(tree, weights)
+        weigh_nodes(tree, of_point, of_node)
+    needed = min_samples - min(min_samples * _ROUNDING, 0.5)
+    cores = np.empty(len(tree.leaves), np.int64)
+    walk = partial(find_cores, tree, reach, Weights(of_point, of_node, needed), cores)
+    _over_leaves(walk, tree, workers, "Finding core points")
+    return cores
+
+
+def link(tree: Tree, reach: Reach, cores: np.ndarray, workers: int | None) -> Links:
+    """The core points, joined into clusters."""
+    n = len(tree.order)
+    anchor = np.full(len(tree.start), UNKNOWN)
+    links = Links(cores, np.empty(n, np.uint32), np.zeros(n, np.int64), anchor)
+    _over_leaves(partial(find_clumps, tree, reach, links), tree, workers)
+    _over_leaves(partial(join_clumps, tree, reach, links), tree, workers, "Joining core points")
+    return links
+
+
+def label(tree: Tree, reach: Reach, links: Links, workers: int | None) -> Labels:
+    """Every row's label, with the clusters numbered in the order of their first core rows."""
+    n = len(tree.order)
+    labels = Labels(np.full(n, NOISE), np.zeros(n, bool), np.empty_like(tree.start))
+    first_rows = np.sort(tree.order[links.parent == ROOT])
+    labels.of_row[first_rows] = np.arange(len(first_rows))
+    chunks = spans(len(tree.leaves), _LEAVES_A_CHUNK)
+    run_chunks(lambda span: label_cores(tree, links, labels, *span), chunks, workers)
+    pass_lowest_up(tree, labels.lowest)
+    walk = partial(label_borders, tree, reach, links, labels)
+    _over_leaves(walk, tree, workers, "Labelling border points")
+    return labels
+
+
+def _over_leaves(
+    walk: Callable[[int, int], int], tree: Tree, workers: int | None, stage: str = ""
+) -> None:
+    """Walk from every leaf. What a chunk leaves undone is cut to the size that it managed."""
+    chunks = spans(len(tree.leaves), _LEAVES_A_CHUNK)
+    while chunks:
+        reached = run_chunks(lambda span: walk(*span), chunks, workers, stage)
+        chunks = [
+            (done + start, done + stop)
+            for (first, last), done in zip(chunks, reached)
+            for start, stop in spans(last - done, done - first)
+        ]
