@@ -1,0 +1,161 @@
+"""Sums ``Σ c[j] exp(2πik x[j])`` over uneven ``x``, for a block of consecutive ``k`` about zero.
+
+Each point is smeared over a few cells of a periodic grid with a Kaiser-Bessel kernel, the grid is
+transformed, and the kernel's own transform is divided out (Dutt & Rokhlin 1993). The error is
+below ``ERROR * Σ|c|``.
+
+A long run of frequencies is cut into blocks that stay in the cache. A block's central frequency
+goes into the strengths ``c``, so all blocks share the points' footprints, and so do all sums over
+the same ``x``. A harmonic multiplies ``x``; a band is a subset of the points. For each sum::
+
+    used = place(plan, t, count, origin, step, footprints)   # x = (t - origin) * step
+    spread(footprints, count, real, imag, grid)              # these two once a tile of points
+    transform(plan, grid, used, sums)
+    sum_at(plan, sums, vector)
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev, polynomial
+
+from fastastro._kernels import fft, simd
+from fastastro._kernels.jit import helper
+from fastastro._kernels.simd import LANES
+
+ERROR = 1.5e-10
+TILE = 1024  # the most points that one `Footprints` holds
+REACH = 6  # cells on each side of the nearest one
+_WIDTH = 2 * REACH + 1
+_TRUSTED = 5 / 8  # the share of a transform's outputs that are within ERROR
+_SHAPE = np.pi * _WIDTH * (1 - _TRUSTED / 2) * 0.995
+_TERMS = 11
+# A footprint is padded to whole, aligned vectors: a load that straddles two recent stores stalls.
+_WINDOW = -(-(_WIDTH + LANES - 1) // LANES) * LANES
+
+
+class Plan(NamedTuple):
+    """The constants for blocks of one size."""
+
+    block: int  # outputs, from k = -block / 2 on
+    cells: int
+    tables: fft.Tables
+    starts: np.ndarray  # where the transform leaves each vector of outputs
+    correction: np.ndarray  # one over the kernel's transform, at each output
+    kernel: np.ndarray  # [cells before the footprint, term of the polynomial, cell]
+
+
+class Footprints(NamedTuple):
+    """For each point of a tile, the first cell of its window and the kernel's values there."""
+
+    first: np.ndarray
+    values: np.ndarray
+
+
+class Grid(NamedTuple):
+    """The cells of one sum. They are zero between transforms."""
+
+    real: np.ndarray
+    imag: np.ndarray
+
+
+def block_size(rows: int) -> int:
+    """For Python: the outputs of one transform of ``rows`` vectors."""
+    return int(rows * _TRUSTED) * LANES
+
+
+@cache
+def make_plan(rows: int) -> Plan:
+    """For Python: the plan for transforms of ``rows`` vectors, a power of 4 from 16 on."""
+    block, cells = block_size(rows), rows * LANES
+    tables, starts = fft.make_tables(rows)
+    k = np.arange(block) - block // 2
+    root = np.sqrt(_SHAPE**2 - (np.pi * _WIDTH * k / cells) ** 2)
+    correction = simd.aligned_zeros(block)
+    correction[:] = root / (_WIDTH * np.sinh(root))
+    return Plan(block, cells, tables, starts[k[::LANES] // LANES], correction, _kernel_table())
+
+
+@cache
+def _kernel_table() -> np.ndarray:
+    """Each cell's value as a polynomial in the point's offset from its nearest cell."""
+    offsets = chebyshev.chebpts1(_TERMS) / 2
+    distance = (np.arange(_WIDTH) - REACH - offsets[:, np.newaxis]) / (_WIDTH / 2)
+    terms = polynomial.polyfit(offsets, np.i0(_SHAPE * np.sqrt(1 - distance**2)), _TERMS - 1)
+    table = simd.aligned_zeros((LANES, _TERMS, _WINDOW))
+    for padding in range(LANES):
+        table[padding, :, padding : padding + _WIDTH] = terms[::-1]
+    return table.ravel()
+
+
+def make_footprints() -> Footprints:
+    """For Python: room for one tile."""
+    return Footprints(np.zeros(TILE, np.int64), simd.aligned_zeros(TILE * _WINDOW))
+
+
+def make_grid(plan: Plan) -> Grid:
+    """For Python: an empty grid, with room for the windows that run over its end."""
+    return Grid(*simd.aligned_zeros((2, plan.cells + _WINDOW)))
+
+
+def make_sums(plan: Plan) -> np.ndarray:
+    """For Python: room for one transform's output."""
+    return simd.aligned_zeros(2 * plan.cells)
+
+
+@helper
+def place(
+    plan: Plan, t: np.ndarray, count: int, origin: float, step: float, footprints: Footprints
+) -> int:
+    """Find the footprints of ``count`` times, and return how many cells they reach.
+
+    The transform is quickest when few are used: put ``origin`` `REACH` cells before the first time.
+    """
+    last = 0
+    for point in range(count):
+        turns = (t[point] - origin) * step
+        position = (turns - np.floor(turns)) * plan.cells
+        nearest = np.rint(position)
+        cell = (np.int64(nearest) - REACH) & (plan.cells - 1)
+        padding = cell & (LANES - 1)
+        footprints.first[point] = cell - padding
+        last = max(last, cell - padding)
+        for part in range(0, _WINDOW, LANES):
+            terms = padding * _TERMS * _WINDOW + part
+            value = simd.load(plan.kernel, terms)
+            for term in range(1, _TERMS):
+                addend = simd.load(plan.kernel, terms + term * _WINDOW)
+                value = simd.fma(value, position - nearest, addend)
+            simd.store(footprints.values, point * _WINDOW + part, value)
+    return last + _WINDOW
+
+
+@helper
+def spread(
+    footprints: Footprints, count: int, real: np.ndarray, imag: np.ndarray, grid: Grid
+) -> None:
+    """Add ``count`` placed points, of strengths ``real + i imag``, to the grid."""
+    for point in range(count):
+        first, strength = footprints.first[point], (real[point], imag[point])
+        for part in range(0, _WINDOW, LANES):
+            value, at = simd.load(footprints.values, point * _WINDOW + part), first + part
+            simd.store(grid.real, at, simd.fma(value, strength[0], simd.load(grid.real, at)))
+            simd.store(grid.imag, at, simd.fma(value, strength[1], simd.load(grid.imag, at)))
+
+
+@helper
+def transform(plan: Plan, grid: Grid, used: int, sums: np.ndarray) -> None:
+    """Transform the grid's first ``used`` cells into ``sums``, and clear them."""
+    fft.transform(plan.tables, grid.real, grid.imag, used, sums)
+    for at in range(0, used, LANES):
+        simd.store(grid.real, at, simd.splat(0.0))
+        simd.store(grid.imag, at, simd.splat(0.0))
+
+
+@helper(inline=True)
+def sum_at(plan: Plan, sums: np.ndarray, vector: int) -> tuple[Any, Any]:
+    """The real and imaginary parts of the block's outputs from ``vector * LANES`` on."""
+    real, imag = fft.load_row(sums, plan.starts[np.uint64(vector)])
+    correction = simd.load(plan.correction, vector * LANES)
+    return real * correction, imag * correction

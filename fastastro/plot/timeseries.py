@@ -1,0 +1,61 @@
+"""Figures of periodograms and of a survey's periods."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fastastro._core.groups import OK
+from fastastro._core.units import without_unit
+from fastastro.plot import axis_label
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from fastastro.timeseries import Periodogram, Periods
+
+_MOST_VERTICES = 20_000
+_SIGNIFICANT = 0.01
+
+
+def periodogram(result: "Periodogram", ax: "Axes") -> None:
+    """Power against frequency, with the best peak marked."""
+    frequency, power = without_unit(result.frequency), without_unit(result.power)
+    order = np.argsort(frequency, kind="stable")
+    shown = order[_outline(power[order])]
+    ax.plot(frequency[shown], power[shown], linewidth=0.6)
+    ax.plot(
+        1 / without_unit(result.best_period),
+        without_unit(result.best_power),
+        "o",
+        fillstyle="none",
+        label=f"period {result.best_period:.7g}",
+    )
+    ax.set(
+        xlabel=axis_label("frequency", result.frequency), ylabel=axis_label("power", result.power)
+    )
+    ax.set_ylim(bottom=0)
+    ax.legend(loc="upper right")
+
+
+def _outline(power: np.ndarray) -> np.ndarray:
+    """The lowest and highest point of each short run: the same picture, from far fewer points."""
+    run = 2 * len(power) // _MOST_VERTICES + 1
+    runs = np.pad(power, (0, -len(power) % run), mode="edge").reshape(-1, run)
+    starts = run * np.arange(len(runs))
+    return np.union1d(starts + runs.argmin(axis=1), starts + runs.argmax(axis=1))
+
+
+def periods(result: "Periods", ax: "Axes") -> None:
+    """Each object's power against its period. Pile-ups at one period betray aliases."""
+    period = without_unit(result.period)
+    significant = result.false_alarm_probability < _SIGNIFICANT
+    for chosen, color, name in (
+        (significant, "C0", f"false-alarm probability < {_SIGNIFICANT}"),
+        (~significant & (result.status == OK), "0.6", "not significant"),
+    ):
+        label = f"{name} ({np.count_nonzero(chosen):,})"
+        ax.plot(
+            period[chosen], result.power[chosen], ".", color=color, label=label, rasterized=True
+        )
+    ax.set(xscale="log", xlabel=axis_label("period", result.period), ylabel="power", ylim=(0, 1.02))
+    ax.legend(loc="lower right")

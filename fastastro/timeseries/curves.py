@@ -1,0 +1,46 @@
+"""Read light curves, and put one into the form that the kernels take."""
+
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.inputs import Column
+from fastastro._core.units import unit_power
+from fastastro._kernels.lomb_scargle import curve as kernels
+from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro._kernels.simd import LANES
+
+_PROBLEMS = {
+    kernels.BAD_ERROR: ("zero or negative error", "dy is not above zero; mask such rows"),
+    kernels.TOO_FEW: (
+        "too few points",
+        f"t has fewer than {kernels.FEWEST_TIMES} different times, which any period fits; "
+        "give more points",
+    ),
+    kernels.CONSTANT: ("constant values", "y is constant, so it has no period; check the column"),
+}
+
+
+def refusal(status: str, message: str) -> InputError:
+    """The error for one curve. In a catalog its short ``status``, kept as a note, is reported."""
+    error = InputError(message)
+    error.status = status  # type: ignore[attr-defined]
+    return error
+
+
+def read_columns(t: Any, y: Any, dy: Any) -> tuple[Column, Column, Column | None]:
+    """Times, values, and errors in the unit of the values."""
+    times, values = inputs.times("t", t), inputs.numbers("y", y)
+    errors = inputs.optional(inputs.numbers, "dy", dy)
+    return times, values, None if errors is None else errors.to(unit_power(values.unit, 1))
+
+
+def make_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray | None) -> Curve:
+    """The standardised curve, which shares no memory with the input."""
+    dy = np.ones(len(t)) if dy is None else dy
+    if problem := kernels.diagnose(t, y, dy):
+        raise refusal(*_PROBLEMS[problem])
+    arrays = np.zeros((3, len(t) + -len(t) % LANES))
+    return Curve(*arrays, *kernels.standardise(t, y, dy, arrays))

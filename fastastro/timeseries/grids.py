@@ -1,0 +1,109 @@
+"""The frequencies to search: the user's own, or a regular grid chosen from the sampling."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.units import Unit, unit_power
+from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro._kernels.lomb_scargle.regular import is_regular
+from fastastro.timeseries.curves import refusal
+from fastastro.timeseries.sampling import highest_frequency
+
+SAMPLES_PER_PEAK = 5
+MOST_FREQUENCIES = 100_000_000
+_MOST_CYCLES = 1e15  # beyond this a float64 frequency does not fix the phase
+
+
+class Grid(NamedTuple):
+    """Frequencies from ``lowest`` to ``highest``."""
+
+    lowest: float
+    highest: float
+    size: int
+    step: float  # negative if they descend, and 0 if they are not regular
+    given: np.ndarray | None = None  # the user's own, which are searched as they stand
+
+    def at(self, indices: Any) -> Any:
+        """The frequencies at these indices."""
+        return self.lowest + self.step * indices if self.given is None else self.given[indices]
+
+
+class Search(NamedTuple):
+    """What the user asked for: a grid, or limits on frequency, each of which may be open."""
+
+    grid: Grid | None
+    lowest: float | None = None
+    highest: float | None = None
+
+    def grid_for(self, t: np.ndarray, curve: Curve) -> Grid:
+        """The grid for one curve, whose times are ``t``."""
+        if self.grid is not None:
+            if self.grid.highest * curve.baseline > _MOST_CYCLES:
+                raise refusal(
+                    "frequency too high",
+                    f"frequency reaches {self.grid.highest:.3g}, too many cycles over t to keep "
+                    "their phase; give it in cycles per unit of t",
+                )
+            return self.grid
+        step = 1 / (SAMPLES_PER_PEAK * curve.baseline)
+        lowest = self.lowest or step
+        highest = self.highest or highest_frequency(t)
+        if lowest >= highest:
+            raise refusal(
+                "no periods in range",
+                f"no periods lie between the shortest, {1 / highest:.6g}, and the longest, "
+                f"{1 / lowest:.6g}, one of them chosen from t; give both min_period and max_period",
+            )
+        steps = (highest - lowest) / step
+        if not steps < MOST_FREQUENCIES:
+            raise refusal(
+                "too many frequencies",
+                f"periods down to {1 / highest:.3g} over a baseline of {curve.baseline:.6g} need "
+                f"{steps:.3g} frequencies, and the limit is {MOST_FREQUENCIES:,}; "
+                "give a longer min_period",
+            )
+        steps = max(math.ceil(steps - 0.01), 1)  # a whole number must not be tipped by rounding
+        return Grid(lowest, highest, steps + 1, (highest - lowest) / steps)
+
+
+def read_search(frequency: Any, min_period: Any, max_period: Any, unit: Unit | None) -> Search:
+    """Check the options that choose the grid. ``unit`` is that of the times."""
+    if frequency is not None:
+        if min_period is not None or max_period is not None:
+            raise InputError(
+                "frequency fixes the grid; give either it or min_period and max_period"
+            )
+        return Search(_given_grid(inputs.setting("frequency", frequency, unit_power(unit, -1))))
+    lowest = _frequency_of("max_period", max_period, unit)
+    highest = _frequency_of("min_period", min_period, unit)
+    if lowest and highest and lowest >= highest:
+        raise InputError(f"min_period ({min_period}) must be below max_period ({max_period})")
+    return Search(None, lowest, highest)
+
+
+def _frequency_of(name: str, period: Any, unit: Unit | None) -> float | None:
+    if period is None:
+        return None
+    value = inputs.setting(name, period, unit)
+    if value.ndim or value <= 0:
+        raise InputError(f"{name} must be one number above zero; got {period}")
+    return 1 / float(value)
+
+
+def _given_grid(frequency: np.ndarray) -> Grid:
+    frequency = np.atleast_1d(frequency)
+    if frequency.ndim > 1 or not frequency.size:
+        raise InputError(
+            f"frequency must be a list of one or more numbers; got shape {frequency.shape}"
+        )
+    ends = float(frequency[0]), float(frequency[-1])
+    step = (ends[1] - ends[0]) / max(len(frequency) - 1, 1)
+    if not is_regular(frequency, step, 4 * math.ulp(max(ends))):
+        step, ends = 0.0, (float(frequency.min()), float(frequency.max()))
+    if min(ends) < 0:
+        raise InputError(f"frequency must be zero or more; got {min(ends):g}")
+    return Grid(min(ends), max(ends), len(frequency), step, frequency)

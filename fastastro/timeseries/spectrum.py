@@ -1,0 +1,99 @@
+"""Compute a curve's power over a grid, in chunks that threads share."""
+
+import threading
+from functools import lru_cache
+
+import numpy as np
+
+from fastastro._core.parallel import run_chunks, spans
+from fastastro._kernels import nufft
+from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro._kernels.lomb_scargle.direct import direct_power
+from fastastro._kernels.lomb_scargle.regular import Workspace, make_workspace, regular_power
+from fastastro._kernels.simd import LANES
+from fastastro.timeseries.grids import Grid
+
+# Rough costs in nanoseconds. They size the transforms and the chunks, whatever the machine.
+_CHUNK_COST = 4e6
+_DIRECT_POINT_COST = 2
+_SPREAD_COST, _PLACE_COST = 12, 25
+_ROW_COSTS = {16: 20, 64: 17, 256: 18, 4**5: 22, 4**6: 30, 4**7: 36, 4**8: 45, 4**9: 70}
+
+
+class Scratch(threading.local):
+    """Each thread's workspace, kept from chunk to chunk and from curve to curve."""
+
+    latest: Workspace | None = None
+
+    def workspace(self, rows: int) -> Workspace:
+        if self.latest is None or self.latest.plan.tables.rows != rows:
+            self.latest = make_workspace(rows)
+        return self.latest
+
+
+class Spectrum:
+    """The power of one curve on one grid. A named ``stage`` reports its progress."""
+
+    def __init__(
+        self, curve: Curve, grid: Grid, scratch: Scratch, workers: int | None, stage: str = ""
+    ) -> None:
+        self.curve, self.grid, self.scratch = curve, grid, scratch
+        self.workers, self.stage = workers, stage
+
+    def between(self, start: int, stop: int) -> np.ndarray:
+        """The power at the grid's frequencies from index ``start`` up to ``stop``."""
+        rows, _ = cheapest_method(len(self.curve.t), stop - start, bool(self.grid.step))
+        if not rows:
+            return self._direct(self.grid.at(np.arange(start, stop)))
+        power = self._by_transforms(start, stop, rows)
+        unsure = np.flatnonzero(power < 0)
+        if len(unsure):
+            power[unsure] = self._direct(self.grid.at(start + unsure))
+        return power
+
+    def _direct(self, frequency: np.ndarray) -> np.ndarray:
+        power = np.empty(len(frequency))
+
+        def fill(span: tuple[int, int]) -> None:
+            direct_power(self.curve, frequency[slice(*span)], power[slice(*span)])
+
+        run_chunks(fill, direct_spans(self.curve, len(frequency)), self.workers, self.stage)
+        return power
+
+    def _by_transforms(self, start: int, stop: int, rows: int) -> np.ndarray:
+        size, step = stop - start, self.grid.step
+        power = np.empty(size + -size % LANES)
+
+        def fill(span: tuple[int, int]) -> None:
+            # Power is even in frequency, so a grid that descends is one that ascends from -f.
+            first = self.grid.at(start + span[0]) * (1 if step > 0 else -1)
+            work = self.scratch.workspace(rows)
+            regular_power(self.curve, first, abs(step), work, power[slice(*span)])
+
+        blocks = int(_CHUNK_COST / _block_cost(len(self.curve.t), rows)) + 1
+        chunks = spans(len(power), blocks * nufft.block_size(rows))
+        run_chunks(fill, chunks, self.workers, self.stage)
+        return power[:size]
+
+
+def direct_spans(curve: Curve, count: int, fits_each: int = 1) -> list[tuple[int, int]]:
+    """Chunks of ``count`` items that each take ``fits_each`` direct fits."""
+    return spans(count, int(_CHUNK_COST / (fits_each * _direct_cost(len(curve.t)))) + 1)
+
+
+@lru_cache(maxsize=1024)
+def cheapest_method(points: int, size: int, regular: bool) -> tuple[int, float]:
+    """The rows of the best transform, or 0 for direct sums, and the cost in nanoseconds."""
+    costs = {0: size * _direct_cost(points)}
+    for rows in _ROW_COSTS if regular else ():
+        blocks = -(-size // nufft.block_size(rows))
+        costs[rows] = blocks * _block_cost(points, rows) + points * _PLACE_COST
+    return min(costs.items(), key=lambda method: method[1])
+
+
+def _direct_cost(points: int) -> float:
+    return _DIRECT_POINT_COST * (points + 10)
+
+
+def _block_cost(points: int, rows: int) -> float:
+    return points * (_SPREAD_COST + _PLACE_COST * (points > nufft.TILE)) + rows * _ROW_COSTS[rows]

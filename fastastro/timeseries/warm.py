@@ -1,0 +1,12 @@
+"""Compile this topic's kernels."""
+
+import numpy as np
+
+from fastastro.timeseries.periodogram import lomb_scargle
+
+
+def warm() -> None:
+    """Make small calls that between them use every kernel."""
+    t = np.sqrt(np.arange(20.0))
+    lomb_scargle(t, np.sin(t))
+    lomb_scargle(t, np.sin(t), frequency=[0.1, 0.2, 0.5])
