@@ -1,0 +1,126 @@
+"""Pair counts of a million points, in a periodic box and on the sky."""
+
+from functools import partial
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+
+import fastastro as fa
+from benchmarks.workload import Peer, Workload
+from fastastro._core.parallel import thread_count
+from fastastro._core.sphere import chord, unit_vectors
+
+SIDE = 1000.0
+SHORT_EDGES = np.geomspace(0.1, 25, 21)
+LONG_EDGES = np.linspace(0, 100, 21)
+SKY_EDGES = np.geomspace(0.01, 1, 21)
+
+
+def box(scale):
+    return {"points": fa.simulate.clustered_points(scale * 10**6, width=3, boxsize=SIDE, rng=1)}
+
+
+def sky(scale):
+    rng, n = np.random.default_rng(1), scale * 10**6
+    return {"ra": rng.uniform(0, 60, n), "dec": np.degrees(np.arcsin(rng.uniform(0, 0.5, n)))}
+
+
+def count_in_box(edges, inputs):
+    return fa.pair_counts(inputs["points"], edges, boxsize=SIDE)
+
+
+def count_on_sky(inputs):
+    return fa.angular_pair_counts(inputs["ra"], inputs["dec"], SKY_EDGES)
+
+
+def corrfunc_in_box(edges, settings, inputs):
+    from Corrfunc.theory import DD
+
+    x, y, z = map(np.ascontiguousarray, inputs["points"].T)
+    threads = thread_count(None)
+
+    def count():
+        ordered = DD(1, threads, edges, x, y, z, periodic=True, boxsize=SIDE, **settings)["npairs"]
+        ordered[0] -= len(x) * (edges[0] == 0)  # it pairs each point with itself
+        return ordered
+
+    return count
+
+
+def corrfunc_on_sky(settings, inputs):
+    from Corrfunc.mocks import DDtheta_mocks
+
+    ra, dec, threads = inputs["ra"], inputs["dec"], thread_count(None)
+    return lambda: DDtheta_mocks(1, threads, SKY_EDGES, ra, dec, **settings)["npairs"]
+
+
+def scipy_count(points, edges, boxsize=None, share=1.0):
+    """Ordered pairs of which the first point lies in a slab that holds a ``share`` of them all."""
+    from scipy.spatial import cKDTree
+
+    slab = points[points[:, 1] <= np.quantile(points[:, 1], share)]
+    # Only a whole job includes building the tree, whose time must not be scaled up.
+    whole = None if share == 1 else cKDTree(points, boxsize=boxsize)
+
+    def count():
+        tree = cKDTree(slab, boxsize=boxsize)
+        return tree.count_neighbors(whole or tree, edges, cumulative=False)[1:] / share
+
+    return count
+
+
+def equal_to_ordered_pairs(ours, theirs):
+    assert_array_equal(2 * ours.counts, theirs)
+
+
+def near_ordered_pairs(rtol, ours, theirs):
+    assert_allclose(2 * ours.counts, theirs, rtol=rtol)
+
+
+WORKLOADS = [
+    Workload(
+        "P1",
+        "10⁶ clustered points in a periodic box, 20 log bins from 0.1 to 25",
+        box,
+        partial(count_in_box, SHORT_EDGES),
+        (
+            Peer(
+                "scipy",
+                lambda inputs: scipy_count(inputs["points"], SHORT_EDGES, SIDE),
+                equal_to_ordered_pairs,
+            ),
+            Peer("corrfunc", partial(corrfunc_in_box, SHORT_EDGES, {}), equal_to_ordered_pairs, 2),
+        ),
+    ),
+    Workload(
+        "P2",
+        "10⁶ clustered points in a periodic box, 20 linear bins to 100",
+        box,
+        partial(count_in_box, LONG_EDGES),
+        (
+            Peer(
+                "scipy",
+                lambda inputs: scipy_count(inputs["points"], LONG_EDGES, SIDE, 0.03),
+                partial(near_ordered_pairs, 0.1),
+                share=0.03,
+            ),
+            Peer("corrfunc", partial(corrfunc_in_box, LONG_EDGES, {}), equal_to_ordered_pairs, 5),
+        ),
+    ),
+    Workload(
+        "P3",
+        "10⁶ uniform points in 60° by 30° of sky, 20 log bins from 0.01° to 1°",
+        sky,
+        count_on_sky,
+        (
+            Peer(
+                "scipy",
+                lambda inputs: scipy_count(unit_vectors(**inputs), chord(SKY_EDGES), share=0.2),
+                partial(near_ordered_pairs, 0.05),
+                share=0.2,
+            ),
+            # Corrfunc compares cosines, whose rounding moves a few pairs across an edge.
+            Peer("corrfunc", partial(corrfunc_on_sky, {}), partial(near_ordered_pairs, 1e-6), 4),
+        ),
+    ),
+]

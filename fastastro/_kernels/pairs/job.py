@@ -1,0 +1,47 @@
+"""What the pair kernels are given and what they fill."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastastro._kernels.pairs.bins import Bins
+from fastastro._kernels.tree import Tree
+
+# Successive pairs add to different copies of a slot, so that none waits for the one before.
+COPIES = 4
+
+
+class Job(NamedTuple):
+    """Pairs of a point of ``tree`` and one of ``others``; if ``auto``, these are the same tree."""
+
+    tree: Tree
+    others: Tree
+    auto: bool
+    sides: np.ndarray  # the period of each axis; infinite in open space
+    bins: Bins
+
+
+class Weights(NamedTuple):
+    """The weights of both trees' points in tree order, and their sum in each node."""
+
+    points: np.ndarray
+    nodes: np.ndarray
+    other_points: np.ndarray
+    other_nodes: np.ndarray
+
+
+class Meeting(NamedTuple):
+    """A leaf of ``tree`` and a node of ``others``, whose pairs all lie in a range of slots."""
+
+    leaf: int
+    node: int
+    first_slot: int
+    last_slot: int
+
+
+class Tally(NamedTuple):
+    """The pairs found so far, by slot. The first and last slots are in no bin, and incomplete."""
+
+    counts: np.ndarray  # (slots, COPIES)
+    recent: np.ndarray  # (slots, COPIES): the weight of the current leaf's pairs
+    weighted: np.ndarray  # (slots,): that of the leaves before, kept apart so that less is rounded

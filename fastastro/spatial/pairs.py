@@ -1,0 +1,160 @@
+"""Count pairs of points by their separation, in space or on the sky."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.box import box_sides
+from fastastro._core.errors import InputError
+from fastastro._core.inputs import NanPolicy
+from fastastro._core.results import PlottableResult
+from fastastro._core.units import unit_power, with_unit
+from fastastro.spatial.counting import PairCounter
+from fastastro.spatial.samples import (
+    Edges,
+    Sample,
+    points_like,
+    sky_edges,
+    sky_sample,
+    space_edges,
+    space_sample,
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PairCounts(PlottableResult):
+    """Pairs in bins of separation.
+
+    Attributes
+    ----------
+    edges : ndarray or Quantity
+        Bin ``k`` holds the separations from ``edges[k]`` up to, but not including, the next edge.
+    counts : ndarray of int64
+        The number of pairs in each bin, whatever their weights.
+    weighted : ndarray or Quantity
+        The sum over those pairs of the product of their two weights; without weights, ``counts``.
+    total : float or Quantity
+        The same sum over all pairs at any separation, by which ``weighted`` is normalised.
+    angular : bool
+        Whether the separations are angles on the sky.
+    """
+
+    edges: Any
+    counts: np.ndarray
+    weighted: Any
+    total: Any
+    angular: bool = field(repr=False)
+
+    _drawn_by = "spatial.draw_pair_counts"
+
+    def _columns(self) -> dict[str, Any]:
+        low, high = self.edges[:-1], self.edges[1:]
+        return {"low": low, "high": high, "counts": self.counts, "weighted": self.weighted}
+
+
+def pair_counts(
+    points: Any,
+    edges: Any,
+    *,
+    others: Any = None,
+    weights: Any = None,
+    other_weights: Any = None,
+    boxsize: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> PairCounts:
+    """Count pairs of points in bins of separation, exactly.
+
+    Parameters
+    ----------
+    points : array_like, shape (n, 2) or (n, 3)
+        Cartesian positions.
+    edges : array_like
+        Increasing separations, from zero or above. Bins are ``[low, high)``.
+    others : array_like, optional
+        A second catalog: each pair of one of ``points`` and one of these counts once. Without it,
+        each unordered pair of two different rows of ``points`` counts once.
+    weights, other_weights : array_like, optional
+        One weight a row, zero or more; 1 by default. A pair weighs the product of its two.
+    boxsize : float or array_like, optional
+        The side of a periodic box, or one for each axis. Separations are then to the nearest
+        image, and ``edges`` must end by half the shortest side.
+    nan_policy : {"raise", "omit"}
+        Whether a row with NaN or infinity is an error or is dropped.
+    workers : int, optional
+        The number of threads, which does not change the result. By default, all cores.
+
+    Returns
+    -------
+    PairCounts
+        With ``counts`` equal to those of comparing every squared separation with the squared
+        edges in float64.
+
+    References
+    ----------
+    Moore et al. 2001, in Mining the Sky, 71 (arXiv:astro-ph/0012333), for counting with k-d trees.
+    """
+    positions = inputs.points("points", points, dimensions=(2, 3))
+    sides = box_sides(boxsize, positions)
+    bins = space_edges(edges, positions.unit, sides)
+    given = inputs.optional(inputs.weights, "weights", weights)
+    first, second = space_sample(positions, given, sides, nan_policy), None
+    if others is not None:
+        given = inputs.optional(inputs.weights, "other_weights", other_weights)
+        second = space_sample(points_like(positions, "others", others), given, sides, nan_policy)
+    elif other_weights is not None:
+        raise InputError("other_weights is given without others; give both, or use weights")
+    return _count(first, second, bins, PairCounter(bins.distances, sides, workers))
+
+
+def angular_pair_counts(
+    ra: Any,
+    dec: Any,
+    edges: Any,
+    *,
+    other_ra: Any = None,
+    other_dec: Any = None,
+    weights: Any = None,
+    other_weights: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> PairCounts:
+    """Count pairs of sources in bins of great-circle separation.
+
+    Parameters
+    ----------
+    ra, dec : array_like
+        Positions on the sky. Plain numbers are degrees, and ``ra`` may be in any range.
+    edges : array_like
+        Increasing angles, from zero or above to at most 180°. Bins are ``[low, high)``.
+    other_ra, other_dec : array_like, optional
+        A second catalog: each pair of one source of each counts once. Without it, each unordered
+        pair of two different rows counts once.
+    weights, other_weights, nan_policy, workers
+        As in `pair_counts`.
+
+    Returns
+    -------
+    PairCounts
+
+    Notes
+    -----
+    Pairs are binned by the chord between their unit vectors, which keeps its precision at small
+    angles where a cosine loses it: below 90°, a separation is good to about 1e-13 degrees.
+    """
+    bins = sky_edges(edges, ra)
+    first, second = sky_sample("", (ra, dec, weights), nan_policy, workers), None
+    other_columns = (other_ra, other_dec, other_weights)
+    if any(column is not None for column in other_columns):
+        second = sky_sample("other_", other_columns, nan_policy, workers)
+    return _count(first, second, bins, PairCounter(bins.distances, None, workers))
+
+
+def _count(first: Sample, second: Sample | None, bins: Edges, counter: PairCounter) -> PairCounts:
+    found = counter.count(counter.index(first), second and counter.index(second), "Counting pairs")
+    one, other = (unit_power(each.weight_unit, 1) for each in (first, second or first))
+    unit = other if one is None else one if other is None else one * other
+    weighted, total = with_unit(found.weighted, unit), with_unit(found.total, unit)
+    return PairCounts(bins.shown, found.counts, weighted, total, bins.angular)

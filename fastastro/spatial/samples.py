@@ -1,0 +1,112 @@
+"""Read the catalogs and the bin edges of pair statistics."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.box import into_box
+from fastastro._core.errors import InputError
+from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.parallel import run_chunks, spans
+from fastastro._core.sphere import chord, unit_vectors
+from fastastro._core.units import Unit, unit_of, with_unit
+
+MOST_BINS = 10_000
+_SMALLEST_EDGE, _LARGEST_EDGE = 1e-150, 1e150  # their squares must not underflow or overflow
+_ROWS_A_CHUNK = 2**15
+
+
+class Sample(NamedTuple):
+    """The usable rows of a catalog, as points in space. ``name`` is its argument, for messages."""
+
+    name: str
+    points: np.ndarray
+    weights: np.ndarray | None
+    weight_unit: Unit | None
+
+
+class Edges(NamedTuple):
+    """Bin edges as results show them, and as straight distances between a sample's points."""
+
+    shown: Any
+    distances: np.ndarray
+    angular: bool
+
+
+def space_sample(
+    points: Column, weights: Column | None, sides: np.ndarray | None, nan_policy: NanPolicy
+) -> Sample:
+    """The usable ``points``, wrapped into the periodic box if there is one."""
+    rows = inputs.usable_rows(points, weights, nan_policy=nan_policy)
+    wrapped = into_box(points.name, rows.take(points), sides)
+    return Sample(points.name, wrapped, rows.take(weights), weights and weights.unit)
+
+
+def points_like(first: Column, name: str, data: Any) -> Column:
+    """A second catalog, in the dimensions and the unit of the first."""
+    return inputs.points(name, data, dimensions=first.values.shape[1:]).to(first.unit)
+
+
+def sky_sample(
+    prefix: str, columns: tuple[Any, Any, Any], nan_policy: NanPolicy, workers: int | None
+) -> Sample:
+    """Unit vectors from the arguments ``ra``, ``dec`` and ``weights``, named with a ``prefix``."""
+    if columns[0] is None or columns[1] is None:
+        raise InputError(f"{prefix}ra and {prefix}dec go together; give both")
+    ra = inputs.degrees(f"{prefix}ra", columns[0])
+    dec = inputs.declinations(f"{prefix}dec", columns[1])
+    weights = inputs.optional(inputs.weights, f"{prefix}weights", columns[2])
+    rows = inputs.usable_rows(ra, dec, weights, nan_policy=nan_policy)
+    longitude, latitude, vectors = rows.take(ra), rows.take(dec), np.empty((len(rows), 3))
+
+    def convert(span: tuple[int, int]) -> None:
+        part = slice(*span)
+        vectors[part] = unit_vectors(longitude[part], latitude[part])
+
+    run_chunks(convert, spans(len(vectors), _ROWS_A_CHUNK), workers)
+    return Sample(ra.name, vectors, rows.take(weights), weights and weights.unit)
+
+
+def space_edges(edges: Any, unit: Unit | None, sides: np.ndarray | None) -> Edges:
+    """``edges`` in the ``unit`` of the points."""
+    distances = _checked(inputs.setting("edges", edges, unit))
+    if sides is not None and distances[-1] > sides.min() / 2:
+        raise InputError(
+            f"edges reach {distances[-1]}, past half the shortest side of boxsize "
+            f"({sides.min() / 2}), where shells overlap their own images; end them there"
+        )
+    return Edges(with_unit(distances, unit), distances, angular=False)
+
+
+def sky_edges(edges: Any, ra: Any) -> Edges:
+    """``edges`` as chords. They are shown in their own unit, and plain ones are degrees."""
+    degrees = _checked(inputs.angle_setting("edges", edges))
+    if degrees[-1] > 180:
+        raise InputError(f"edges reach {degrees[-1]}°, but no two directions are over 180° apart")
+    shown, unit = degrees, unit_of(edges)
+    if unit is not None:
+        shown = with_unit(inputs.setting("edges", edges, unit), unit)
+    elif unit_of(ra) is not None:
+        from astropy.units import deg
+
+        shown = with_unit(degrees, deg)
+    return Edges(shown, chord(degrees), angular=True)
+
+
+def _checked(edges: np.ndarray) -> np.ndarray:
+    if edges.ndim != 1 or not 2 <= len(edges) <= MOST_BINS + 1:
+        raise InputError(
+            f"edges must be a list of 2 to {MOST_BINS + 1:,} separations, such as "
+            f"np.geomspace(0.1, 10, 21); got shape {edges.shape}"
+        )
+    if edges[0] < 0 or (edges[1:] <= edges[:-1]).any():
+        raise InputError(
+            "edges must start at zero or above and increase; sort them, with no repeat"
+        )
+    if edges[edges > 0][0] < _SMALLEST_EDGE or edges[-1] > _LARGEST_EDGE:
+        raise InputError(
+            f"edges must be zero or lie between {_SMALLEST_EDGE} and {_LARGEST_EDGE}; "
+            "use another unit"
+        )
+    return edges

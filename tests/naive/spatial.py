@@ -1,0 +1,61 @@
+"""Pair counts by trying every pair."""
+
+import numpy as np
+
+ROWS_AT_ONCE = 100
+
+
+def _binned(measure, n, n_others, edges, weights, other_weights):
+    """Counts and weights by ``measure(rows, columns)``; within one catalog if no ``n_others``."""
+    auto = n_others is None
+    weights = np.ones(n) if weights is None else weights
+    if other_weights is None:
+        other_weights = weights if auto else np.ones(n_others)
+    counts, weighted = np.zeros(len(edges) + 1, np.int64), np.zeros(len(edges) + 1)
+    for start in range(0, n, ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + ROWS_AT_ONCE, n))
+        columns = np.arange(start, n) if auto else np.arange(n_others)
+        values = measure(rows, columns)
+        i, j = np.nonzero(values < edges[-1])
+        if auto:
+            i, j = i[i < j], j[i < j]
+        slots = np.searchsorted(edges, values[i, j], side="right")
+        counts += np.bincount(slots, minlength=len(counts))
+        weighted += np.bincount(slots, weights[rows[i]] * other_weights[columns[j]], len(counts))
+    return counts[1:-1], weighted[1:-1]
+
+
+def pair_counts(points, edges, others=None, weights=None, other_weights=None, boxsize=None):
+    partners = points if others is None else others
+    sides = np.broadcast_to(np.inf if boxsize is None else boxsize, points.shape[1])
+
+    def squared(rows, columns):
+        total = 0.0
+        for axis, side in enumerate(sides):
+            apart = np.abs(points[rows, axis, None] - partners[columns, axis])
+            if boxsize is not None:
+                apart = np.minimum(apart, side - apart)
+            total = total + apart * apart
+        return total
+
+    n_others = None if others is None else len(others)
+    return _binned(squared, len(points), n_others, np.square(edges), weights, other_weights)
+
+
+def angular_pair_counts(sky, edges, other_sky=None, weights=None, other_weights=None):
+    """By the haversine formula, from ``(ra, dec)`` in degrees."""
+    ra, dec = np.radians(sky)
+    other_ra, other_dec = (ra, dec) if other_sky is None else np.radians(other_sky)
+    widest = np.radians(edges[-1])
+
+    def haversine(rows, columns):
+        values = np.full((len(rows), len(columns)), np.inf)
+        near = np.nonzero(np.abs(dec[rows, None] - other_dec[columns]) <= widest)
+        i, j = rows[near[0]], columns[near[1]]
+        across = np.cos(dec)[i] * np.cos(other_dec)[j] * np.sin((ra[i] - other_ra[j]) / 2) ** 2
+        values[near] = np.sin((dec[i] - other_dec[j]) / 2) ** 2 + across
+        return values
+
+    limits = np.sin(np.radians(edges) / 2) ** 2
+    n_others = None if other_sky is None else len(other_ra)
+    return _binned(haversine, len(ra), n_others, limits, weights, other_weights)

@@ -1,0 +1,200 @@
+import astropy.units as u
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import cKDTree
+
+import fastastro as fa
+from tests.naive import spatial as naive
+
+SIDE = 100.0
+
+
+def clustered(rng, n, dimensions):
+    return fa.simulate.clustered_points(n, dimensions, width=0.5, boxsize=SIDE, rng=rng)
+
+
+def nested(rng, n, dimensions):
+    """Structure on every scale from 1e-9 of the box up, about a corner."""
+    return rng.normal(size=(n, dimensions)) * 10 ** rng.uniform(-7, 1, (n, 1)) % SIDE
+
+
+SHAPES = {
+    "uniform": lambda rng, n, d: rng.uniform(0, SIDE, (n, d)),
+    "clustered": clustered,
+    "nested": nested,
+    "lattice": lambda rng, n, d: rng.integers(0, 20, (n, d)) * 5.0,
+    "tenths": lambda rng, n, d: rng.integers(0, 30, (n, d)) * 0.1,
+    "repeated": lambda rng, n, d: rng.uniform(0, SIDE, (5, d))[rng.integers(5, size=n)],
+}
+EDGES = {
+    "linear": np.linspace(0, SIDE / 2, 11),
+    "log": np.geomspace(1e-8, 10, 28),
+    "short": np.arange(1, 12) * 0.1,
+    "wide": np.array([0, 1e-3, 45]),
+    "many": np.linspace(0, 30, 601),
+}
+
+
+def assert_equals_brute_force(points, edges, **options):
+    counts, weighted = naive.pair_counts(points, edges, **options)
+    result = fa.pair_counts(points, edges, **options)
+    assert_array_equal(result.counts, counts)
+    assert_allclose(result.weighted, weighted, rtol=1e-12)
+    plain = {name: value for name, value in options.items() if "weights" not in name}
+    assert_array_equal(fa.pair_counts(points, edges, **plain).counts, counts)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("edges", EDGES)
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("boxsize", [None, SIDE])
+def test_equals_brute_force(shape, edges, dimensions, boxsize):
+    rng = np.random.default_rng(1)
+    points, others = np.split(SHAPES[shape](rng, 1100, dimensions), [777])
+    options = {"weights": rng.random(777), "boxsize": boxsize}
+    assert_equals_brute_force(points, EDGES[edges], **options)
+    assert_equals_brute_force(
+        points, EDGES[edges], others=others, other_weights=rng.random(323), **options
+    )
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("sides", [(10.0, 17.3, 31.0), (1e9, 9.0), (1e13, 1e13, 1e13)])
+def test_a_cloud_across_the_corner_of_a_box_with_a_side_for_each_axis(sides):
+    points = np.random.default_rng(2).uniform(-5, 5, (3000, len(sides))) % sides
+    assert_equals_brute_force(points, np.linspace(0, 2, 17), boxsize=sides)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("offset", [0.0, 2.46e6])
+@pytest.mark.parametrize("spread", [1.0, 10.0, 40.0])
+def test_edges_within_one_rounding_of_a_pair(offset, spread):
+    rng = np.random.default_rng(3)
+    points = rng.uniform(0, spread, (1000, 3)) + offset
+    separations = cKDTree(points).query(points[:12], k=[5])[0].ravel()
+    around = [np.nextafter(separations, 0), separations, np.nextafter(separations, np.inf)]
+    assert_equals_brute_force(points, np.unique(around))
+    for edge in separations / spread * 3:
+        assert_equals_brute_force(points, [0, edge])
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("far", [1e12, 1e150, np.finfo(float).max])
+def test_far_outliers(far):
+    points = np.random.default_rng(4).random((900, 3))
+    points[:5] = far * np.array([[1, 0, 0], [1, 0, 0], [-1, 0, 0], [0, 1, -1], [1, 1, 1]])
+    with np.errstate(over="ignore"):
+        assert_equals_brute_force(points, np.linspace(0, 0.5, 6))
+        assert_equals_brute_force(points[:20], np.linspace(0, 0.5, 6))
+
+
+@pytest.mark.twin
+@given(
+    points=arrays(
+        float, st.tuples(st.integers(0, 100), st.integers(2, 3)), elements=st.floats(0, 7)
+    ),
+    edges=st.sets(st.just(0.0) | st.floats(1e-100, 4), min_size=2, max_size=8),
+    boxsize=st.sampled_from([None, 8.0]),
+)
+def test_any_small_input(points, edges, boxsize):
+    assert_equals_brute_force(points, sorted(edges), boxsize=boxsize)
+
+
+@pytest.mark.parametrize("boxsize", [None, SIDE])
+def test_agrees_with_scipy(boxsize):
+    rng = np.random.default_rng(5)
+    points, weights, edges = clustered(rng, 30_000, 3), rng.random(30_000), np.geomspace(0.1, 5, 12)
+    tree = cKDTree(points, boxsize=boxsize)
+    ordered_pairs = tree.count_neighbors(tree, edges, cumulative=False)[1:]
+    weighted = tree.count_neighbors(tree, edges, weights=weights, cumulative=False)[1:]
+    assert_array_equal(2 * fa.pair_counts(points, edges, boxsize=boxsize).counts, ordered_pairs)
+    result = fa.pair_counts(points, edges, boxsize=boxsize, weights=weights)
+    assert_allclose(2 * result.weighted, weighted, rtol=1e-11)
+
+
+def test_weights_one_two_three():
+    result = fa.pair_counts([[0, 0], [1, 0], [0, 1]], [0.5, 2], weights=[1, 2, 3])
+    assert (result.counts.tolist(), result.weighted.tolist(), result.total) == ([3], [11], 11)
+
+
+def test_one_catalog_may_have_weights_without_the_other():
+    points, others = [[0, 0], [1, 0]], [[0, 1], [1, 1], [9, 9]]
+    first = fa.pair_counts(points, [0, 2], others=others, weights=[2, 3])
+    second = fa.pair_counts(points, [0, 2], others=others, other_weights=[2, 5, 1])
+    assert (first.weighted[0], first.total, second.weighted[0], second.total) == (10, 15, 14, 16)
+
+
+def test_light_pairs_are_not_lost_beside_heavy_ones():
+    rng = np.random.default_rng(6)
+    points = np.vstack([rng.random((200, 2)) * 1e-3, rng.random((500, 2)) + 5])
+    weights = np.repeat([1e20, 1e-20], [200, 500])
+    assert_equals_brute_force(points, [0, 0.01, 0.1, 2, 20], weights=weights)
+    assert fa.pair_counts(points[:2], [0, 1], weights=[1e20, 1e-20]).total == 1
+
+
+def test_weighted_sums_have_the_same_bits_at_any_workers():
+    rng = np.random.default_rng(7)
+    points, weights = clustered(rng, 40_000, 3), rng.lognormal(size=40_000)
+    stages = []
+    with fa.report_progress(lambda *progress: stages.append(progress)):
+        sums = [
+            fa.pair_counts(points, [0, 1, 4, 9], weights=weights, workers=workers).weighted
+            for workers in (1, 2, 5)
+        ]
+    assert stages[0][2] > 4, "the job must be cut into several chunks"
+    assert sums[0].tolist() == sums[1].tolist() == sums[2].tolist()
+
+
+def test_coincident_points_pair_with_each_other_but_not_with_themselves():
+    assert fa.pair_counts([[1, 1], [1, 1]], [0, 1]).counts == [1]
+    assert fa.pair_counts([[1, 1], [1, 1]], [1e-9, 1]).counts == [0]
+    assert fa.pair_counts([[1, 1]], [0, 1]).counts == [0]
+    assert fa.pair_counts([[1, 1]], [0, 1], others=[[1, 1]]).counts == [1]
+
+
+def test_a_million_identical_points_are_counted_whole():
+    n = 10**6
+    assert fa.pair_counts(np.ones((n, 2)), [0, 1, 2]).counts.tolist() == [n * (n - 1) // 2, 0]
+
+
+@pytest.mark.parametrize("x", [(0.5, 9.5), (0.5, -0.5), (10.5, 9.5), (10, 1)])
+def test_separation_is_to_the_nearest_image(x):
+    points = np.column_stack([x, [3, 3]])
+    assert fa.pair_counts(points, [0, 1, 1.001, 5], boxsize=10).counts.tolist() == [0, 1, 0]
+
+
+def test_units_of_the_other_catalog_and_of_weights():
+    result = fa.pair_counts(
+        [[0, 0]] * u.kpc, [0, 1, 2], others=[[1500, 0]] * u.pc, weights=[2] * u.Msun
+    )
+    assert_array_equal(result.weighted, [0, 2] * u.Msun)
+    assert result.edges.unit == u.kpc
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"edges": 10}, "edges must be a list"),
+        ({"edges": [1]}, "edges must be a list"),
+        ({"edges": np.arange(10**5)}, "edges must be a list"),
+        ({"edges": [-1, 1]}, "edges must start at zero"),
+        ({"edges": [2, 1]}, "increase"),
+        ({"edges": [0, 1, 1]}, "increase"),
+        ({"edges": [0, np.inf]}, "edges holds"),
+        ({"edges": [1e-200, 1]}, "another unit"),
+        ({"edges": [0, 5.1], "boxsize": [10, 30]}, "half the shortest side"),
+        ({"boxsize": [9, 9, 9]}, "boxsize must be"),
+        ({"points": np.zeros((3, 50))}, r"points must have shape \(n, 2\) or \(n, 3\)"),
+        ({"others": np.zeros((4, 3))}, r"others must have shape \(n, 2\)"),
+        ({"weights": [1, -1]}, "weights is negative"),
+        ({"other_weights": [1, 1]}, "without others"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(fa.InputError, match=message):
+        fa.pair_counts(**{"points": [[0, 0], [1, 1]], "edges": [0, 1], **options})
