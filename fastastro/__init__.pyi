@@ -21,6 +21,7 @@ from .spatial import ripley_k as ripley_k
 from .spatial import two_point as two_point
 from .survival import KaplanMeierResult as KaplanMeierResult
 from .survival import kaplan_meier as kaplan_meier
+from .timeseries import Peaks as Peaks
 from .timeseries import Periodogram as Periodogram
 from .timeseries import Periods as Periods
 from .timeseries import find_periods as find_periods

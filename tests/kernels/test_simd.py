@@ -79,3 +79,17 @@ def test_aligned_zeros_start_on_a_cache_line():
         array = simd.aligned_zeros(shape, np.float32)
         assert array.ctypes.data % 64 == 0
         assert_array_equal(array, np.zeros(shape))
+
+
+def test_each_constant_keeps_its_own_width():
+    @kernel(cached=False)
+    def run(x):
+        return (
+            simd.total(simd.load(x, 0)),
+            simd.total(simd.load(x, 0, 16)) + simd.total(simd.load(x, 0, 2)),
+            simd.total(simd.splat(1.0, 32)) + simd.total(simd.splat(1.0, 2)),
+            simd.total(simd.lane_numbers(np.int64, 4)) + simd.total(simd.lane_numbers(np.int64, 2)),
+            len(simd.stack_array(100, np.int64)) + len(simd.stack_array(3, np.int64)),
+        )
+
+    assert run(np.ones(16)) == (LANES, 18, 34, 7, 103)

@@ -26,7 +26,7 @@ def splat(typing: Any, value: Any, lanes: Any = LANES) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return broadcast(context, builder, values[0], value, vector)
 
-    return vector(value, types.intp), emit
+    return vector(value, types.literal(vector.lanes)), emit
 
 
 @intrinsic(prefer_literal=True)
@@ -37,7 +37,7 @@ def lane_numbers(typing: Any, dtype: Any, lanes: Any = LANES) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return context.get_value_type(vector)(list(range(vector.lanes)))
 
-    return vector(dtype, types.intp), emit
+    return vector(dtype, types.literal(vector.lanes)), emit
 
 
 @intrinsic

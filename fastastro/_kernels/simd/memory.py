@@ -53,7 +53,7 @@ def load(typing: Any, array: Any, index: Any, lanes: Any = LANES) -> Any:
             builder.bitcast(address, context.get_value_type(vector).as_pointer()), align=1
         )
 
-    return vector(array, types.intp, types.intp), emit
+    return vector(array, types.intp, types.literal(vector.lanes)), emit
 
 
 @intrinsic

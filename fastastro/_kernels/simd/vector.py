@@ -49,7 +49,10 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def constant(value: Any) -> int:
-    """The integer that a constant or omitted argument stands for, while typing."""
+    """The integer that a constant or omitted argument stands for, while typing.
+
+    Put it back in the signature as a literal: Numba finds an intrinsic's code by argument types.
+    """
     if isinstance(value, types.Integer) and not isinstance(value, types.Literal):
         raise RequireLiteralValue("a number of lanes or a size must be a constant")
     return getattr(value, "literal_value", getattr(value, "value", value))
