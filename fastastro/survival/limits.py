@@ -1,0 +1,39 @@
+"""Read which rows are limits, and which way they point."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+
+Direction: TypeAlias = Literal["upper", "lower"]
+
+
+def read_flags(upper_limit: Any, lower_limit: Any) -> dict[Direction, inputs.Column]:
+    """The flag columns that were given, by direction."""
+    given: dict[Direction, Any] = {"upper": upper_limit, "lower": lower_limit}
+    return {
+        direction: inputs.flags(f"{direction}_limit", flags)
+        for direction, flags in given.items()
+        if flags is not None
+    }
+
+
+def one_direction(flags: dict[Direction, np.ndarray], n: int) -> tuple[Direction, np.ndarray]:
+    """The direction of the limits among ``n`` rows, and which rows they are."""
+    used = [direction for direction, is_limit in flags.items() if is_limit.any()]
+    if len(used) > 1:
+        raise InputError(
+            "upper_limit and lower_limit both flag rows, but the Kaplan-Meier estimator takes "
+            "limits in one direction only; mixed limits need Turnbull's estimator"
+        )
+    if not flags:
+        return "upper", np.zeros(n, bool)
+    direction = (used or list(flags))[0]
+    return direction, flags[direction]
+
+
+def sign_of(direction: Direction) -> float:
+    """The factor that turns limits into lower limits, which is what the kernels take."""
+    return -1.0 if direction == "upper" else 1.0

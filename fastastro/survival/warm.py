@@ -1,0 +1,10 @@
+"""Compile the kernels of this topic."""
+
+from fastastro.survival.estimator import kaplan_meier
+
+
+def warm() -> None:
+    """Make small calls that between them use every kernel."""
+    estimate = kaplan_meier([1.0, 2.0, 3.0], upper_limit=[False, True, False])
+    estimate.cumulative_hazard(2.0)
+    estimate.quantile_interval(0.5)
