@@ -1,0 +1,62 @@
+"""Random row numbers, and a user's compiled function applied to them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fastastro._kernels import random, simd
+from fastastro._kernels.jit import kernel
+from fastastro._kernels.random import PICKS
+
+
+@kernel
+def draw_with_replacement(key: np.uint64, first: int, rows: np.ndarray) -> None:
+    """Fill ``rows[r]`` with resample ``first + r``: the one that the built-in statistics see."""
+    picks = simd.stack_array(PICKS, np.uint32)
+    n = rows.shape[1]
+    for r in range(len(rows)):
+        state = random.stream(key, first + r)
+        start, draws = 0, n
+        while start < n:
+            state, size, hits = random.draw_block(state, n - start, draws, picks)
+            empty = rows[r, n - draws :]
+            for hit in range(hits):
+                empty[hit] = start + picks[hit]
+            start, draws = start + size, draws - hits
+
+
+@kernel
+def draw_subsets(key: np.uint64, first: int, taken: np.ndarray, rows: np.ndarray) -> None:
+    """Fill ``rows[r]`` with distinct rows of ``taken``, a mask that is clear before and after.
+
+    This is Floyd's algorithm (Bentley & Floyd 1987, CACM 30, 754): one draw for each row chosen.
+    """
+    n, size = len(taken), rows.shape[1]
+    for r in range(len(rows)):
+        state, subset = random.stream(key, first + r), rows[r]
+        for k in range(size):
+            newest = n - size + k
+            state, u = random.uniform(state)
+            row = int(u * (newest + 1))
+            row += (newest - row) * taken[np.uint64(row)]
+            taken[np.uint64(row)] = True
+            subset[k] = row
+        for k in range(size):
+            taken[np.uint64(subset[k])] = False
+
+
+@kernel(cached=False, allocates=True)
+def apply(
+    function: Callable,
+    columns: tuple[np.ndarray, ...],
+    rows: tuple[np.ndarray, ...],
+    arguments: tuple[np.ndarray, ...],
+    out: np.ndarray,
+) -> None:
+    """``out[r] = function(columns[0][rows[0][r]], ...)``, with ``arguments`` as scratch."""
+    for r in range(len(out)):
+        for c in range(len(columns)):
+            column, chosen, argument = columns[c], rows[c][r], arguments[c]
+            for k in range(len(chosen)):
+                argument[k] = column[np.uint64(chosen[k])]
+        out[r] = function(*arguments)

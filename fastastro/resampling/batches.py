@@ -1,0 +1,111 @@
+"""The rows to resample, group by group."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.groups import Groups, grouped_rows
+from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.sorting import sort_segments
+from fastastro.resampling.seeds import draw_seeds, keys_for
+
+
+class Batch(NamedTuple):
+    """Columns that are resampled together. Group ``g`` is rows ``offsets[g]:offsets[g + 1]``."""
+
+    columns: tuple[np.ndarray, ...]
+    offsets: np.ndarray
+    keys: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def only(self, chosen: np.ndarray) -> "Batch":
+        """The groups that a mask chooses."""
+        if chosen.all():
+            return self
+        rows = np.repeat(chosen, self.sizes)
+        offsets = np.append(0, np.cumsum(self.sizes[chosen]))
+        return Batch(tuple(column[rows] for column in self.columns), offsets, self.keys[chosen])
+
+    def sorted_span(self, start: int, stop: int) -> "Batch":
+        """A copy of some groups, each sorted, so that the order of the input leaves no trace."""
+        first, last = self.offsets[start], self.offsets[stop]
+        # Adding zero makes the copy, and turns -0.0 into the 0.0 that it sorts as.
+        columns = tuple(column[first:last] + 0.0 for column in self.columns)
+        span = Batch(columns, self.offsets[start : stop + 1] - first, self.keys[start:stop])
+        if len(columns) == 1:
+            sort_segments(columns[0], span.offsets, workers=1)
+            return span
+        order = span.order_by(*columns)
+        return span._replace(columns=tuple(column[order] for column in columns))
+
+    def order_by(self, *columns: np.ndarray) -> np.ndarray:
+        """The order that sorts each group by the first column, and its ties by the next."""
+        group = np.repeat(np.arange(len(self.keys)), self.sizes)
+        return np.lexsort((*reversed(columns), group))
+
+
+class Gathered(NamedTuple):
+    """A batch for each independent sample, over the same groups: one, if there are no labels."""
+
+    batches: list[Batch]
+    labels: np.ndarray | None
+    spoiled: np.ndarray
+
+
+def is_tuple_of_arrays(data: Any) -> bool:
+    """Whether ``data`` is several arrays, rather than the numbers or labels of one."""
+    if not isinstance(data, tuple) or not data or isinstance(data[0], str | bytes):
+        return False
+    return hasattr(data[0], "__len__") and getattr(data[0], "ndim", 1) > 0
+
+
+def gather(
+    samples: Sequence[Sequence[Column]], groups: Any, nan_policy: NanPolicy, rng: Any
+) -> Gathered:
+    """The usable rows of each sample, which is a sequence of paired columns."""
+    seeds = draw_seeds(rng, len(samples))
+    batches = []
+    if groups is None:
+        for columns, seed in zip(samples, seeds):
+            rows = inputs.usable_rows(*columns, nan_policy=nan_policy)
+            offsets = np.array([0, len(rows)])
+            batches.append(Batch(tuple(map(rows.take, columns)), offsets, np.array([seed])))
+        return Gathered(batches, None, np.zeros(1, bool))
+
+    each = [
+        grouped_rows(by, *columns, nan_policy=nan_policy)
+        for by, columns in zip(_label_columns(groups, len(samples)), samples)
+    ]
+    labels = _all_labels(each)
+    spoiled = np.zeros(len(labels), bool)
+    for columns, seed, grouped in zip(samples, seeds, each):
+        spoiled[np.searchsorted(labels, grouped.labels[grouped.spoiled])] = True
+        starts = grouped.offsets[np.searchsorted(grouped.labels, labels)]
+        offsets = np.append(starts, grouped.offsets[-1])
+        batches.append(Batch(tuple(map(grouped.take, columns)), offsets, keys_for(labels, seed)))
+    return Gathered(batches, labels, spoiled)
+
+
+def _label_columns(groups: Any, count: int) -> list[Column]:
+    if not is_tuple_of_arrays(groups):
+        return [inputs.labels("groups", groups)] * count
+    if len(groups) != count:
+        raise InputError(
+            f"groups holds {len(groups)} arrays, for {count} independent sample(s); "
+            "give one array of labels, or one for each sample"
+        )
+    return [inputs.labels(f"groups[{k}]", labels) for k, labels in enumerate(groups)]
+
+
+def _all_labels(each: list[Groups]) -> np.ndarray:
+    if len(each) == 1:
+        return each[0].labels
+    if len({grouped.labels.dtype.kind for grouped in each}) > 1:
+        raise InputError("groups mixes types of label; give the same type for every sample")
+    return np.unique(np.concatenate([grouped.labels for grouped in each]))

@@ -1,0 +1,148 @@
+"""The statistics that have kernels of their own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from fastastro._core.errors import InputError
+from fastastro._core.options import fraction, one_of
+from fastastro._core.units import Unit, unit_power
+from fastastro._kernels.bootstrap import (
+    Option,
+    Sample,
+    mean,
+    moments,
+    quantile,
+    robust,
+    spearman,
+    weighted_mean,
+)
+from fastastro.resampling.batches import Batch
+from fastastro.resampling.intervals import influence_norms
+
+Units = Sequence[Unit | None]
+
+
+def _location(units: Units) -> Unit | None:
+    return units[0]
+
+
+def _spread(units: Units) -> Unit | None:
+    return unit_power(units[0], 1)
+
+
+def _square(units: Units) -> Unit | None:
+    return unit_power(units[0], 2)
+
+
+def _pure_number(units: Units) -> None:
+    return None
+
+
+def _rise_over_run(units: Units) -> Unit | None:
+    per_x, y = unit_power(units[0], -1), unit_power(units[1], 1)
+    return y if per_x is None else per_x if y is None else y * per_x
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A family of kernels with its option. Of two independent samples, it is the difference."""
+
+    family: ModuleType
+    option: Option
+    unit: Callable[[Units], Unit | None]
+    arrays: tuple[str, ...] = ("values",)
+    paired: bool = True
+
+    def costs(self, sizes: np.ndarray) -> np.ndarray:
+        """The work of one resample of each group, in rows drawn."""
+        return np.full(len(sizes), 16) if self.family is quantile else sizes
+
+    def prepare(self, batches: list[Batch]) -> list[Sample]:
+        """What the other methods take, from sorted batches."""
+        samples = []
+        for batch in batches:
+            x, y = batch.columns[0], batch.columns[-1]
+            if self.family is spearman:
+                x, y = _levels(batch, x), _levels(batch, y)
+            samples.append(Sample(x, y, batch.offsets, batch.keys))
+        return samples
+
+    def resample(self, samples: list[Sample], start: int, stop: int) -> np.ndarray:
+        """The statistic of each group, in each of these resamples."""
+        values = np.empty((len(samples), len(samples[0].keys), stop - start))
+        for sample, out in zip(samples, values):
+            self.family.resample(sample, self.option, start, out)
+        return values[0] if self.paired else values[0] - values[1]
+
+    def estimate(self, samples: list[Sample], jackknife: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The statistic of each group and, being cheap in any case, the `influence_norms`."""
+        estimates = np.empty((len(samples), len(samples[0].keys)))
+        norms = []
+        for sample, estimate, sign in zip(samples, estimates, (1, -1)):
+            left_out = np.empty(len(sample.x))
+            self.family.jackknife(sample, self.option, estimate, left_out)
+            norms.append(sign * influence_norms(left_out, sample.offsets))
+        return estimates[0] if self.paired else estimates[0] - estimates[1], np.array(norms)
+
+
+def _levels(batch: Batch, values: np.ndarray) -> np.ndarray:
+    """For each row, how many values of its group are smaller."""
+    order = batch.order_by(values)
+    is_new = np.append(True, values[order[1:]] != values[order[:-1]])
+    is_new[batch.offsets[:-1]] = True
+    first_equal = np.maximum.accumulate(np.arange(len(values)) * is_new)
+    levels = np.empty_like(order)
+    levels[order] = first_equal - np.repeat(batch.offsets[:-1], batch.sizes)
+    return levels
+
+
+_XY = ("x", "y")
+BY_NAME = {
+    "mean": BuiltIn(mean, Option(), _location),
+    "weighted_mean": BuiltIn(weighted_mean, Option(), _location, ("values", "weights")),
+    "variance": BuiltIn(moments, Option(moments.VARIANCE, 1.0), _square),
+    "std": BuiltIn(moments, Option(moments.STD, 1.0), _spread),
+    "median": BuiltIn(quantile, Option(value=0.5), _location),
+    "quantile": BuiltIn(quantile, Option(), _location),
+    "mad": BuiltIn(robust, Option(robust.MAD, 1.0), _spread),
+    "nmad": BuiltIn(robust, Option(robust.MAD, 1 / float(ndtri(0.75))), _spread),
+    "trimmed_mean": BuiltIn(robust, Option(robust.TRIMMED_MEAN, 0.1), _location),
+    "biweight_location": BuiltIn(robust, Option(robust.BIWEIGHT_LOCATION, 6.0), _location),
+    "biweight_scale": BuiltIn(robust, Option(robust.BIWEIGHT_SCALE, 9.0), _spread),
+    "pearson": BuiltIn(moments, Option(moments.PEARSON), _pure_number, _XY),
+    "spearman": BuiltIn(spearman, Option(), _pure_number, _XY),
+    "slope": BuiltIn(moments, Option(moments.SLOPE), _rise_over_run, _XY),
+    "mean_difference": BuiltIn(mean, Option(), _spread, _XY, paired=False),
+    "median_difference": BuiltIn(quantile, Option(value=0.5), _spread, _XY, paired=False),
+}
+_BY_FUNCTION = (
+    ((np.mean, np.nanmean), BY_NAME["mean"]),
+    ((np.median, np.nanmedian), BY_NAME["median"]),
+    ((np.var, np.nanvar), BuiltIn(moments, Option(moments.VARIANCE, 0.0), _square)),
+    ((np.std, np.nanstd), BuiltIn(moments, Option(moments.STD, 0.0), _spread)),
+)
+
+
+def find(statistic: Any, q: float | None, trim: float | None) -> BuiltIn | None:
+    """The built-in statistic that a name or a NumPy function means; None for other functions."""
+    name = None if callable(statistic) else one_of("statistic", statistic, BY_NAME)
+    for option, value, owner in (("q", q, "quantile"), ("trim", trim, "trimmed_mean")):
+        if value is not None and name != owner:
+            raise InputError(f"{option} goes with statistic={owner!r} alone; leave it out")
+    if name is None:
+        return next((found for functions, found in _BY_FUNCTION if statistic in functions), None)
+    found = BY_NAME[name]
+    if name == "quantile":
+        return replace(found, option=Option(value=fraction("q", q)))
+    if trim is not None:
+        if not (trim == 0 or fraction("trim", trim) < 0.5):
+            raise InputError(
+                f"trim is the share cut from each end, and must be under 0.5; got {trim}"
+            )
+        return replace(found, option=found.option._replace(value=float(trim)))
+    return found

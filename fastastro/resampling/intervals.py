@@ -1,0 +1,70 @@
+"""Confidence intervals from resampled statistics, for many groups at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from fastastro._kernels.bootstrap import summary
+
+METHODS = ("percentile", "basic", "bca")
+
+
+class Errors(NamedTuple):
+    """One entry a group."""
+
+    standard_error: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    n_undefined: np.ndarray
+
+
+def influence_norms(left_out: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The roots of Σl² and Σl³, shaped (2, groups), for the influences l of a jackknife."""
+    norms = np.empty((2, len(offsets) - 1))
+    summary.influence_norms(left_out, offsets, norms)
+    return norms
+
+
+def errors_of(
+    ordered: np.ndarray, estimate: np.ndarray, norms: np.ndarray, method: str, tail: float
+) -> Errors:
+    """Errors from each group's sorted resamples, and the `influence_norms` of each sample.
+
+    The interval leaves out the probability ``tail`` on each side.
+    """
+    count = len(estimate)
+    spread = summary.Spread(np.empty(count, np.int64), *np.full((3, count), np.nan))
+    summary.describe(ordered, estimate, spread)
+    levels = np.array([[tail], [1 - tail]])
+    with np.errstate(all="ignore"):  # an undefined group is NaN throughout, and gets a status
+        if method == "bca":
+            levels = _corrected(levels, spread, _acceleration(norms, spread.rounding))
+        low, high = _quantiles(ordered, spread.defined, levels)
+        if method == "basic":
+            low, high = estimate + (estimate - high), estimate + (estimate - low)
+    return Errors(spread.standard_error, low, high, ordered.shape[1] - spread.defined)
+
+
+def _acceleration(norms: np.ndarray, rounding: np.ndarray) -> np.ndarray:
+    """A sixth of the skewness of the influences; zero if they are nothing but rounding."""
+    size = np.hypot.reduce(np.abs(norms[:, 0]), axis=0)
+    return np.where(size > rounding, ((norms[:, 1] / size) ** 3).sum(axis=0) / 6, 0.0)
+
+
+def _corrected(levels: np.ndarray, spread: summary.Spread, acceleration: np.ndarray) -> np.ndarray:
+    """The levels of the BCa interval (Efron 1987, JASA 82, 171)."""
+    half_a_resample = 0.5 / spread.defined
+    bias = ndtri(np.clip(spread.share_below, half_a_resample, 1 - half_a_resample))
+    z = bias + ndtri(levels)
+    # At its pole the correction has reached the last resample, and beyond it would turn round.
+    return ndtr(bias + z / np.maximum(1 - acceleration * z, 0))
+
+
+def _quantiles(ordered: np.ndarray, defined: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """``np.quantile`` of the first ``defined`` values of each row, at that row's own levels."""
+    position = np.nan_to_num(levels) * np.maximum(defined - 1, 0)
+    groups = np.arange(len(ordered))
+    below = ordered[groups, np.floor(position).astype(int)]
+    above = ordered[groups, np.ceil(position).astype(int)]
+    return below + (above - below) * (position % 1)

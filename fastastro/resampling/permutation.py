@@ -1,0 +1,192 @@
+"""The two-sample permutation test."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.options import one_of, whole_number
+from fastastro._core.parallel import run_chunks, spans, thread_count
+from fastastro._core.results import PlottableResult
+from fastastro._core.units import unit_power, with_unit
+from fastastro.resampling.functions import Function
+from fastastro.resampling.seeds import MOST_RESAMPLES, draw_seeds
+from fastastro.resampling.splits import Pool
+
+_ALTERNATIVES = ("two-sided", "less", "greater")
+_BUILT_IN = ("mean_difference", "median_difference")
+_CHEAP_SPLITS = 200_000  # a built-in statistic enumerates so many: ten rows against ten
+_ROWS_A_CHUNK = 1 << 17
+_ROUNDING = 16 * float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PermutationTestResult(PlottableResult):
+    """The outcome of a permutation test.
+
+    Attributes
+    ----------
+    statistic : float
+        The statistic of the samples as given.
+    pvalue, log_pvalue : float
+        The p-value for ``alternative``, and its natural logarithm.
+    exact : bool
+        Whether every split was counted, rather than a random choice of them.
+    n_resamples : int
+        The splits counted.
+    null_distribution : ndarray
+        The statistic of each.
+    """
+
+    statistic: Any
+    pvalue: float
+    log_pvalue: float
+    alternative: str
+    exact: bool
+    n_resamples: int
+    null_distribution: Any = field(repr=False)
+
+    _drawn_by = "resampling.draw_permutation_test"
+
+    def _columns(self) -> dict[str, Any]:
+        names = ("statistic", "pvalue", "log_pvalue", "alternative", "exact", "n_resamples")
+        return {name: getattr(self, name) for name in names}
+
+
+def permutation_test(
+    x: Any,
+    y: Any,
+    statistic: str | Callable = "mean_difference",
+    *,
+    alternative: str = "two-sided",
+    n_resamples: int = 9999,
+    rng: Any = None,
+    nan_policy: inputs.NanPolicy = "raise",
+    workers: int | None = None,
+) -> PermutationTestResult:
+    """Test whether two independent samples come from one distribution.
+
+    Parameters
+    ----------
+    x, y : array_like
+        The samples, of any lengths.
+    statistic : {"mean_difference", "median_difference"} or callable
+        The differences are x minus y. A function takes the two arrays and returns one number;
+        under ``numba.njit`` it runs compiled, on threads.
+    alternative : {"two-sided", "less", "greater"}
+        Which values of the statistic count against the hypothesis. The two-sided p-value is
+        twice the smaller of the others, and at most 1.
+    n_resamples : int
+        The random splits to draw, up to 10⁸. The test is exact instead if there are no more
+        splits than this or, for a built-in statistic, than 200,000.
+    rng : int or numpy.random.Generator, optional
+        The seed. It gives the same result for any order of the rows and any ``workers``.
+    nan_policy : {"raise", "omit"}
+        What NaN and infinity do. Masked rows are always dropped.
+    workers : int, optional
+        The number of threads; by default, the cores available.
+
+    Returns
+    -------
+    PermutationTestResult
+
+    Notes
+    -----
+    If b of B random splits are at least as extreme as the data, the one-sided p-value is
+    (b + 1) / (B + 1), and never zero. Values that differ only by rounding count as equal.
+
+    References
+    ----------
+    Pitman 1937, Suppl. J. R. Stat. Soc. 4, 119; Phipson & Smyth 2010, Stat. Appl. Genet. Mol.
+    Biol. 9, 39.
+
+    Examples
+    --------
+    >>> permutation_test([1, 2, 3], [4, 5, 6], alternative="less").pvalue
+    0.05
+    """
+    one_of("alternative", alternative, _ALTERNATIVES)
+    n_resamples = whole_number("n_resamples", n_resamples, most=MOST_RESAMPLES)
+    workers = thread_count(workers)
+    (key,) = draw_seeds(rng, 1)
+    x = inputs.numbers("x", x)
+    y = inputs.numbers("y", y).to(x.unit)
+    samples = _usable(x, nan_policy), _usable(y, nan_policy)
+    pool, given = Pool.of(*samples)
+
+    if callable(statistic):
+        function = Function(statistic, [x.unit] * 2)
+        function.of(samples)  # a call from Python checks what a compiled function returns
+        evaluate: Callable = partial(pool.apply, function)
+        workers = workers if function.is_compiled else 1  # it may not be safe on threads
+        rows_a_split, every = len(pool.values), pool.count_splits(n_resamples)
+    else:
+        evaluate = getattr(pool, one_of("statistic", statistic, _BUILT_IN))
+        rows_a_split, every = pool.size, pool.count_splits(max(n_resamples, _CHEAP_SPLITS))
+    observed = evaluate(given).item()
+    if math.isnan(observed):
+        raise InputError("statistic is NaN on x and y; check for values outside its domain")
+
+    splits = pool.numbered_splits if every else partial(pool.random_splits, key)
+    chunks = spans(every or n_resamples, _ROWS_A_CHUNK // rows_a_split + 1)
+    null = np.concatenate(
+        run_chunks(lambda span: evaluate(splits(*span)), chunks, workers, "Permuting")
+    )
+    if undefined := np.count_nonzero(np.isnan(null)):
+        raise InputError(
+            f"statistic is NaN in {undefined:,} of {len(null):,} splits of x and y; "
+            "use one that is defined for every split"
+        )
+
+    pvalue = _pvalue(null, observed, _tie_margin(pool, null, observed), alternative, bool(every))
+    unit = function.returned_unit if callable(statistic) else unit_power(x.unit, 1)
+    return PermutationTestResult(
+        statistic=with_unit(observed, unit),
+        pvalue=pvalue,
+        log_pvalue=math.log(pvalue),
+        alternative=alternative,
+        exact=bool(every),
+        n_resamples=len(null),
+        null_distribution=with_unit(null, unit),
+    )
+
+
+def _usable(column: inputs.Column, nan_policy: inputs.NanPolicy) -> np.ndarray:
+    values = inputs.usable_rows(column, nan_policy=nan_policy).take(column)
+    if not len(values):
+        raise InputError(f"{column.name} has no usable rows; give at least one")
+    return values
+
+
+def _pvalue(
+    null: np.ndarray, observed: float, margin: float, alternative: str, exact: bool
+) -> float:
+    own = 0 if exact else 1  # the data are one more random split
+    less = (int(np.count_nonzero(null <= observed + margin)) + own) / (len(null) + own)
+    greater = (int(np.count_nonzero(null >= observed - margin)) + own) / (len(null) + own)
+    return {"less": less, "greater": greater}.get(alternative, min(2 * less, 2 * greater, 1.0))
+
+
+def _tie_margin(pool: Pool, null: np.ndarray, observed: float) -> float:
+    """How far rounding can move the statistic, which it must not do across a tie.
+
+    The data were rounded when they were stored, by a share of their spread that grows with their
+    offset. A statistic resolves about 1/√n of that spread, whatever its own unit.
+    """
+    finite, spread = null[np.isfinite(null)], _width(pool.values)
+    if not (len(finite) and spread and math.isfinite(observed)):
+        return 0.0
+    offset = abs(pool.values[len(pool.values) // 2])
+    share = _ROUNDING * (1 + offset / spread) * math.sqrt(len(pool.values))
+    return min(share, 0.01) * _width(finite) + _ROUNDING * abs(observed)
+
+
+def _width(values: np.ndarray) -> float:
+    """The extent of the values, without their outliers unless nothing else varies."""
+    central = np.quantile(values, 0.1, method="higher"), np.quantile(values, 0.9, method="lower")
+    return float(np.ptp(central) or np.ptp(values))
