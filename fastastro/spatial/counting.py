@@ -94,7 +94,7 @@ class _SumInOrder:
 
 
 def _tally(job: Job, weights: Weights, leaves: np.ndarray) -> Tally:
-    shape = (len(job.bins.squared), COPIES)
+    shape = (len(job.bins.inverse) + 1, COPIES)
     tally = Tally(np.zeros(shape, np.int64), np.zeros(shape), np.zeros(shape[0]))
     count_pairs(job, weights, leaves, tally)
     return tally

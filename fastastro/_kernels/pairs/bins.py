@@ -7,6 +7,7 @@ import numpy as np
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 
+EDGES_AT_ONCE = 8
 _FEWEST_CELLS = 4096
 _CELLS_AN_EDGE = 64
 
@@ -19,7 +20,7 @@ class Bins(NamedTuple):
     leading bits cut the range into nearly logarithmic cells, few of which hold an edge.
     """
 
-    squared: np.ndarray  # followed by a NaN, which ends every search
+    squared: np.ndarray  # followed by a vector of NaN, which ends every search
     reach: float  # the last squared edge
     inverse: np.ndarray  # one over each edge
     cell_slots: np.ndarray  # the slot at the bottom of each cell
@@ -38,7 +39,8 @@ def index_edges(edges: np.ndarray) -> Bins:
     bottoms[0] = 0.0
     cell_slots = np.searchsorted(squared, bottoms, side="right").astype(np.uint32)
     inverse = 1 / np.where(edges > 0, edges, np.nan)
-    return Bins(np.append(squared, np.nan), float(squared[-1]), inverse, cell_slots, shift, offset)
+    padded = np.append(squared, [np.nan] * EDGES_AT_ONCE)
+    return Bins(padded, float(squared[-1]), inverse, cell_slots, shift, offset)
 
 
 @helper(inline=True)

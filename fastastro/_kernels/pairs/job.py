@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastastro._kernels.jit import helper
 from fastastro._kernels.pairs.bins import Bins
 from fastastro._kernels.tree import Tree
 
@@ -45,3 +46,9 @@ class Tally(NamedTuple):
     counts: np.ndarray  # (slots, COPIES)
     recent: np.ndarray  # (slots, COPIES): the weight of the current leaf's pairs
     weighted: np.ndarray  # (slots,): that of the leaves before, kept apart so that less is rounded
+
+
+@helper(inline=True)
+def size_of(tree: Tree, node: int) -> int:
+    """How many points a node holds."""
+    return tree.stop[np.uint64(node)] - tree.start[np.uint64(node)]

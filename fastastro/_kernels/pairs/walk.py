@@ -5,7 +5,7 @@ import numpy as np
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.pairs.bins import slot_of
-from fastastro._kernels.pairs.job import COPIES, Job, Meeting, Tally, Weights
+from fastastro._kernels.pairs.job import COPIES, Job, Meeting, Tally, Weights, size_of
 from fastastro._kernels.pairs.lookup import look_up
 from fastastro._kernels.pairs.screen import screen
 from fastastro._kernels.pairs.separations import node_bounds
@@ -24,10 +24,10 @@ def count_pairs(job: Job, weights: Weights, leaves: np.ndarray, tally: Tally) ->
             if node < 0:
                 break
             if slot == last_slot and not (job.auto and node == leaf):
-                tally.counts[slot, 0] += _size(job.tree, leaf) * _size(job.others, node)
+                tally.counts[slot, 0] += size_of(job.tree, leaf) * size_of(job.others, node)
                 if weighted:
                     tally.recent[slot, 0] += weights.nodes[leaf] * weights.other_nodes[node]
-            elif weighted or slot == last_slot or not screen(job, meeting, tally.counts):
+            elif weighted or not screen(job, meeting, tally.counts):
                 look_up(job, weights, meeting, tally)
             node = _after(job.others, node)
         if weighted:
@@ -63,11 +63,6 @@ def _next_meeting(job: Job, leaf: int, node: int) -> Meeting:
 
 
 @helper(inline=True)
-def _size(tree: Tree, node: int) -> int:
-    return tree.stop[np.uint64(node)] - tree.start[np.uint64(node)]
-
-
-@helper(inline=True)
 def _after(tree: Tree, node: int) -> int:
     """The first node past all that are below ``node``, so that the walk needs no stack."""
-    return node + 2 * ((_size(tree, node) + LEAF_SIZE - 1) // LEAF_SIZE) - 1
+    return node + 2 * ((size_of(tree, node) + LEAF_SIZE - 1) // LEAF_SIZE) - 1
