@@ -1,0 +1,165 @@
+"""Kernel sums over sorted points on a line, by summaries of runs of neighbours."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fastastro._kernels import simd
+from fastastro._kernels.density.terms import NEGLIGIBLE, WIDE, Compact, compact, gaussian
+from fastastro._kernels.jit import helper, kernel
+
+# In bandwidths. The WIDE boxes around a place leave out only points beyond 8.4, and their series
+# are off by less than 3e-14 of the total weight. That is 3e-9 of a sum of at least TRUSTED of it.
+BOX_WIDTH = 1.125
+BOX_REACH = BOX_WIDTH * WIDE / 2
+N_TERMS = 20
+TRUSTED = 1e-5
+_N_SUMS = N_TERMS * WIDE
+
+BLOCK_SIZE = 128
+
+
+class Line(NamedTuple):
+    """Ascending ``x`` and its ``weights``, followed by `WIDE` infinities and zeros."""
+
+    x: np.ndarray
+    weights: np.ndarray
+    total_weight: float
+
+
+class Boxes(NamedTuple):
+    """A fast Gauss transform's boxes: each one's least point, and ``(N_TERMS, boxes)`` moments.
+
+    The last `WIDE` boxes are empty and at infinity.
+    """
+
+    low: np.ndarray
+    moments: np.ndarray
+
+
+@helper
+def _first_from(x: np.ndarray, value: float) -> int:
+    """The first index of ascending ``x`` that is not below ``value``, found without branches."""
+    first, size = 0, len(x)
+    while size > 1:
+        half = size // 2
+        first += half * (x[np.uint64(first + half - 1)] < value)
+        size -= half
+    return first
+
+
+@kernel
+def find_boxes(line: Line, bandwidth: float, starts: np.ndarray) -> int:
+    """Cut the line into boxes, none of them empty. ``starts`` ends with the number of points."""
+    n_boxes, low = 0, -np.inf
+    for point in range(len(line.x) - WIDE):
+        if line.x[point] - low > BOX_WIDTH * bandwidth:
+            starts[n_boxes], low = point, line.x[point]
+            n_boxes += 1
+    starts[n_boxes] = len(line.x) - WIDE
+    return n_boxes
+
+
+@kernel(fastmath=("contract",))
+def fill_boxes(
+    line: Line, bandwidth: float, starts: np.ndarray, stops: np.ndarray, boxes: Boxes
+) -> None:
+    """Moment ``k`` is the sum of ``w exp(-s**2 / 2) s**k / k!``, at ``s`` from the box's middle."""
+    sums = simd.stack_array(_N_SUMS, np.float64)
+    lanes = simd.lane_numbers(np.int64, WIDE)
+    for box in range(len(starts)):
+        low = boxes.low[box] = line.x[starts[box]]
+        for k in range(N_TERMS):
+            simd.store(sums, k * WIDE, simd.splat(0.0, WIDE))
+        for point in range(starts[box], stops[box], WIDE):
+            inside = lanes < stops[box] - point
+            s = (simd.load(line.x, point, WIDE) - low) * (1 / bandwidth) - BOX_WIDTH / 2
+            s = simd.where(inside, s, 0.0)
+            term = simd.where(inside, simd.load(line.weights, point, WIDE), 0.0)
+            term *= gaussian(s * s, 0.0)
+            for k in range(N_TERMS):
+                simd.store(sums, k * WIDE, simd.load(sums, k * WIDE, WIDE) + term)
+                term *= s
+        factorial = 1.0
+        for k in range(N_TERMS):
+            boxes.moments[k, box] = simd.total(simd.load(sums, k * WIDE, WIDE)) / factorial
+            factorial *= k + 1
+
+
+@kernel(fastmath=("contract",))
+def gaussian_log_sums(
+    line: Line, boxes: Boxes, bandwidth: float, places: np.ndarray, log_sums: np.ndarray
+) -> None:
+    """The log of the sum of ``w exp(-distance**2 / 2)`` at each place, in bandwidths."""
+    for row, place in enumerate(places):
+        first = _first_from(boxes.low[: 1 - WIDE], place - (BOX_REACH + BOX_WIDTH / 2) * bandwidth)
+        t = (place - simd.load(boxes.low, first, WIDE)) * (1 / bandwidth) - BOX_WIDTH / 2
+        t = simd.maximum(t, -20.0)  # as good as infinitely far, and its powers stay finite
+        series = simd.splat(0.0, WIDE)
+        for k in range(N_TERMS - 1, -1, -1):
+            series = series * t + simd.load(boxes.moments, k * len(boxes.low) + first, WIDE)
+        total = simd.total(series * gaussian(t * t, 0.0))
+        if total >= TRUSTED * line.total_weight:
+            log_sums[row] = math.log(total)
+        else:
+            log_sums[row] = _direct_log_sum(line, bandwidth, place)
+
+
+@helper(fastmath=("contract",))
+def _direct_log_sum(line: Line, bandwidth: float, place: float) -> float:
+    """Add up the points that matter beside the nearest, however far away that is."""
+    x = line.x[: 1 - WIDE]
+    nearest = _first_from(x, place)
+    if nearest > 0 and place - x[nearest - 1] <= x[nearest] - place:
+        nearest -= 1
+    gap = abs(place - x[nearest]) * (1 / bandwidth)
+    least = gap * gap
+    margin = 2 * (math.log(line.total_weight / NEGLIGIBLE) - math.log(line.weights[nearest]))
+    if least + margin == least:  # so far that the weights are lost in rounding
+        return -least / 2
+    reach = math.sqrt(least + margin) * bandwidth
+    start = min(_first_from(x, place - reach), nearest)
+    stop = max(_first_from(x, place + reach), nearest + 1)
+    sums = simd.splat(0.0, WIDE)
+    for point in range(start, stop, WIDE):
+        t = (place - simd.load(line.x, point, WIDE)) * (1 / bandwidth)
+        sums += simd.load(line.weights, point, WIDE) * gaussian(t * t, least)
+    return math.log(simd.total(sums)) - least / 2
+
+
+@kernel(fastmath=("contract",))
+def compact_log_sums(
+    line: Line, blocks: np.ndarray, shape: Compact, places: np.ndarray, log_sums: np.ndarray
+) -> None:
+    """The log of the weighted sum of a compact kernel at each place.
+
+    A row of ``blocks`` holds the weight of `BLOCK_SIZE` points, and their mean and standard
+    deviation measured from the first. Those fix the sum of a parabola, so only the blocks at the
+    kernel's two edges and at its peak are taken point by point.
+    """
+    x = line.x[: 1 - WIDE]
+    for row, place in enumerate(places):
+        start = max(_first_from(x, place - shape.radius) - 1, 0) // BLOCK_SIZE
+        total = 0.0
+        for block in range(start, len(blocks)):
+            first, stop = block * BLOCK_SIZE, min((block + 1) * BLOCK_SIZE, len(x) - 1)
+            low, high = x[first] - place, x[stop - 1] - place
+            if low > shape.radius:
+                break
+            if low < -shape.radius or high > shape.radius or low < 0 < high:
+                total += _compact_sum(line, shape, place, first, stop)
+            else:
+                u = min(abs(low + blocks[block, 1]) / shape.radius, 1.0)
+                squared = u * u + (blocks[block, 2] / shape.radius) ** 2
+                total += blocks[block, 0] * (1 - shape.linear * u - shape.quadratic * squared)
+        log_sums[row] = math.log(max(total, 0.0))
+
+
+@helper(fastmath=("contract",))
+def _compact_sum(line: Line, shape: Compact, place: float, start: int, stop: int) -> float:
+    sums = simd.splat(0.0, WIDE)
+    for point in range(start, stop, WIDE):
+        u = (place - simd.load(line.x, point, WIDE)) / shape.radius
+        sums += simd.load(line.weights, point, WIDE) * compact(shape, u * u)
+    return simd.total(sums)

@@ -1,0 +1,35 @@
+"""The terms that a density estimate adds up, a vector at a time."""
+
+import math
+from typing import Any, NamedTuple
+
+from fastastro._kernels import simd
+from fastastro._kernels.jit import helper
+from fastastro._kernels.simd.exponential import exp2
+
+WIDE = 16  # lanes in several registers, whose chains of multiplications then overlap
+NEGLIGIBLE = 4e-9  # the share of a Gaussian sum that may be left out
+_HALF_LOG2_E = 0.5 / math.log(2)
+
+
+class Compact(NamedTuple):
+    """The kernel ``1 - linear * u - quadratic * u**2``, out to ``u = distance / radius = 1``."""
+
+    radius: float
+    linear: float
+    quadratic: float
+
+
+@helper(inline=True)
+def gaussian(squared: Any, offset: float) -> Any:
+    """``exp(-(squared - offset) / 2)``. An offset keeps a sum of far points from underflowing."""
+    return exp2((offset - squared) * _HALF_LOG2_E)
+
+
+@helper(inline=True)
+def compact(kernel: Compact, squared: Any) -> Any:
+    """The kernel's height at ``u**2 = squared``."""
+    height = 1.0 - kernel.quadratic * squared
+    if kernel.linear:
+        height -= kernel.linear * simd.sqrt(squared)
+    return simd.where(squared <= 1.0, height, 0.0)

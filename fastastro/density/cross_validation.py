@@ -1,0 +1,118 @@
+"""Choose a bandwidth by cross-validation: prepare the sample, bound the cost, and search."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from fastastro.density.least_squares import least_squares_score
+from fastastro.density.likelihood import likelihood_score
+from fastastro.density.rules import check_spread, oriented
+from fastastro.density.sample import NORMAL_IQR, Ellipsoid, Sample
+from fastastro.density.search import Curve, Problem, search
+from fastastro.density.shapes import Shape
+from fastastro.density.ties import untie
+from fastastro.density.walls import Walls
+
+
+class Method(NamedTuple):
+    """A score, the bandwidths to scan in each octave, and the most pairs that it can afford."""
+
+    score: Callable[[Problem], Callable[[float], float]]
+    per_octave: int
+    most_pairs: float
+
+
+METHODS = {
+    "lscv": Method(least_squares_score, 8, 2e9),
+    "likelihood-cv": Method(likelihood_score, 2, 4e8),
+}
+_WIDEST = 4  # times the normal-reference bandwidth, which nearly no density needs more than
+_OUTLIER = 8  # robust standard deviations, beyond which a point has no say in the kernel's shape
+
+
+class Choice(NamedTuple):
+    """A kernel's covariance, and the ``(k, d)`` bandwidths and ``k`` scores that led to it."""
+
+    ellipsoid: Ellipsoid
+    bandwidths: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def given(cls, ellipsoid: Ellipsoid) -> "Choice":
+        return cls(ellipsoid, np.empty((0, len(ellipsoid.widths))), np.empty(0))
+
+
+def cross_validate(
+    name: str, sample: Sample, shape: Shape, walls: Walls, workers: int | None
+) -> Choice:
+    """The best multiple of the sample's own covariance, by the named score."""
+    sample, resolution = untie(sample, walls)
+    check_spread(sample)
+    center, spread = _robust_spread(sample, walls)
+    sample = Sample(spread.rounded(sample.points, center), sample.weights)
+    walls = walls.rounded(spread, center)
+    reference = sample.effective_size ** (-1 / (shape.dimensions + 4))
+    room = float(np.min(walls.high - walls.low)) / shape.dimensions**2  # so that images are few
+    problem = Problem(sample, shape, walls, reference, min(_WIDEST * reference, room), workers)
+    bandwidths, scores = curve = _search_affordably(METHODS[name], problem)
+    if name == "lscv":
+        scores = scores * np.exp(-spread.log_volume)
+    else:
+        scores = scores + spread.log_volume
+    ellipsoid = _without_comb(spread.scaled(curve.best), resolution, shape)
+    return Choice(ellipsoid, np.outer(bandwidths, spread.widths), scores)
+
+
+def _robust_spread(sample: Sample, walls: Walls) -> tuple[np.ndarray, Ellipsoid]:
+    """The medians, and a covariance that outliers do not sway."""
+    least, low, center, high, most = sample.quantiles([0, 0.25, 0.5, 0.75, 1])
+    scale = np.where(high > low, high - low, most - least) / NORMAL_IQR
+    if len(scale) == 1:
+        return center, Ellipsoid(scale, np.ones((1, 1)))
+    core = sample.take((abs(sample.points - center) <= _OUTLIER * scale).all(axis=1))
+    is_enough = len(core.points) > len(scale) and core.effective_size > sample.effective_size / 2
+    return center, oriented(Ellipsoid(*(core if is_enough else sample).spread()), walls)
+
+
+def _search_affordably(method: Method, problem: Problem) -> Curve:
+    """Search with all points if their pairs are few enough, or else with as many as can be.
+
+    A search on a subset shows which bandwidths are too wide to be worth trying. Without those the
+    pairs in reach are fewer, so that clustered catalogs end up being used whole.
+    """
+    n, d = problem.sample.points.shape
+    if d == 1 or n * n <= method.most_pairs and not problem.walls.bounded.any():
+        return search(method.score(problem), problem.widest, method.per_octave)
+    shuffled = np.random.default_rng(0).permutation(n)
+    probe = problem.sample.take(shuffled[:1000])
+    size, affordable = 0, _affordable(method, problem._replace(sample=probe))
+    while size < n and affordable >= min(1.5 * size, n):
+        size = min(affordable, n)
+        subset = problem.sample.take(np.sort(shuffled[:size]))
+        growth = (problem.sample.effective_size / subset.effective_size) ** (1 / (d + 4))
+        part = problem._replace(sample=subset, reference=problem.reference * growth)
+        curve = search(method.score(part), problem.widest, method.per_octave)
+        problem = problem._replace(widest=min(problem.widest, 2 * curve.best))
+        affordable = _affordable(method, problem._replace(sample=probe))
+    return Curve(curve.bandwidths / growth, curve.scores)
+
+
+def _affordable(method: Method, probe: Problem) -> int:
+    """How many points like the probe's have no more pairs in reach than the method affords."""
+    from scipy.spatial.distance import cdist
+
+    points = probe.sample.points
+    places = [points, *(images for _, images in probe.walls.images(points, probe.reach))]
+    in_reach = sum(np.count_nonzero(cdist(points, each) <= probe.reach) for each in places)
+    return math.ceil(len(points) * math.sqrt(method.most_pairs / in_reach))
+
+
+def _without_comb(ellipsoid: Ellipsoid, resolution: np.ndarray, shape: Shape) -> Ellipsoid:
+    """Widen the kernel along each axis until it bridges the step to which that axis is rounded."""
+    least = resolution * (0.6 if shape.is_gaussian else 1.0) / ellipsoid.widths
+    through_center = 1 / np.linalg.inv(ellipsoid.correlation).diagonal()
+    covariance = ellipsoid.correlation + np.diag(np.maximum(least**2 - through_center, 0))
+    factors = np.sqrt(covariance.diagonal())
+    return Ellipsoid(ellipsoid.widths * factors, covariance / np.outer(factors, factors))

@@ -1,0 +1,156 @@
+"""Kernel density estimation."""
+
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.containers import unpack
+from fastastro._core.errors import InputError
+from fastastro._core.options import one_of
+from fastastro._core.parallel import thread_count
+from fastastro._core.units import Unit, unit_power, with_unit
+from fastastro.density.cross_validation import METHODS, Choice, cross_validate
+from fastastro.density.estimate import DensityEstimate
+from fastastro.density.mixture import Mixture
+from fastastro.density.rules import RULE_NAMES, by_rule, check_spread, oriented
+from fastastro.density.sample import Ellipsoid, Sample, sample_of
+from fastastro.density.shapes import KERNEL_NAMES, Shape
+from fastastro.density.walls import Walls, read_walls
+
+
+def kde(
+    data: Any,
+    bandwidth: Any = "lscv",
+    *,
+    kernel: str = "gaussian",
+    weights: Any = None,
+    bounds: Any = None,
+    nan_policy: inputs.NanPolicy = "raise",
+    workers: int | None = None,
+) -> DensityEstimate:
+    """Estimate a probability density by placing a kernel on every point.
+
+    Parameters
+    ----------
+    data : (n,) or (n, d) array_like
+        The values, or the points.
+    bandwidth : str, float, (d,) or (d, d) array_like
+        The kernel's standard deviation in the units of the data, whatever the kernel: one number,
+        one an axis, or a covariance matrix. Or the way to choose it:
+
+        - ``"lscv"``, least-squares cross-validation [2]_, or ``"likelihood-cv"`` [3]_. Both allow
+          for rounded values, repeated rows, outliers and ``bounds``.
+        - ``"scott"`` [4]_ or ``"silverman-scipy"``, the two rules of `scipy.stats.gaussian_kde`.
+        - In one dimension, ``"scott-r"`` and ``"silverman-r"`` (R's ``bw.nrd`` and ``bw.nrd0``),
+          ``"scott-statsmodels"`` and ``"silverman-statsmodels"``.
+    kernel : {"gaussian", "epanechnikov", "triangular", "boxcar"}
+        The kernel, as a function of distance.
+    weights : (n,) array_like, optional
+        The relative weight of each row. A row of weight zero is as if absent.
+    bounds : (low, high), or one such pair an axis, optional
+        Hard limits of the data, with None for an open side. Kernels are reflected there [5]_.
+    nan_policy : {"raise", "omit"}
+        Whether a NaN or an infinity is an error, here and in the result's ``pdf``.
+    workers : int, optional
+        The number of threads; by default, all cores.
+
+    Returns
+    -------
+    DensityEstimate
+        With ``.pdf(x)``, ``.logpdf(x)``, ``.bandwidth`` and the cross-validation scores.
+
+    References
+    ----------
+    .. [1] Silverman 1986, Density Estimation for Statistics and Data Analysis.
+    .. [2] Rudemo 1982, Scand. J. Statist. 9, 65; Bowman 1984, Biometrika 71, 353.
+    .. [3] Duin 1976, IEEE Trans. Comput. C-25, 1175.
+    .. [4] Scott 1992, Multivariate Density Estimation.
+    .. [5] Schuster 1985, Commun. Statist. Theory Methods 14, 1123.
+    """
+    column = inputs.points("data", data)
+    shape = Shape(one_of("kernel", kernel, KERNEL_NAMES), column.values.shape[1])
+    thread_count(workers)
+    walls = read_walls(bounds, column)
+    sample = _read_sample(column, weights, walls, nan_policy)
+    if isinstance(bandwidth, str):
+        choice = _choose(bandwidth, sample, shape, walls, workers)
+    else:
+        choice = Choice.given(_read_bandwidth(bandwidth, walls, column.unit))
+    axes = 0 if shape.dimensions == 1 else slice(None)
+    unit = unit_power(column.unit, 1)
+    return DensityEstimate(
+        bandwidth=with_unit(choice.ellipsoid.widths.copy()[axes], unit),
+        kernel=kernel,
+        n=len(sample.points),
+        cv_bandwidths=with_unit(choice.bandwidths[:, axes], unit),
+        cv_scores=choice.scores,
+        _mixture=Mixture(sample, shape, choice.ellipsoid, walls, workers),
+        _unit=column.unit,
+        _nan_policy=nan_policy,
+    )
+
+
+def _read_sample(
+    data: inputs.Column, weights: Any, walls: Walls, nan_policy: inputs.NanPolicy
+) -> Sample:
+    weights = inputs.optional(inputs.weights, "weights", weights)
+    rows = inputs.usable_rows(data, weights, nan_policy=nan_policy)
+    points, weights = rows.take(data), rows.take(weights)
+    if not len(points):
+        raise InputError("data has no usable rows; give at least one")
+    used = np.ones(len(points), bool)
+    if weights is not None:
+        if not weights.any():
+            raise InputError("weights is zero in every row; give some row a weight above zero")
+        weights = weights / weights.max()
+        used = weights > 0
+        points, weights = points[used], weights[used]
+    if walls.bounded.any():
+        outside = walls.outside(data.values) & rows.restore(used, False)
+        data.refuse(outside, "is outside bounds", "widen the bounds, or mask such rows")
+    return sample_of(points, weights)
+
+
+def _choose(name: str, sample: Sample, shape: Shape, walls: Walls, workers: int | None) -> Choice:
+    one_of("bandwidth", name, (*METHODS, *RULE_NAMES))
+    check_spread(sample)
+    if name in METHODS:
+        return cross_validate(name, sample, shape, walls, workers)
+    return Choice.given(oriented(by_rule(name, sample), walls))
+
+
+def _read_bandwidth(bandwidth: Any, walls: Walls, unit: Unit | None) -> Ellipsoid:
+    d = len(walls.low)
+    given = unpack("bandwidth", bandwidth).values.shape
+    if given not in ((), (d,), (d, d)):
+        raise InputError(
+            f"bandwidth must be one number, one for each of the {d} axes or a ({d}, {d}) "
+            f"covariance matrix; got shape {given}"
+        )
+    is_matrix = len(given) == 2
+    values = inputs.setting("bandwidth", bandwidth, unit_power(unit, 2 if is_matrix else 1))
+    if not ((values.diagonal() if is_matrix else values) >= np.finfo(float).tiny).all():
+        raise InputError("bandwidth must be above zero on every axis; give the kernel's width")
+    ellipsoid = (
+        _from_matrix(values, walls) if is_matrix else Ellipsoid(values * np.ones(d), np.eye(d))
+    )
+    if (ellipsoid.widths > walls.high - walls.low).any():
+        raise InputError("bandwidth is wider than the space between the bounds; give a smaller one")
+    return ellipsoid
+
+
+def _from_matrix(covariance: np.ndarray, walls: Walls) -> Ellipsoid:
+    widths = np.sqrt(covariance.diagonal())
+    correlation = covariance / widths / widths[:, np.newaxis]
+    ellipsoid = Ellipsoid(widths, correlation)
+    if not np.allclose(correlation, correlation.T) or ellipsoid.is_flat:
+        raise InputError(
+            "bandwidth is not symmetric and positive definite; give a covariance matrix"
+        )
+    aligned = ellipsoid.aligned(walls.bounded)
+    if not np.allclose(aligned.correlation, correlation):
+        raise InputError(
+            "bandwidth correlates an axis that has bounds with another; set those covariances to 0"
+        )
+    return aligned

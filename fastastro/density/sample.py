@@ -1,0 +1,99 @@
+"""Weighted points, and the coordinates in which a kernel is round."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastastro._core.errors import InputError
+
+NORMAL_IQR = 1.349  # in standard deviations
+_FARTHEST = 1e140  # widths from the center, so that squared distances stay finite
+
+
+class Sample(NamedTuple):
+    """``(n, d)`` points, ascending if ``d`` is 1, and their weights, which are above zero."""
+
+    points: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def effective_size(self) -> float:
+        """Kish's effective number of points."""
+        return float(self.weights.sum() ** 2 / np.einsum("i,i", self.weights, self.weights))
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.points[rows], self.weights[rows])
+
+    def quantiles(self, fractions: list[float]) -> np.ndarray:
+        """One row a fraction and one column an axis; with equal weights, as ``np.quantile``."""
+        if self.points.shape[1] == 1:
+            return _quantiles(self.points[:, 0], self.weights, fractions)[:, np.newaxis]
+        orders = (np.lexsort((self.weights, axis)) for axis in self.points.T)
+        return np.column_stack(
+            [
+                _quantiles(x[rows], self.weights[rows], fractions)
+                for x, rows in zip(self.points.T, orders)
+            ]
+        )
+
+    def spread(self) -> tuple[np.ndarray, np.ndarray]:
+        """The standard deviation of each axis, and the matrix of correlations."""
+        low, extent = self.points.min(axis=0), np.ptp(self.points, axis=0)
+        extent[extent == 0] = 1.0
+        unit_cube = (self.points - low) / extent  # whose squares cannot overflow
+        covariance = np.atleast_2d(np.cov(unit_cube.T, aweights=self.weights))
+        deviations = np.sqrt(covariance.diagonal())
+        if not deviations.all():
+            raise InputError(
+                f"data has no spread in column {deviations.argmin()}, outliers aside; "
+                "drop that column, or give the bandwidth as a number"
+            )
+        return deviations * extent, covariance / np.outer(deviations, deviations)
+
+
+def sample_of(points: np.ndarray, weights: np.ndarray | None) -> Sample:
+    """A sorted copy, if on a line, and otherwise a plain one."""
+    if points.shape[1] > 1:
+        return Sample(points.copy(), np.ones(len(points)) if weights is None else weights.copy())
+    if weights is None:
+        return Sample(np.sort(points[:, 0])[:, np.newaxis], np.ones(len(points)))
+    return Sample(points, weights).take(np.argsort(points[:, 0]))
+
+
+def _quantiles(x: np.ndarray, weights: np.ndarray, fractions: list[float]) -> np.ndarray:
+    middles = np.cumsum(weights) - weights / 2
+    return np.interp(middles[0] + np.multiply(fractions, middles[-1] - middles[0]), middles, x)
+
+
+class Ellipsoid(NamedTuple):
+    """A covariance, kept as standard deviations and correlations so that no unit overflows it."""
+
+    widths: np.ndarray
+    correlation: np.ndarray
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(np.linalg.eigvalsh(self.correlation)[0] < 1e-12)
+
+    @property
+    def log_volume(self) -> float:
+        return float(np.log(self.widths).sum() + np.linalg.slogdet(self.correlation)[1] / 2)
+
+    def scaled(self, factor: float) -> "Ellipsoid":
+        return Ellipsoid(self.widths * factor, self.correlation)
+
+    def aligned(self, axes: np.ndarray) -> "Ellipsoid":
+        """With no correlation between the flagged ``axes`` and any other."""
+        tilted = np.outer(~axes, ~axes)
+        return Ellipsoid(self.widths, np.where(tilted, self.correlation, np.eye(len(axes))))
+
+    def rounded(self, points: np.ndarray, center: np.ndarray) -> np.ndarray:
+        """The points in coordinates that make this the unit sphere about ``center``."""
+        with np.errstate(over="ignore"):
+            scaled = points - center
+            scaled /= self.widths
+        scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
+        if len(self.widths) == 1:
+            return scaled
+        # Not a matrix product, whose rounding depends on how many points come at once.
+        return np.einsum("ij,kj->ik", scaled, np.linalg.inv(np.linalg.cholesky(self.correlation)))
