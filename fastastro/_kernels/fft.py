@@ -22,6 +22,13 @@ ROW = 2 * LANES
 _CACHED_ROWS = 256  # a remainder of this size is finished while it is in the first-level cache
 
 
+class Terms(NamedTuple):
+    """Complex numbers, with their parts in separate arrays."""
+
+    real: np.ndarray
+    imag: np.ndarray
+
+
 class Tables(NamedTuple):
     """The constants of one length of transform."""
 
@@ -57,34 +64,23 @@ def load_row(array: np.ndarray, start: int) -> tuple[Any, Any]:
     return simd.load(array, start), simd.load(array, start + LANES)
 
 
-@helper(inline=True)
-def _store_row(array: np.ndarray, start: int, real: Any, imag: Any) -> None:
-    simd.store(array, start, real)
-    simd.store(array, start + LANES, imag)
-
-
-@helper(inline=True)
+@helper(inline=True, fastmath=("contract",))
 def times(left: tuple[Any, Any], right: tuple[Any, Any]) -> tuple[Any, Any]:
     """The product of two complex vectors."""
-    return (
-        simd.fma(left[0], right[0], -(left[1] * right[1])),
-        simd.fma(left[0], right[1], left[1] * right[0]),
-    )
+    return left[0] * right[0] - left[1] * right[1], left[0] * right[1] + left[1] * right[0]
 
 
 @helper
-def transform(
-    tables: Tables, real: np.ndarray, imag: np.ndarray, used: int, out: np.ndarray
-) -> None:
-    """``Σ (real[u] + i imag[u]) exp(2πiuk / N)`` over ``u < used``, for every ``k``, into ``out``.
+def transform(tables: Tables, terms: Terms, used: int, out: np.ndarray) -> None:
+    """``Σ terms[u] exp(2πiuk / N)`` over ``u < used``, for every ``k``, into ``out``.
 
-    The input is zero from ``used`` to ``rows``. It may be longer than ``N``, and then wraps round.
+    The terms are zero from ``used`` to ``rows``. There may be more than ``N``, which wrap round.
     """
-    _fold(tables, real, imag, used, out)
+    _fold_and_split(tables, terms, used, out)
     rows = tables.rows
     piece = min(rows, _CACHED_ROWS)
     for start in range(0, rows, piece):  # depth first: a large remainder is split as it is reached
-        size, first_node = rows, 0
+        size, first_node = rows // 4, 1
         while size > 1:
             if start % size == 0:
                 node, count = first_node + start // size, max(piece // size, 1)
@@ -93,17 +89,32 @@ def transform(
 
 
 @helper
-def _fold(tables: Tables, real: np.ndarray, imag: np.ndarray, used: int, out: np.ndarray) -> None:
-    rows = tables.rows
-    for row in range(rows):
-        _store_row(out, ROW * row, simd.splat(real[row]), simd.splat(imag[row]))
-    for start in range(rows, used, rows):
-        factor = load_row(tables.folds, ROW * (start // rows % LANES))
-        for row in range(min(rows, used - start)):
-            cell = np.uint64(start + row)
-            term = times((simd.splat(real[cell]), simd.splat(imag[cell])), factor)
-            before = load_row(out, ROW * row)
-            _store_row(out, ROW * row, before[0] + term[0], before[1] + term[1])
+def _fold_and_split(tables: Tables, terms: Terms, used: int, out: np.ndarray) -> None:
+    """The first pass, which folds its input as it reads it, to save a trip through the cache."""
+    quarter, roots = tables.rows // 4, _roots(tables.twiddles, 0)
+    for row in range(quarter):
+        a = _folded(tables, terms, used, row)
+        b = _folded(tables, terms, used, row + quarter)
+        c = _folded(tables, terms, used, row + 2 * quarter)
+        d = _folded(tables, terms, used, row + 3 * quarter)
+        _butterfly((a, b, c, d), roots, out, ROW * row, ROW * quarter)
+
+
+@helper(inline=True)
+def _folded(tables: Tables, terms: Terms, used: int, term: int) -> tuple[Any, Any]:
+    real, imag = _repeated(terms, term)
+    term, fold = term + tables.rows, 1
+    while term < used:
+        more = times(_repeated(terms, term), load_row(tables.folds, ROW * (fold & (LANES - 1))))
+        real, imag = real + more[0], imag + more[1]
+        term, fold = term + tables.rows, fold + 1
+    return real, imag
+
+
+@helper(inline=True)
+def _repeated(terms: Terms, term: int) -> tuple[Any, Any]:
+    index = np.uint64(term)  # unsigned, so that it is not tested for counting from the end
+    return simd.splat(terms.real[index]), simd.splat(terms.imag[index])
 
 
 @helper
@@ -111,26 +122,41 @@ def _split(
     data: np.ndarray, start: int, quarter: int, twiddles: np.ndarray, node: int, count: int
 ) -> None:
     """Split ``count`` consecutive remainders, each of four quarters, in place."""
-    for twiddle in range(3 * ROW * node, 3 * ROW * (node + count), 3 * ROW):
-        root = load_row(twiddles, twiddle)
-        root_squared = load_row(twiddles, twiddle + ROW)
-        root_cubed = load_row(twiddles, twiddle + 2 * ROW)
-        at, stop = start, start + quarter
-        while at < stop:
-            a = load_row(data, at)
-            c = times(load_row(data, at + 2 * quarter), root_squared)
-            even_sum, even_difference = (a[0] + c[0], a[1] + c[1]), (a[0] - c[0], a[1] - c[1])
-            b = times(load_row(data, at + quarter), root)
-            d = times(load_row(data, at + 3 * quarter), root_cubed)
-            _store_pair(data, at, 2 * quarter, even_sum, (b[0] + d[0], b[1] + d[1]))
-            _store_pair(
-                data, at + quarter, 2 * quarter, even_difference, (d[1] - b[1], b[0] - d[0])
-            )
-            at += ROW
-        start += 4 * quarter
+    if quarter == ROW:  # the last pass, spelt out so that it has no inner loop
+        for each in range(count):
+            _split_row(data, start + 4 * ROW * each, ROW, _roots(twiddles, node + each))
+        return
+    for each in range(count):
+        roots = _roots(twiddles, node + each)
+        for row in range(quarter // ROW):
+            _split_row(data, start + 4 * quarter * each + ROW * row, quarter, roots)
 
 
 @helper(inline=True)
-def _store_pair(data: np.ndarray, at: int, apart: int, even: Any, odd: Any) -> None:
-    _store_row(data, at, even[0] + odd[0], even[1] + odd[1])
-    _store_row(data, at + apart, even[0] - odd[0], even[1] - odd[1])
+def _roots(twiddles: np.ndarray, node: int) -> tuple[Any, Any, Any]:
+    at = 3 * ROW * node
+    return load_row(twiddles, at), load_row(twiddles, at + ROW), load_row(twiddles, at + 2 * ROW)
+
+
+@helper(inline=True)
+def _split_row(data: np.ndarray, at: int, quarter: int, roots: Any) -> None:
+    a, b = load_row(data, at), load_row(data, at + quarter)
+    c, d = load_row(data, at + 2 * quarter), load_row(data, at + 3 * quarter)
+    _butterfly((a, b, c, d), roots, data, at, quarter)
+
+
+@helper(inline=True)
+def _butterfly(parts: Any, roots: Any, out: np.ndarray, at: int, quarter: int) -> None:
+    a, c = parts[0], times(parts[2], roots[1])
+    b, d = times(parts[1], roots[0]), times(parts[3], roots[2])
+    _store_pair(out, at, 2 * quarter, (a[0] + c[0], a[1] + c[1]), (b[0] + d[0], b[1] + d[1]))
+    at += quarter
+    _store_pair(out, at, 2 * quarter, (a[0] - c[0], a[1] - c[1]), (d[1] - b[1], b[0] - d[0]))
+
+
+@helper(inline=True)
+def _store_pair(out: np.ndarray, at: int, apart: int, even: Any, odd: Any) -> None:
+    simd.store(out, at, even[0] + odd[0])
+    simd.store(out, at + LANES, even[1] + odd[1])
+    simd.store(out, at + apart, even[0] - odd[0])
+    simd.store(out, at + apart + LANES, even[1] - odd[1])

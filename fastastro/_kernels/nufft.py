@@ -9,7 +9,7 @@ goes into the strengths ``c``, so all blocks share the points' footprints, and s
 the same ``x``. A harmonic multiplies ``x``; a band is a subset of the points. For each sum::
 
     used = place(plan, t, count, origin, step, footprints)   # x = (t - origin) * step
-    spread(footprints, count, real, imag, grid)              # these two once a tile of points
+    spread(footprints, count, strengths, grid)               # these two once a tile of points
     transform(plan, grid, used, sums)
     sum_at(plan, sums, vector)
 """
@@ -21,16 +21,17 @@ import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
 from fastastro._kernels import fft, simd
+from fastastro._kernels.fft import Terms
 from fastastro._kernels.jit import helper
 from fastastro._kernels.simd import LANES
 
-ERROR = 1.5e-10
+ERROR = 2e-10
 TILE = 1024  # the most points that one `Footprints` holds
-REACH = 6  # cells on each side of the nearest one
+REACH = 8  # cells on each side of the nearest one
 _WIDTH = 2 * REACH + 1
-_TRUSTED = 5 / 8  # the share of a transform's outputs that are within ERROR
-_SHAPE = np.pi * _WIDTH * (1 - _TRUSTED / 2) * 0.995
-_TERMS = 11
+_TRUSTED = 25 / 32  # the share of a transform's outputs that are within ERROR
+_SHAPE = np.pi * _WIDTH * (1 - _TRUSTED / 2) * 0.98
+_TERMS = 12
 # A footprint is padded to whole, aligned vectors: a load that straddles two recent stores stalls.
 _WINDOW = -(-(_WIDTH + LANES - 1) // LANES) * LANES
 
@@ -53,16 +54,9 @@ class Footprints(NamedTuple):
     values: np.ndarray
 
 
-class Grid(NamedTuple):
-    """The cells of one sum. They are zero between transforms."""
-
-    real: np.ndarray
-    imag: np.ndarray
-
-
 def block_size(rows: int) -> int:
     """For Python: the outputs of one transform of ``rows`` vectors."""
-    return int(rows * _TRUSTED) * LANES
+    return int(rows * _TRUSTED / 2) * 2 * LANES
 
 
 @cache
@@ -94,9 +88,9 @@ def make_footprints() -> Footprints:
     return Footprints(np.zeros(TILE, np.int64), simd.aligned_zeros(TILE * _WINDOW))
 
 
-def make_grid(plan: Plan) -> Grid:
-    """For Python: an empty grid, with room for the windows that run over its end."""
-    return Grid(*simd.aligned_zeros((2, plan.cells + _WINDOW)))
+def make_grid(plan: Plan) -> Terms:
+    """For Python: the cells of one sum, zero between transforms, and room to run over the end."""
+    return Terms(*simd.aligned_zeros((2, plan.cells + _WINDOW)))
 
 
 def make_sums(plan: Plan) -> np.ndarray:
@@ -132,22 +126,26 @@ def place(
 
 
 @helper
-def spread(
-    footprints: Footprints, count: int, real: np.ndarray, imag: np.ndarray, grid: Grid
-) -> None:
-    """Add ``count`` placed points, of strengths ``real + i imag``, to the grid."""
-    for point in range(count):
-        first, strength = footprints.first[point], (real[point], imag[point])
-        for part in range(0, _WINDOW, LANES):
-            value, at = simd.load(footprints.values, point * _WINDOW + part), first + part
-            simd.store(grid.real, at, simd.fma(value, strength[0], simd.load(grid.real, at)))
-            simd.store(grid.imag, at, simd.fma(value, strength[1], simd.load(grid.imag, at)))
+def spread(footprints: Footprints, count: int, strengths: Terms, grid: Terms) -> None:
+    """Add ``count`` placed points to the grid."""
+    # Neighbours in time share cells, and would wait for each other's stores: take them far apart.
+    stride = (count + 3) // 4
+    for start in range(stride):
+        point = np.uint64(start)
+        while point < np.uint64(count):
+            first, row = footprints.first[point], np.int64(point) * _WINDOW
+            real, imag = strengths.real[point], strengths.imag[point]
+            for part in range(0, _WINDOW, LANES):
+                value, at = simd.load(footprints.values, row + part), first + part
+                simd.store(grid.real, at, simd.fma(value, real, simd.load(grid.real, at)))
+                simd.store(grid.imag, at, simd.fma(value, imag, simd.load(grid.imag, at)))
+            point += np.uint64(stride)
 
 
 @helper
-def transform(plan: Plan, grid: Grid, used: int, sums: np.ndarray) -> None:
+def transform(plan: Plan, grid: Terms, used: int, sums: np.ndarray) -> None:
     """Transform the grid's first ``used`` cells into ``sums``, and clear them."""
-    fft.transform(plan.tables, grid.real, grid.imag, used, sums)
+    fft.transform(plan.tables, grid, used, sums)
     for at in range(0, used, LANES):
         simd.store(grid.real, at, simd.splat(0.0))
         simd.store(grid.imag, at, simd.splat(0.0))

@@ -23,11 +23,15 @@ _PROBLEMS = {
 }
 
 
-def refusal(status: str, message: str) -> InputError:
-    """The error for one curve. In a catalog its short ``status``, kept as a note, is reported."""
-    error = InputError(message)
-    error.status = status  # type: ignore[attr-defined]
-    return error
+class CurveError(InputError):
+    """Why one curve has no period. A catalog reports the short ``status``, and goes on."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(status, message)
+        self.status, self.message = status, message
+
+    def __str__(self) -> str:
+        return self.message
 
 
 def read_columns(t: Any, y: Any, dy: Any) -> tuple[Column, Column, Column | None]:
@@ -41,6 +45,6 @@ def make_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray | None) -> Curve:
     """The standardised curve, which shares no memory with the input."""
     dy = np.ones(len(t)) if dy is None else dy
     if problem := kernels.diagnose(t, y, dy):
-        raise refusal(*_PROBLEMS[problem])
+        raise CurveError(*_PROBLEMS[problem])
     arrays = np.zeros((3, len(t) + -len(t) % LANES))
     return Curve(*arrays, *kernels.standardise(t, y, dy, arrays))

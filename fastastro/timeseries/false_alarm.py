@@ -14,7 +14,8 @@ def log_false_alarm(power: Any, n_points: Any, reach: Any) -> Any:
     """
     from scipy.special import poch, xlog1py
 
-    with np.errstate(divide="ignore"):  # a power of 0 or 1 has a logarithm of -inf, rightly
+    # A power of 0 or 1 rightly has a logarithm of -inf, and a catalog's NaN passes through.
+    with np.errstate(divide="ignore", invalid="ignore"):
         log_single = xlog1py((n_points - 3) / 2, -power)
         # The expected number of times that the periodogram of noise rises through this power.
         scale = poch((n_points - 2) / 2, 0.5) * reach * np.sqrt(4 * np.pi * power)

@@ -10,7 +10,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, unit_power
 from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.lomb_scargle.regular import is_regular
-from fastastro.timeseries.curves import refusal
+from fastastro.timeseries.curves import CurveError
 from fastastro.timeseries.sampling import highest_frequency
 
 SAMPLES_PER_PEAK = 5
@@ -43,7 +43,7 @@ class Search(NamedTuple):
         """The grid for one curve, whose times are ``t``."""
         if self.grid is not None:
             if self.grid.highest * curve.baseline > _MOST_CYCLES:
-                raise refusal(
+                raise CurveError(
                     "frequency too high",
                     f"frequency reaches {self.grid.highest:.3g}, too many cycles over t to keep "
                     "their phase; give it in cycles per unit of t",
@@ -53,14 +53,14 @@ class Search(NamedTuple):
         lowest = self.lowest or step
         highest = self.highest or highest_frequency(t)
         if lowest >= highest:
-            raise refusal(
+            raise CurveError(
                 "no periods in range",
                 f"no periods lie between the shortest, {1 / highest:.6g}, and the longest, "
                 f"{1 / lowest:.6g}, one of them chosen from t; give both min_period and max_period",
             )
         steps = (highest - lowest) / step
         if not steps < MOST_FREQUENCIES:
-            raise refusal(
+            raise CurveError(
                 "too many frequencies",
                 f"periods down to {1 / highest:.3g} over a baseline of {curve.baseline:.6g} need "
                 f"{steps:.3g} frequencies, and the limit is {MOST_FREQUENCIES:,}; "

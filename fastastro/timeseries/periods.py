@@ -6,21 +6,20 @@ from typing import Any
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.errors import InputError
 from fastastro._core.groups import NOT_FINITE, OK, Groups, grouped_rows
 from fastastro._core.inputs import NanPolicy
-from fastastro._core.parallel import run_chunks, spans, spans_by_cost, thread_count
+from fastastro._core.parallel import run_chunks, spans, thread_count
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import with_unit
-from fastastro.timeseries.curves import make_curve, read_columns
+from fastastro.timeseries.curves import CurveError, make_curve, read_columns
 from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import Search, read_search
 from fastastro.timeseries.peaks import period_of, ranked, rivals
-from fastastro.timeseries.spectrum import Scratch, Spectrum, cheapest_method
+from fastastro.timeseries.spectrum import Scratch, Spectrum
 
 _SEGMENT = 2**22  # the most of one spectrum that is held at a time
-_CHUNK_COST = 5e7  # nanoseconds, roughly
-_CURVE_COST = 1e5
+_CURVES_A_CHUNK = 8
+_LONG_CURVE_COST = 3e7  # nanoseconds, roughly
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,42 +120,41 @@ class _Survey:
         self.scratch = Scratch()
 
     def run(self, workers: int) -> None:
-        """Threads share out the small curves, and then work together on each large one."""
-        costs = self._costs()
-        small = np.flatnonzero((costs <= _CHUNK_COST) & ~self.groups.spoiled)
-        large = np.flatnonzero((costs > _CHUNK_COST) & ~self.groups.spoiled)
-        chunks = [small[slice(*span)] for span in spans_by_cost(costs[small], _CHUNK_COST)]
-        run_chunks(
-            lambda stars: [self._solve(star, 1) for star in stars], chunks, workers, "Periods"
-        )
-        run_chunks(lambda star: self._solve(star, workers), large.tolist(), 1, "Long curves")
+        """Threads share out the short curves, and then work together on each long one."""
+        stars = np.flatnonzero(~self.groups.spoiled)
+        put_off: list[int] = []
 
-    def _costs(self) -> np.ndarray:
-        return (
-            np.array(
-                [
-                    cheapest_method(
-                        n, 500000 if self.search.grid is None else self.search.grid.size, True
-                    )[1]
-                    for n in self.groups.sizes.tolist()
-                ]
-            )
-            + _CURVE_COST
-        )
+        def solve_short(span: tuple[int, int]) -> None:
+            for star in stars[slice(*span)].tolist():
+                if spectrum := self._spectrum(star, 1):
+                    if spectrum.cost < _LONG_CURVE_COST:
+                        self._record_peak(star, spectrum)
+                    else:
+                        put_off.append(star)
 
-    def _solve(self, star: int, workers: int) -> None:
+        def solve_long(star: int) -> None:
+            if spectrum := self._spectrum(star, workers):
+                self._record_peak(star, spectrum)
+
+        run_chunks(solve_short, spans(len(stars), _CURVES_A_CHUNK), workers, "Periods")
+        run_chunks(solve_long, put_off, 1, "Long curves")
+
+    def _spectrum(self, star: int, workers: int) -> Spectrum | None:
+        """The star's spectrum, not yet computed; or None, after recording why it has none."""
         rows = slice(self.groups.offsets[star], self.groups.offsets[star + 1])
         t = self.t[rows]
         try:
             curve = make_curve(t, self.y[rows], None if self.dy is None else self.dy[rows])
-            grid = self.search.grid_for(t, curve)
-        except InputError as error:
-            self.status[star] = error.status  # type: ignore[attr-defined]
-            return
-        spectrum, found = Spectrum(curve, grid, self.scratch, workers), []
+            return Spectrum(curve, self.search.grid_for(t, curve), self.scratch, workers)
+        except CurveError as error:
+            self.status[star] = error.status
+            return None
+
+    def _record_peak(self, star: int, spectrum: Spectrum) -> None:
+        curve, grid, found = spectrum.curve, spectrum.grid, []
         for start, stop in spans(grid.size, _SEGMENT):
             power = spectrum.between(start, stop)
-            found.append(rivals(curve, grid, power, power.max(), start, workers))
+            found.append(rivals(curve, grid, power, power.max(), start, spectrum.workers))
         frequency, power = ranked(*map(np.concatenate, zip(*found)))
         self.frequency[star], self.power[star] = frequency[0], power[0]
         self.reach[star] = grid.highest * curve.spread

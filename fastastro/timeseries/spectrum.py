@@ -1,7 +1,8 @@
 """Compute a curve's power over a grid, in chunks that threads share."""
 
 import threading
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -16,19 +17,19 @@ from fastastro.timeseries.grids import Grid
 # Rough costs in nanoseconds. They size the transforms and the chunks, whatever the machine.
 _CHUNK_COST = 4e6
 _DIRECT_POINT_COST = 2
-_SPREAD_COST, _PLACE_COST = 12, 25
-_ROW_COSTS = {16: 20, 64: 17, 256: 18, 4**5: 22, 4**6: 30, 4**7: 36, 4**8: 45, 4**9: 70}
+_SPREAD_COST, _PLACE_COST = 22, 48
+_ROW_COSTS = {4**2: 25, 4**3: 18, 4**4: 19, 4**5: 22, 4**6: 31, 4**7: 35, 4**8: 54, 4**9: 78}
+_MOST_KEPT_ROWS = 4**6
 
 
 class Scratch(threading.local):
-    """Each thread's workspace, kept from chunk to chunk and from curve to curve."""
+    """Each thread's workspaces, which pass from chunk to chunk and from curve to curve."""
 
-    latest: Workspace | None = None
+    def __init__(self) -> None:
+        self.workspace: Callable[[int], Workspace] = cache(make_workspace)
 
-    def workspace(self, rows: int) -> Workspace:
-        if self.latest is None or self.latest.plan.tables.rows != rows:
-            self.latest = make_workspace(rows)
-        return self.latest
+
+_KEPT = Scratch()  # small workspaces outlive a call, since making one is a tenth of a short call
 
 
 class Spectrum:
@@ -40,16 +41,17 @@ class Spectrum:
         self.curve, self.grid, self.scratch = curve, grid, scratch
         self.workers, self.stage = workers, stage
 
+    @property
+    def cost(self) -> float:
+        """Roughly how many nanoseconds the whole spectrum takes."""
+        return _cheapest_method(len(self.curve.t), self.grid.size, bool(self.grid.step))[1]
+
     def between(self, start: int, stop: int) -> np.ndarray:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
-        rows, _ = cheapest_method(len(self.curve.t), stop - start, bool(self.grid.step))
+        rows, _ = _cheapest_method(len(self.curve.t), stop - start, bool(self.grid.step))
         if not rows:
             return self._direct(self.grid.at(np.arange(start, stop)))
-        power = self._by_transforms(start, stop, rows)
-        unsure = np.flatnonzero(power < 0)
-        if len(unsure):
-            power[unsure] = self._direct(self.grid.at(start + unsure))
-        return power
+        return self._by_transforms(start, stop, rows)
 
     def _direct(self, frequency: np.ndarray) -> np.ndarray:
         power = np.empty(len(frequency))
@@ -63,16 +65,19 @@ class Spectrum:
     def _by_transforms(self, start: int, stop: int, rows: int) -> np.ndarray:
         size, step = stop - start, self.grid.step
         power = np.empty(size + -size % LANES)
+        scratch = _KEPT if rows <= _MOST_KEPT_ROWS else self.scratch
 
-        def fill(span: tuple[int, int]) -> None:
+        def fill(span: tuple[int, int]) -> bool:
             # Power is even in frequency, so a grid that descends is one that ascends from -f.
             first = self.grid.at(start + span[0]) * (1 if step > 0 else -1)
-            work = self.scratch.workspace(rows)
-            regular_power(self.curve, first, abs(step), work, power[slice(*span)])
+            work = scratch.workspace(rows)
+            return regular_power(self.curve, first, abs(step), work, power[slice(*span)])
 
         blocks = int(_CHUNK_COST / _block_cost(len(self.curve.t), rows)) + 1
         chunks = spans(len(power), blocks * nufft.block_size(rows))
-        run_chunks(fill, chunks, self.workers, self.stage)
+        if any(run_chunks(fill, chunks, self.workers, self.stage)):
+            unsure = np.flatnonzero(power[:size] < 0)
+            power[unsure] = self._direct(self.grid.at(start + unsure))
         return power[:size]
 
 
@@ -82,7 +87,7 @@ def direct_spans(curve: Curve, count: int, fits_each: int = 1) -> list[tuple[int
 
 
 @lru_cache(maxsize=1024)
-def cheapest_method(points: int, size: int, regular: bool) -> tuple[int, float]:
+def _cheapest_method(points: int, size: int, regular: bool) -> tuple[int, float]:
     """The rows of the best transform, or 0 for direct sums, and the cost in nanoseconds."""
     costs = {0: size * _direct_cost(points)}
     for rows in _ROW_COSTS if regular else ():

@@ -13,17 +13,16 @@ from fastastro._kernels.simd.phase import versine_and_sine
 
 UNSURE = -1.0  # stands for a power that must be found directly
 # An error ε in the sums moves the power by up to (2 a + 2.5 a²) ε, where the fitted amplitude has
-# a² <= power / determinant. These limits keep a² below 20, and so that error below 1e-8.
+# a² <= power / determinant. These limits keep a² below 16, and so that error below 1e-8.
 _LEAST_DETERMINANT = 1e-5
-_DETERMINANT_PER_POWER = 0.05
+_DETERMINANT_PER_POWER = 1 / 16
 
 
 class Sum(NamedTuple):
     """Scratch for one of the three sums."""
 
-    real: np.ndarray  # the strengths of one tile
-    imag: np.ndarray
-    grid: nufft.Grid
+    strengths: fft.Terms  # of one tile
+    grid: fft.Terms
     out: np.ndarray
 
 
@@ -42,8 +41,8 @@ def make_workspace(rows: int) -> Workspace:
     """For Python: scratch for transforms of ``rows`` vectors."""
     plan = nufft.make_plan(rows)
     sums = [
-        Sum(real, imag, nufft.make_grid(plan), nufft.make_sums(plan))
-        for real, imag in simd.aligned_zeros((3, 2, TILE + LANES))
+        Sum(fft.Terms(*parts), nufft.make_grid(plan), nufft.make_sums(plan))
+        for parts in simd.aligned_zeros((3, 2, TILE + LANES))
     ]
     return Workspace(plan, nufft.make_footprints(), nufft.make_footprints(), *sums)
 
@@ -51,20 +50,24 @@ def make_workspace(rows: int) -> Workspace:
 @kernel
 def is_regular(frequency: np.ndarray, step: float, tolerance: float) -> bool:
     """Whether every frequency is within ``tolerance`` of where equal steps would put it."""
-    strays = 0
-    for index in range(len(frequency)):
-        strays += abs(frequency[0] + index * step - frequency[index]) > tolerance
-    return strays == 0
+    whole = len(frequency) - len(frequency) % LANES
+    first, index, worst = frequency[0], simd.lane_numbers(np.float64), simd.splat(0.0)
+    for at in range(0, whole, LANES):
+        worst = simd.maximum(worst, abs(first + (index + at) * step - simd.load(frequency, at)))
+    furthest = simd.largest(worst)
+    for at in range(whole, len(frequency)):
+        furthest = max(furthest, abs(first + at * step - frequency[at]))
+    return furthest <= tolerance
 
 
 @kernel
 def regular_power(
     curve: Curve, first: float, step: float, work: Workspace, power: np.ndarray
-) -> None:
-    """The power, or `UNSURE`, at ``first + k * step``. ``power`` holds whole vectors."""
+) -> bool:
+    """Fill whole vectors with the power at ``first + k * step``; return whether any is `UNSURE`."""
     plan, points = work.plan, len(curve.t)
     origin = curve.earliest - nufft.REACH / (step * plan.cells)
-    used = doubled_used = 0
+    used, doubled_used, least = 0, 0, simd.splat(0.0)
     for start in range(0, len(power), plan.block):
         centre = first + (start + plan.block // 2) * step
         for tile in range(0, points, TILE):
@@ -86,12 +89,15 @@ def regular_power(
             signal = nufft.sum_at(plan, work.signal.out, vector)
             window = nufft.sum_at(plan, work.window.out, vector)
             doubled = nufft.sum_at(plan, work.doubled.out, vector)
-            simd.store(power, start + vector * LANES, _solve(signal, window, doubled))
+            solved = _solve(signal, window, doubled)
+            simd.store(power, start + vector * LANES, solved)
+            least = simd.minimum(least, solved)
+    return simd.smallest(least) < 0
 
 
 @helper(inline=True)
 def _spread(footprints: nufft.Footprints, count: int, scratch: Sum) -> None:
-    nufft.spread(footprints, count, scratch.real, scratch.imag, scratch.grid)
+    nufft.spread(footprints, count, scratch.strengths, scratch.grid)
 
 
 @helper(inline=True)
@@ -108,8 +114,8 @@ def _strengths(curve: Curve, tile: int, count: int, centre: float, work: Workspa
 
 @helper(inline=True)
 def _store_scaled(scratch: Sum, at: int, scale: Any, phasor: tuple[Any, Any]) -> None:
-    simd.store(scratch.real, at, scale * phasor[0])
-    simd.store(scratch.imag, at, scale * phasor[1])
+    simd.store(scratch.strengths.real, at, scale * phasor[0])
+    simd.store(scratch.strengths.imag, at, scale * phasor[1])
 
 
 @helper(inline=True, fastmath=("contract",))
