@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from fastastro._core.budget import sum_in_rounds
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.tree import Tree, in_tree_order
 from fastastro._kernels.dbscan.cores import Weights, find_cores, weigh_nodes
@@ -61,12 +62,5 @@ def label(tree: Tree, reach: Reach, links: Links, workers: int | None) -> Labels
 def _over_leaves(
     walk: Callable[[int, int], int], tree: Tree, workers: int | None, stage: str = ""
 ) -> None:
-    """Walk from every leaf. What a chunk leaves undone is cut to the size that it managed."""
-    chunks = spans(len(tree.leaves), _LEAVES_A_CHUNK)
-    while chunks:
-        reached = run_chunks(lambda span: walk(*span), chunks, workers, stage)
-        chunks = [
-            (done + start, done + stop)
-            for (first, last), done in zip(chunks, reached)
-            for start, stop in spans(last - done, done - first)
-        ]
+    """Walk from every leaf. A walk fills arrays, and so has nothing to add to the sum."""
+    sum_in_rounds(lambda *span: (walk(*span), 0), len(tree.leaves), _LEAVES_A_CHUNK, workers, stage)

@@ -12,8 +12,6 @@ from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 from fastastro._kernels.tree import LEAF_SIZE, Tree
 
-
-
 # A walk's cost ranges over a factor of a million with the data. So kernels count their steps, one
 # for each axis of each test, and return after the leaf that spends this many: about 50 ms.
 BUDGET = 10_000_000
