@@ -50,6 +50,10 @@ class KernelCache(caching.NullCache):
         self.name = f"{module}.{function.__name__}"
         self.folder: Path | None = None
 
+    @property
+    def cache_path(self) -> str | None:
+        return None if self.folder is None else str(self.folder)
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         name = self._file_name(signature, context.codegen())

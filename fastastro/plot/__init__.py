@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from typing import Any
 
+from fastastro._core.text import one_line
 from fastastro._core.units import unit_of
 
 if find_spec("matplotlib") is None:
@@ -19,4 +20,4 @@ def axis_label(name: str, values: Any) -> str:
 
 def as_text(label: Any) -> str:
     """A user's label, safe from being read as Matplotlib's math markup."""
-    return str(label).replace("$", r"\$")
+    return one_line(label).replace("$", r"\$")

@@ -1,0 +1,5 @@
+"""``python -m fastastro``."""
+
+from fastastro.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,56 @@
+"""``fastastro kde``."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from typer import Option
+
+import fastastro as fa
+from fastastro.cli import options
+from fastastro.cli.files import Files
+from fastastro.cli.messages import naming_columns
+from fastastro.cli.progress import showing_progress
+from fastastro.cli.sample import Sample
+from fastastro.cli.summary import print_summary
+
+_BANDWIDTH = """lscv, likelihood-cv, a rule such as scott, or the kernel's standard deviation
+(one number, or one an axis)."""
+_BOUNDS = "Hard limits of the data, a pair an axis; inf or -inf leaves one open."
+
+
+def kde(
+    table: options.TableFile,
+    column: Annotated[list[str], options.column("The values, or x,y,...", "--column", "--columns")],
+    bandwidth: Annotated[str, Option(help=_BANDWIDTH)] = "lscv",
+    kernel: Annotated[
+        str, Option(help="gaussian, epanechnikov, triangular or boxcar.")
+    ] = "gaussian",
+    bounds: Annotated[str | None, Option(help=_BOUNDS, metavar="LOW,HIGH")] = None,
+    weight: options.Weight = None,
+    workers: options.Workers = None,
+    output: options.Output = None,
+    plot: options.Plot = None,
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """A kernel density estimate with a cross-validated bandwidth.
+
+    The output table holds the density on a grid.
+    """
+    files = Files(output, plot, overwrite, [table])
+    names = options.split_names(column)
+    width = bandwidth if bandwidth[:1].isalpha() else options.one_or_more("--bandwidth", bandwidth)
+    walls: Any = bounds and options.split_numbers("--bounds", bounds, (2 * len(names),))
+    with showing_progress("Estimating the density"):
+        sample = Sample(table, [*names, weight])
+        with naming_columns({"data": names, "weights": weight}):
+            result = fa.kde(
+                sample.points(names),
+                width,
+                kernel=kernel,
+                weights=sample.numbers(weight),
+                bounds=np.reshape(walls, (-1, 2)).squeeze() if walls else None,
+                workers=workers,
+            )
+        files.write(result)
+    print_summary({"bandwidth": result.bandwidth, "kernel": kernel, **sample.counts()}, {}, json)

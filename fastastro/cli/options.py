@@ -1,0 +1,60 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import fastastro as fa
+
+
+def column(description: str, *spellings: str) -> Any:
+    """An option that names a column."""
+    return Option(*spellings, help=description, metavar="COLUMN")
+
+
+TableFile = Annotated[Path, Argument(help="A CSV, FITS or Parquet table.", metavar="TABLE")]
+Coordinates = Annotated[
+    list[str] | None, column("Cartesian coordinates, such as x,y,z.", "--columns", "--column")
+]
+RightAscension = Annotated[str | None, column("Right ascension, in degrees, for work on the sky.")]
+Declination = Annotated[str | None, column("Declination, in degrees.")]
+Weight = Annotated[str | None, column("Each row's weight.")]
+Group = Annotated[
+    str | None, column("Analyse the rows of each label apart.", "--group", "--groups")
+]
+BoxSize = Annotated[
+    str | None, Option(help="The side of a periodic box, or one an axis.", metavar="SIDE[,SIDE...]")
+]
+ConfidenceLevel = Annotated[float, Option(help="The coverage of intervals.")]
+Workers = Annotated[int | None, Option(help="Threads to use; all cores by default.")]
+Output = Annotated[
+    Path | None, Option("--output", "-o", help="Write a table: .parquet, .fits, .ecsv or .csv.")
+]
+Plot = Annotated[Path | None, Option(help="Draw a figure: .png, .pdf or .svg.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace output files that exist.")]
+Json = Annotated[bool, Option("--json", help="Print the whole summary as JSON.")]
+
+
+def split_names(given: list[str] | None) -> list[str]:
+    """Column names from an option that may be repeated, or hold several with commas between."""
+    return [name for names in given or [] for name in names.split(",")]
+
+
+def split_numbers(option: str, text: str, counts: tuple[int, ...] = ()) -> list[float]:
+    """The numbers of an option that holds several with commas between."""
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        raise fa.InputError(f"{option} takes numbers with commas between; got {text!r}") from None
+    if counts and len(numbers) not in counts:
+        raise fa.InputError(f"{option} takes {' or '.join(map(str, counts))} numbers; got {text!r}")
+    return numbers
+
+
+def one_or_more(option: str, text: str | None) -> float | list[float] | None:
+    """One number for all axes, or a list with one for each."""
+    if text is None:
+        return None
+    numbers = split_numbers(option, text)
+    return numbers[0] if len(numbers) == 1 else numbers

@@ -1,0 +1,27 @@
+"""``fastastro warm``."""
+
+import time
+from importlib import import_module
+
+_TOPICS = ("resampling", "timeseries", "spatial", "cluster", "density", "survival")
+
+
+def warm() -> None:
+    """Compile every kernel ahead, for clusters and images.
+
+    Run it on the kind of CPU that will do the work. FASTASTRO_CACHE_DIR chooses the folder.
+    """
+    from fastastro._kernels.cache import cache_folders
+    from fastastro._kernels.jit import KERNELS
+
+    for topic in _TOPICS:
+        start = time.perf_counter()
+        import_module(f"fastastro.{topic}.warm").warm()
+        print(f"{topic:<11} {time.perf_counter() - start:5.1f} s", flush=True)
+    folders = {kernel.stats.cache_path for kernel in KERNELS}
+    if None in folders:
+        tried = " or ".join(map(str, cache_folders()))
+        raise OSError(
+            f"cannot save the kernels in {tried}; set FASTASTRO_CACHE_DIR to a writable folder"
+        )
+    print(f"{len(KERNELS)} kernels are ready in {', '.join(sorted(folders))}")
