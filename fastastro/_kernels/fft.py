@@ -147,11 +147,18 @@ def _split_row(data: np.ndarray, at: int, quarter: int, roots: Any) -> None:
 
 @helper(inline=True)
 def _butterfly(parts: Any, roots: Any, out: np.ndarray, at: int, quarter: int) -> None:
-    a, c = parts[0], times(parts[2], roots[1])
-    b, d = times(parts[1], roots[0]), times(parts[3], roots[2])
-    _store_pair(out, at, 2 * quarter, (a[0] + c[0], a[1] + c[1]), (b[0] + d[0], b[1] + d[1]))
-    at += quarter
-    _store_pair(out, at, 2 * quarter, (a[0] - c[0], a[1] - c[1]), (d[1] - b[1], b[0] - d[0]))
+    even_sum, even_difference = _plus_and_minus(parts[0], parts[2], roots[1])
+    odd_sum, (real, imag) = _plus_and_minus(times(parts[1], roots[0]), parts[3], roots[2])
+    _store_pair(out, at, 2 * quarter, even_sum, odd_sum)
+    _store_pair(out, at + quarter, 2 * quarter, even_difference, (-imag, real))
+
+
+@helper(inline=True, fastmath=("contract",))
+def _plus_and_minus(a: Any, b: Any, root: Any) -> tuple[Any, Any]:
+    """``a + root b`` and ``a - root b``, in six fused operations where the plain way has eight."""
+    real = a[0] + b[0] * root[0] - b[1] * root[1]
+    imag = a[1] + b[0] * root[1] + b[1] * root[0]
+    return (real, imag), (simd.fma(a[0], 2.0, -real), simd.fma(a[1], 2.0, -imag))
 
 
 @helper(inline=True)

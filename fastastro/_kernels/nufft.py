@@ -8,10 +8,10 @@ A long run of frequencies is cut into blocks that stay in the cache. A block's c
 goes into the strengths ``c``, so all blocks share the points' footprints, and so do all sums over
 the same ``x``. A harmonic multiplies ``x``; a band is a subset of the points. For each sum::
 
-    used = place(plan, t, count, origin, step, footprints)   # x = (t - origin) * step
-    spread(footprints, count, strengths, grid)               # these two once a tile of points
+    used = place(plan, t, origin, step, footprints)   # x = (t - origin) * step
+    spread(footprints, count, strengths, grid)        # these two once a tile of points
     transform(plan, grid, used, sums)
-    sum_at(plan, sums, vector)
+    sum_at(plan, sums, at)
 """
 
 from functools import cache
@@ -99,15 +99,13 @@ def make_sums(plan: Plan) -> np.ndarray:
 
 
 @helper
-def place(
-    plan: Plan, t: np.ndarray, count: int, origin: float, step: float, footprints: Footprints
-) -> int:
-    """Find the footprints of ``count`` times, and return how many cells they reach.
+def place(plan: Plan, t: np.ndarray, origin: float, step: float, footprints: Footprints) -> int:
+    """Find the footprints of a tile of times, and return how many cells they reach.
 
     The transform is quickest when few are used: put ``origin`` `REACH` cells before the first time.
     """
     last = 0
-    for point in range(count):
+    for point in range(len(t)):
         turns = (t[point] - origin) * step
         position = (turns - np.floor(turns)) * plan.cells
         nearest = np.rint(position)
@@ -152,8 +150,8 @@ def transform(plan: Plan, grid: Terms, used: int, sums: np.ndarray) -> None:
 
 
 @helper(inline=True)
-def sum_at(plan: Plan, sums: np.ndarray, vector: int) -> tuple[Any, Any]:
-    """The real and imaginary parts of the block's outputs from ``vector * LANES`` on."""
-    real, imag = fft.load_row(sums, plan.starts[np.uint64(vector)])
-    correction = simd.load(plan.correction, vector * LANES)
+def sum_at(plan: Plan, sums: np.ndarray, at: int) -> tuple[Any, Any]:
+    """The real and imaginary parts of the block's outputs from ``at``, a multiple of `LANES`."""
+    real, imag = fft.load_row(sums, plan.starts[np.uint64(at) // np.uint64(LANES)])
+    correction = simd.load(plan.correction, at)
     return real * correction, imag * correction

@@ -33,6 +33,7 @@ def periodogram(result: "Periodogram", ax: "Axes") -> None:
     ax.set(
         xlabel=axis_label("frequency", result.frequency), ylabel=axis_label("power", result.power)
     )
+    ax.margins(y=0.15)  # room for the legend
     ax.set_ylim(bottom=0)
     ax.legend(loc="upper right")
 
@@ -57,5 +58,5 @@ def periods(result: "Periods", ax: "Axes") -> None:
         ax.plot(
             period[chosen], result.power[chosen], ".", color=color, label=label, rasterized=True
         )
-    ax.set(xscale="log", xlabel=axis_label("period", result.period), ylabel="power", ylim=(0, 1.02))
-    ax.legend(loc="lower right")
+    ax.set(xscale="log", xlabel=axis_label("period", result.period), ylabel="power", ylim=(0, 1.19))
+    ax.legend(loc="upper right")

@@ -1,5 +1,6 @@
 """Read light curves, and put one into the form that the kernels take."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -47,4 +48,10 @@ def make_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray | None) -> Curve:
     if problem := kernels.diagnose(t, y, dy):
         raise CurveError(*_PROBLEMS[problem])
     arrays = np.zeros((3, len(t) + -len(t) % LANES))
-    return Curve(*arrays, *kernels.standardise(t, y, dy, arrays))
+    curve = Curve(*arrays, *kernels.standardise(t, y, dy, arrays))
+    if not (math.isfinite(curve.signal[0]) and 0 < curve.spread < math.inf):
+        raise CurveError(
+            "values out of range",
+            "t, y or dy spans more orders of magnitude than a fit can; mask any placeholders",
+        )
+    return curve

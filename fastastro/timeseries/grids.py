@@ -7,14 +7,16 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
+from fastastro._core.inputs import Column
 from fastastro._core.units import Unit, unit_power
 from fastastro._kernels.lomb_scargle.curve import Curve
-from fastastro._kernels.lomb_scargle.regular import is_regular
+from fastastro._kernels.lomb_scargle.regular import copy_if_regular
 from fastastro.timeseries.curves import CurveError
 from fastastro.timeseries.sampling import highest_frequency
 
 SAMPLES_PER_PEAK = 5
 MOST_FREQUENCIES = 100_000_000
+_ROUNDINGS = 4  # how far a regular grid may stray from equal steps, in its last digit
 _MOST_CYCLES = 1e15  # beyond this a float64 frequency does not fix the phase
 
 
@@ -77,7 +79,7 @@ def read_search(frequency: Any, min_period: Any, max_period: Any, unit: Unit | N
             raise InputError(
                 "frequency fixes the grid; give either it or min_period and max_period"
             )
-        return Search(_given_grid(inputs.setting("frequency", frequency, unit_power(unit, -1))))
+        return Search(_given_grid(inputs.numbers("frequency", frequency).to(unit_power(unit, -1))))
     lowest = _frequency_of("max_period", max_period, unit)
     highest = _frequency_of("min_period", min_period, unit)
     if lowest and highest and lowest >= highest:
@@ -94,16 +96,15 @@ def _frequency_of(name: str, period: Any, unit: Unit | None) -> float | None:
     return 1 / float(value)
 
 
-def _given_grid(frequency: np.ndarray) -> Grid:
-    frequency = np.atleast_1d(frequency)
-    if frequency.ndim > 1 or not frequency.size:
-        raise InputError(
-            f"frequency must be a list of one or more numbers; got shape {frequency.shape}"
-        )
-    ends = float(frequency[0]), float(frequency[-1])
-    step = (ends[1] - ends[0]) / max(len(frequency) - 1, 1)
-    if not is_regular(frequency, step, 4 * math.ulp(max(ends))):
-        step, ends = 0.0, (float(frequency.min()), float(frequency.max()))
+def _given_grid(column: Column) -> Grid:
+    values = inputs.for_kernel(column.values)
+    if not len(values) or (column.null is not None and column.null.any()):
+        raise InputError("frequency is empty or partly masked; give one or more plain numbers")
+    ends = float(values[0]), float(values[-1])
+    step, frequency = (ends[1] - ends[0]) / max(len(values) - 1, 1), np.empty_like(values)
+    if not copy_if_regular(values, step, _ROUNDINGS * math.ulp(max(ends)), frequency):
+        frequency = inputs.setting("frequency", values)
+        step, ends = 0.0, (float(values.min()), float(values.max()))
     if min(ends) < 0:
         raise InputError(f"frequency must be zero or more; got {min(ends):g}")
     return Grid(min(ends), max(ends), len(frequency), step, frequency)

@@ -7,10 +7,11 @@ import numpy as np
 
 from fastastro._core.parallel import run_chunks
 from fastastro._core.results import Result
-from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.lomb_scargle.direct import POLISH_ROUNDS, polish
-from fastastro.timeseries.grids import Grid
+from fastastro._kernels.lomb_scargle.summits import find_summits
 from fastastro.timeseries.spectrum import direct_spans
+from fastastro.timeseries.grids import Grid
+from fastastro._kernels.lomb_scargle.curve import Curve
 
 # At five samples a peak, the nearest one has at least cos²(π/10) = 0.905 of a peak's height.
 _SAMPLED_SHARE = 0.85
@@ -36,22 +37,19 @@ class Peaks(Result):
         return vars(self)
 
 
-def summits(power: np.ndarray, floor: float) -> np.ndarray:
-    """The indices of the local maxima that reach ``floor``. An end of the grid can be one."""
-    high = np.flatnonzero(power >= floor)
-    height = power[high]
-    rises = (height > power[high - 1]) | (high == 0)
-    return high[rises & (height >= power.take(high + 1, mode="clip"))]
-
-
-def rivals(
-    curve: Curve, grid: Grid, power: np.ndarray, height: float, start: int, workers: int | None
+def highest_peaks(
+    curve: Curve, grid: Grid, power: np.ndarray, workers: int | None, count: int = 1, start: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The frequency and power of each peak that may be as high as one sampled at ``height``.
+    """The frequency and power of the ``count`` highest peaks, or of all if there are fewer.
 
-    ``power`` begins at index ``start`` of the grid. An automatic grid's peaks are polished.
+    ``power`` begins at index ``start`` of the grid. On an automatic grid, every peak that could be
+    among the highest is polished first.
     """
-    indices = summits(power, height * (_SAMPLED_SHARE if grid.given is None else _TIED_SHARE))
+    share = _SAMPLED_SHARE if grid.given is None else _TIED_SHARE
+    indices = np.empty(len(power) // 2 + 1, np.int64)
+    indices = indices[: find_summits(power, share if count == 1 else 0.0, indices)]
+    if count > 1:
+        indices = indices[power[indices] >= share * np.sort(power[indices])[-count:][0]]
     frequency, top = grid.at(start + indices), power[indices]
 
     def climb(span: tuple[int, int]) -> None:
@@ -59,8 +57,10 @@ def rivals(
         polish(curve, grid.step, grid.lowest, grid.highest, frequency[part], top[part])
 
     if grid.given is None:
-        run_chunks(climb, direct_spans(curve, len(indices), 3 * POLISH_ROUNDS), workers)
-    return frequency, top
+        chunks = direct_spans(curve, len(indices), 3 * POLISH_ROUNDS)
+        run_chunks(climb, chunks, workers)
+    frequency, top = ranked(frequency, top)
+    return frequency[:count], top[:count]
 
 
 def ranked(frequency: np.ndarray, power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

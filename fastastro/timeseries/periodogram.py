@@ -16,7 +16,7 @@ from fastastro.timeseries.curves import make_curve, read_columns
 from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import Grid, read_search
 from fastastro.timeseries.normalization import NORMALIZATIONS
-from fastastro.timeseries.peaks import Peaks, period_of, ranked, rivals, summits
+from fastastro.timeseries.peaks import Peaks, highest_peaks, period_of
 from fastastro.timeseries.spectrum import Scratch, Spectrum
 
 
@@ -62,8 +62,7 @@ class Periodogram(PlottableResult):
         if grid.given is not None and not grid.step:  # neighbours must be neighbours in frequency
             ascending, order = np.unique(grid.given, return_index=True)
             grid, power = grid._replace(given=ascending), power[order]
-        height = np.sort(power[summits(power, 0)])[-n:][0]
-        frequency, top = (each[:n] for each in ranked(*rivals(curve, grid, power, height, 0, None)))
+        frequency, top = highest_peaks(curve, grid, power, None, count=n)
         return Peaks(
             with_unit(frequency, unit_of(self.frequency)),
             with_unit(period_of(frequency), unit_of(self.best_period)),
@@ -159,7 +158,7 @@ def lomb_scargle(
     grid = search.grid_for(t, curve)
 
     power = Spectrum(curve, grid, Scratch(), workers, "Periodogram").between(0, grid.size)
-    best, top = ranked(*rivals(curve, grid, power, power.max(), 0, workers))
+    best, top = highest_peaks(curve, grid, power, workers)
     frequency = grid.at(np.arange(grid.size)) if grid.given is None else grid.given
     unit = unit_power(values.unit, 2) if normalization == "psd" and errors is None else None
     return Periodogram(

@@ -14,7 +14,7 @@ from fastastro._core.units import with_unit
 from fastastro.timeseries.curves import CurveError, make_curve, read_columns
 from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import Search, read_search
-from fastastro.timeseries.peaks import period_of, ranked, rivals
+from fastastro.timeseries.peaks import highest_peaks, period_of, ranked
 from fastastro.timeseries.spectrum import Scratch, Spectrum
 
 _SEGMENT = 2**22  # the most of one spectrum that is held at a time
@@ -154,7 +154,7 @@ class _Survey:
         curve, grid, found = spectrum.curve, spectrum.grid, []
         for start, stop in spans(grid.size, _SEGMENT):
             power = spectrum.between(start, stop)
-            found.append(rivals(curve, grid, power, power.max(), start, spectrum.workers))
+            found.append(highest_peaks(curve, grid, power, spectrum.workers, start=start))
         frequency, power = ranked(*map(np.concatenate, zip(*found)))
         self.frequency[star], self.power[star] = frequency[0], power[0]
         self.reach[star] = grid.highest * curve.spread

@@ -5,6 +5,8 @@ surveys find periods far shorter than their mean gap. Every rule here is a ratio
 the answer follows their unit.
 """
 
+import math
+
 import numpy as np
 
 from fastastro._kernels.lomb_scargle.cadence import common_tick
@@ -12,6 +14,9 @@ from fastastro._kernels.lomb_scargle.cadence import common_tick
 _SPARSE_CYCLES = 100_000  # over the baseline: an hour's period in ten years of survey
 _MOST_CYCLES_A_POINT = 1000
 _SAME_PHASE = 0.01  # cycles
+# A series is regular if this share of its gaps are up to so many steps, within this slack. The
+# rule for one with lost points is strict, or a survey that observes on most nights would pass.
+_REGULAR_SERIES = ((0.9, 1, 0.1), (0.75, 4, 0.02))
 
 
 def highest_frequency(t: np.ndarray) -> float:
@@ -33,6 +38,9 @@ def _cadence(gaps: np.ndarray, short_gap: float) -> float:
     """The step of a regular series, despite some jitter, lost points and breaks; otherwise 0."""
     low, high = gaps.searchsorted([0.5 * short_gap, 1.5 * short_gap])
     step = gaps[(low + high) // 2]
-    low, high = gaps.searchsorted([0.5 * step, 4.5 * step])
-    spare = high - low - (3 * len(gaps) + 3) // 4  # three quarters must be one to four steps
-    return common_tick(gaps[low:high], step, 1, 0.1, spare) if spare >= 0 else 0.0
+    for share, steps, slack in _REGULAR_SERIES:
+        low, high = gaps.searchsorted([0.5 * step, (steps + 0.5) * step])
+        strays = high - low - math.ceil(share * len(gaps))
+        if strays >= 0 and (tick := common_tick(gaps[low:high], step, 1, slack, strays)):
+            return tick
+    return 0.0

@@ -10,7 +10,12 @@ from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels import nufft
 from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.lomb_scargle.direct import direct_power
-from fastastro._kernels.lomb_scargle.regular import Workspace, make_workspace, regular_power
+from fastastro._kernels.lomb_scargle.regular import (
+    Workspace,
+    add_points,
+    make_workspace,
+    regular_power,
+)
 from fastastro._kernels.simd import LANES
 from fastastro.timeseries.grids import Grid
 
@@ -18,8 +23,9 @@ from fastastro.timeseries.grids import Grid
 _CHUNK_COST = 4e6
 _DIRECT_POINT_COST = 2
 _SPREAD_COST, _PLACE_COST = 22, 48
-_ROW_COSTS = {4**2: 25, 4**3: 18, 4**4: 19, 4**5: 22, 4**6: 31, 4**7: 35, 4**8: 54, 4**9: 78}
+_ROW_COSTS = {4**2: 25, 4**3: 17, 4**4: 18, 4**5: 20, 4**6: 29, 4**7: 33, 4**8: 54, 4**9: 78}
 _MOST_KEPT_ROWS = 4**6
+_PART = 2**19  # the most points that one call of a kernel spreads
 
 
 class Scratch(threading.local):
@@ -65,20 +71,35 @@ class Spectrum:
     def _by_transforms(self, start: int, stop: int, rows: int) -> np.ndarray:
         size, step = stop - start, self.grid.step
         power = np.empty(size + -size % LANES)
-        scratch = _KEPT if rows <= _MOST_KEPT_ROWS else self.scratch
+        *early_parts, last_part = _parts(self.curve)
+        # An interruption between parts leaves points in the grids, so that scratch is not kept.
+        scratch = _KEPT if rows <= _MOST_KEPT_ROWS and not early_parts else self.scratch
 
-        def fill(span: tuple[int, int]) -> bool:
+        def fill(span: tuple[int, int]) -> int:
             # Power is even in frequency, so a grid that descends is one that ascends from -f.
             first = self.grid.at(start + span[0]) * (1 if step > 0 else -1)
             work = scratch.workspace(rows)
-            return regular_power(self.curve, first, abs(step), work, power[slice(*span)])
+            for part in early_parts:  # with so many points, a chunk is a single block
+                add_points(part, first, abs(step), work, False)
+            sure_from = regular_power(last_part, first, abs(step), work, power[slice(*span)])
+            return sure_from and min(span[0] + sure_from, size)
 
         blocks = int(_CHUNK_COST / _block_cost(len(self.curve.t), rows)) + 1
         chunks = spans(len(power), blocks * nufft.block_size(rows))
-        if any(run_chunks(fill, chunks, self.workers, self.stage)):
-            unsure = np.flatnonzero(power[:size] < 0)
+        if sure_from := max(run_chunks(fill, chunks, self.workers, self.stage)):
+            unsure = np.flatnonzero(power[:sure_from] < 0)
             power[unsure] = self._direct(self.grid.at(start + unsure))
         return power[:size]
+
+
+def _parts(curve: Curve) -> list[Curve]:
+    if len(curve.t) <= _PART:
+        return [curve]
+    cuts = [slice(*span) for span in spans(len(curve.t), _PART)]
+    return [
+        curve._replace(t=curve.t[cut], weight=curve.weight[cut], signal=curve.signal[cut])
+        for cut in cuts
+    ]
 
 
 def direct_spans(curve: Curve, count: int, fits_each: int = 1) -> list[tuple[int, int]]:

@@ -16,6 +16,7 @@ UNSURE = -1.0  # stands for a power that must be found directly
 # a² <= power / determinant. These limits keep a² below 16, and so that error below 1e-8.
 _LEAST_DETERMINANT = 1e-5
 _DETERMINANT_PER_POWER = 1 / 16
+_BATCH = 128
 
 
 class Sum(NamedTuple):
@@ -30,6 +31,7 @@ class Workspace(NamedTuple):
     """Scratch for one thread and one size of block."""
 
     plan: nufft.Plan
+    used: np.ndarray  # the cells reached by the plain and by the doubled footprints
     footprints: nufft.Footprints
     doubled_footprints: nufft.Footprints
     signal: Sum  # Σ w y exp(iωt)
@@ -42,57 +44,71 @@ def make_workspace(rows: int) -> Workspace:
     plan = nufft.make_plan(rows)
     sums = [
         Sum(fft.Terms(*parts), nufft.make_grid(plan), nufft.make_sums(plan))
-        for parts in simd.aligned_zeros((3, 2, TILE + LANES))
+        for parts in simd.aligned_zeros((3, 2, TILE))
     ]
-    return Workspace(plan, nufft.make_footprints(), nufft.make_footprints(), *sums)
+    used = np.zeros(2, np.int64)
+    return Workspace(plan, used, nufft.make_footprints(), nufft.make_footprints(), *sums)
 
 
 @kernel
-def is_regular(frequency: np.ndarray, step: float, tolerance: float) -> bool:
-    """Whether every frequency is within ``tolerance`` of where equal steps would put it."""
+def copy_if_regular(frequency: np.ndarray, step: float, tolerance: float, copy: np.ndarray) -> bool:
+    """Whether every frequency is within ``tolerance`` of where equal steps would put it.
+
+    It copies them as it goes: a second pass would be a twentieth of a short periodogram's time.
+    """
     whole = len(frequency) - len(frequency) % LANES
-    first, index, worst = frequency[0], simd.lane_numbers(np.float64), simd.splat(0.0)
+    first, index, close = frequency[0], simd.lane_numbers(np.float64), 0
     for at in range(0, whole, LANES):
-        worst = simd.maximum(worst, abs(first + (index + at) * step - simd.load(frequency, at)))
-    furthest = simd.largest(worst)
+        given = simd.load(frequency, at)
+        simd.store(copy, at, given)
+        close += simd.count(abs(first + index * step - given) <= tolerance)
+        index += LANES
     for at in range(whole, len(frequency)):
-        furthest = max(furthest, abs(first + at * step - frequency[at]))
-    return furthest <= tolerance
+        copy[at] = frequency[at]
+        close += abs(first + at * step - frequency[at]) <= tolerance
+    return close == len(frequency)
 
 
 @kernel
 def regular_power(
     curve: Curve, first: float, step: float, work: Workspace, power: np.ndarray
-) -> bool:
-    """Fill whole vectors with the power at ``first + k * step``; return whether any is `UNSURE`."""
-    plan, points = work.plan, len(curve.t)
-    origin = curve.earliest - nufft.REACH / (step * plan.cells)
-    used, doubled_used, least = 0, 0, simd.splat(0.0)
+) -> int:
+    """Fill whole vectors with the power at ``first + k * step``.
+
+    Returns an index from which on no power is `UNSURE`.
+    """
+    plan, sure_from = work.plan, 0
     for start in range(0, len(power), plan.block):
-        centre = first + (start + plan.block // 2) * step
-        for tile in range(0, points, TILE):
-            count = min(TILE, points - tile)
-            if start == 0 or points > TILE:  # a short curve is placed once for all blocks
-                t = curve.t[tile:]
-                reached = nufft.place(plan, t, count, origin, step, work.footprints)
-                used = max(used, reached)
-                reached = nufft.place(plan, t, count, origin, 2 * step, work.doubled_footprints)
-                doubled_used = max(doubled_used, reached)
-            _strengths(curve, tile, count, centre, work)
-            _spread(work.footprints, count, work.signal)
-            _spread(work.footprints, count, work.window)
-            _spread(work.doubled_footprints, count, work.doubled)
-        nufft.transform(plan, work.signal.grid, used, work.signal.out)
-        nufft.transform(plan, work.window.grid, used, work.window.out)
-        nufft.transform(plan, work.doubled.grid, doubled_used, work.doubled.out)
-        for vector in range(min(plan.block, len(power) - start) // LANES):
-            signal = nufft.sum_at(plan, work.signal.out, vector)
-            window = nufft.sum_at(plan, work.window.out, vector)
-            doubled = nufft.sum_at(plan, work.doubled.out, vector)
-            solved = _solve(signal, window, doubled)
-            simd.store(power, start + vector * LANES, solved)
-            least = simd.minimum(least, solved)
-    return simd.smallest(least) < 0
+        # A curve of one tile keeps its footprints from block to block.
+        placed = start > 0 and len(curve.t) <= TILE
+        add_points(curve, first + start * step, step, work, placed)
+        nufft.transform(plan, work.signal.grid, work.used[0], work.signal.out)
+        nufft.transform(plan, work.window.grid, work.used[0], work.window.out)
+        nufft.transform(plan, work.doubled.grid, work.used[1], work.doubled.out)
+        if not _solve_block(work, power[start : start + plan.block]):
+            sure_from = start + plan.block
+    work.used[0] = work.used[1] = 0
+    return sure_from
+
+
+@kernel
+def add_points(curve: Curve, first: float, step: float, work: Workspace, placed: bool) -> None:
+    """Spread points for the block that begins at ``first``.
+
+    Python calls this for all but the last part of a very long curve, so that it can be stopped.
+    """
+    plan, used = work.plan, work.used
+    origin = curve.earliest - nufft.REACH / (step * plan.cells)
+    centre = first + plan.block // 2 * step
+    for tile in range(0, len(curve.t), TILE):
+        t = curve.t[tile : tile + TILE]
+        if not placed:
+            used[0] = max(used[0], nufft.place(plan, t, origin, step, work.footprints))
+            used[1] = max(used[1], nufft.place(plan, t, origin, 2 * step, work.doubled_footprints))
+        _strengths(curve, tile, len(t), centre, work)
+        _spread(work.footprints, len(t), work.signal)
+        _spread(work.footprints, len(t), work.window)
+        _spread(work.doubled_footprints, len(t), work.doubled)
 
 
 @helper(inline=True)
@@ -118,14 +134,33 @@ def _store_scaled(scratch: Sum, at: int, scale: Any, phasor: tuple[Any, Any]) ->
     simd.store(scratch.strengths.imag, at, scale * phasor[1])
 
 
+@helper(inline=True)
+def _solve_block(work: Workspace, power: np.ndarray) -> bool:
+    """Turn the three transforms into power, and return whether all of it is sure."""
+    # Two short loops overlap their iterations much better than one long chain that ends in a
+    # division.
+    determinants, least = simd.stack_array(_BATCH, np.float64), simd.splat(0.0)
+    for start in range(0, len(power), _BATCH):
+        count = min(_BATCH, len(power) - start)
+        for at in range(0, count, LANES):
+            numerator, determinant = _fit(work, start + at)
+            simd.store(power, start + at, numerator)
+            simd.store(determinants, at, determinant)
+        for at in range(0, count, LANES):
+            determinant = simd.load(determinants, at)
+            ratio = simd.load(power, start + at) / determinant
+            sure = determinant > simd.maximum(_DETERMINANT_PER_POWER * ratio, _LEAST_DETERMINANT)
+            solved = simd.where(sure, simd.minimum(ratio, 1.0), UNSURE)
+            simd.store(power, start + at, solved)
+            least = simd.minimum(least, solved)
+    return simd.smallest(least) >= 0
+
+
 @helper(inline=True, fastmath=("contract",))
-def _solve(signal: tuple[Any, Any], window: tuple[Any, Any], doubled: tuple[Any, Any]) -> Any:
-    """The power from the covariances of cosine and sine (Zechmeister & Kürster 2009)."""
-    (yc, ys), (c, s) = signal, window
-    cc = 0.5 + 0.5 * doubled[0] - c * c
-    ss = 0.5 - 0.5 * doubled[0] - s * s
-    cs = 0.5 * doubled[1] - c * s
-    determinant = cc * ss - cs * cs
-    power = (yc * (ss * yc - cs * ys) + ys * (cc * ys - cs * yc)) / determinant
-    sure = determinant > simd.maximum(_DETERMINANT_PER_POWER * power, _LEAST_DETERMINANT)
-    return simd.where(sure, simd.minimum(power, 1.0), UNSURE)
+def _fit(work: Workspace, at: int) -> tuple[Any, Any]:
+    """The power as a fraction, from the covariances (Zechmeister & Kürster 2009)."""
+    yc, ys = nufft.sum_at(work.plan, work.signal.out, at)
+    c, s = nufft.sum_at(work.plan, work.window.out, at)
+    c2, s2 = nufft.sum_at(work.plan, work.doubled.out, at)
+    cc, ss, cs = 0.5 + 0.5 * c2 - c * c, 0.5 - 0.5 * c2 - s * s, 0.5 * s2 - c * s
+    return yc * (ss * yc - cs * ys) + ys * (cc * ys - cs * yc), cc * ss - cs * cs
