@@ -14,7 +14,7 @@ from fastastro.spatial.samples import Sample
 
 # Work is measured in meetings of two leaves, which take about a microsecond each.
 _SMALLEST_CHUNK, _LARGEST_CHUNK, _CHUNKS_WANTED = 4_000, 40_000, 128
-_BINS_A_MEETING = 500  # clearing the bins after a leaf costs a meeting for this many
+_BINS_A_MEETING = 250  # clearing the bins after a leaf costs a meeting for this many
 _SURVEY_STEP = 16  # one leaf in this many is walked ahead, and stands for its neighbours
 _NODES_A_SURVEY_CHUNK = 2**24
 
@@ -88,14 +88,14 @@ class _SumInOrder:
             self._early[number] = tally
             while self._next in self._early:
                 tally = self._early.pop(self._next)
-                self.counts += tally.counts.sum(axis=1)
+                self.counts += tally.counts
                 self.weighted += tally.weighted
                 self._next += 1
 
 
 def _tally(job: Job, weights: Weights, leaves: np.ndarray) -> Tally:
-    shape = (len(job.bins.inverse) + 1, COPIES)
-    tally = Tally(np.zeros(shape, np.int64), np.zeros(shape), np.zeros(shape[0]))
+    n_slots = len(job.bins.inverse) + 1
+    tally = Tally(np.zeros(n_slots, np.int64), np.zeros(n_slots), np.zeros((n_slots, COPIES, 2)))
     count_pairs(job, weights, leaves, tally)
     return tally
 

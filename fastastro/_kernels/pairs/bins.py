@@ -8,6 +8,8 @@ from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 
 EDGES_AT_ONCE = 8
+BATCH = 16
+_FEW_EDGES = 20  # comparing with this many is as quick as using the index
 _FEWEST_CELLS = 4096
 _CELLS_AN_EDGE = 64
 
@@ -45,22 +47,27 @@ def index_edges(edges: np.ndarray) -> Bins:
 
 @helper(inline=True)
 def slot_of(bins: Bins, squared: float) -> np.uint64:
-    """The slot of any squared separation."""
+    """The slot of any squared separation. It is unsigned, as such an index needs no wrapping."""
     cell = (np.float64(min(squared, bins.reach)).view(np.int64) >> bins.shift) - bins.offset
-    return slot_in_cell(bins, squared, max(cell, 0))
-
-
-@helper(inline=True)
-def cells_of(bins: Bins, squared: Any) -> Any:
-    """The cells of a vector of squared separations, none of them beyond reach."""
-    leading = simd.reinterpret(squared, np.uint64) >> bins.shift  # AVX2 has no signed shift
-    return simd.maximum(simd.reinterpret(leading, np.int64) - bins.offset, 0)
-
-
-@helper(inline=True)
-def slot_in_cell(bins: Bins, squared: float, cell: int) -> np.uint64:
-    """The slot of a squared separation whose cell is known. Unsigned indices are not wrapped."""
-    slot = np.uint64(bins.cell_slots[np.uint64(cell)])
+    slot = np.uint64(bins.cell_slots[np.uint64(max(cell, 0))])
     while squared >= bins.squared[slot]:
         slot += np.uint64(1)
     return slot
+
+
+@helper(inline=True)
+def slots_of(bins: Bins, squared: Any, first_slot: int, last_slot: int) -> Any:
+    """The slots of `BATCH` squared separations in reach, which lie in a known range."""
+    if last_slot - first_slot <= _FEW_EDGES:
+        slots = simd.splat(first_slot, BATCH)
+        for edge in range(first_slot, last_slot):
+            slots += simd.convert(squared >= bins.squared[np.uint64(edge)], np.int64)
+        return slots
+    leading = simd.reinterpret(squared, np.uint64) >> bins.shift  # AVX2 has no signed shift
+    cells = simd.maximum(simd.reinterpret(leading, np.int64) - bins.offset, 0)
+    slots = simd.convert(simd.gather(bins.cell_slots, cells), np.int64)
+    while True:
+        past = squared >= simd.gather(bins.squared, slots)
+        if not simd.bits(past):
+            return slots
+        slots += simd.convert(past, np.int64)

@@ -43,9 +43,11 @@ class Meeting(NamedTuple):
 class Tally(NamedTuple):
     """The pairs found so far, by slot. The first and last slots are in no bin, and incomplete."""
 
-    counts: np.ndarray  # (slots, COPIES)
-    recent: np.ndarray  # (slots, COPIES): the weight of the current leaf's pairs
-    weighted: np.ndarray  # (slots,): that of the leaves before, kept apart so that less is rounded
+    counts: np.ndarray
+    weighted: np.ndarray
+    # (slots, COPIES, 2): the weight and the number of the current leaf's pairs, side by side so
+    # that one vector addition takes a pair. Short sums also round less.
+    recent: np.ndarray
 
 
 @helper(inline=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
-from fastastro._kernels.pairs.bins import cells_of, slot_in_cell
+from fastastro._kernels.pairs.bins import BATCH, slots_of
 from fastastro._kernels.pairs.job import COPIES, Job, Meeting, Tally, Weights
 from fastastro._kernels.pairs.separations import list_within_reach, squared_separations, wraps
 from fastastro._kernels.simd import LANES
@@ -12,27 +12,41 @@ from fastastro._kernels.simd.compress import compress
 from fastastro._kernels.tree import LEAF_SIZE
 
 _ROWS = LEAF_SIZE + LANES
-_PAIRS = LEAF_SIZE * LEAF_SIZE + LANES
+_PAIRS = LEAF_SIZE * LEAF_SIZE + BATCH
 
 
 @helper
 def look_up(job: Job, weights: Weights, meeting: Meeting, tally: Tally) -> None:
-    """Add the pairs of two leaves to the tally."""
+    """Add the pairs of two leaves to the tally's recent ones."""
     squared, products = simd.stack_array(_PAIRS, np.float64), simd.stack_array(_PAIRS, np.float64)
     n_pairs = _list_pairs(job, weights, meeting, squared, products)
-    # Pairs past the last bin round the list up to whole vectors.
-    simd.store(squared, n_pairs, simd.splat(job.bins.reach))
-    simd.store(products, n_pairs, simd.splat(0.0))
-    cells = simd.stack_array(_PAIRS, np.int64)
-    for pair in range(0, n_pairs, LANES):
-        simd.store(cells, pair, cells_of(job.bins, simd.load(squared, pair)))
-    for first in range(0, n_pairs, COPIES):
+    # The list is rounded up to whole batches with pairs that go to slot 0, which is in no bin.
+    simd.store(squared, n_pairs, simd.splat(0.0, BATCH))
+    simd.store(products, n_pairs, simd.splat(0.0, BATCH))
+    places = simd.stack_array(_PAIRS, np.int64)
+    copies = simd.lane_numbers(np.int64, BATCH) & (COPIES - 1)
+    for first in range(0, n_pairs, BATCH):
+        some = simd.load(squared, first, BATCH)
+        slots = slots_of(job.bins, some, meeting.first_slot, meeting.last_slot)
+        simd.store(places, first, 2 * (slots * COPIES + copies))
+    simd.store(places, n_pairs, 2 * copies)
+
+    is_weight = simd.lane_numbers(np.int64, 2) == 0
+    for group in range((n_pairs + COPIES - 1) // COPIES):
         for copy in range(COPIES):
-            at = np.uint64(first + copy)
-            slot = slot_in_cell(job.bins, squared[at], cells[at])
-            tally.counts[slot, copy] += 1
-            if len(weights.points):
-                tally.recent[slot, copy] += products[at]
+            pair = np.uint64(group * COPIES + copy)
+            at, added = places[pair], simd.where(is_weight, products[pair], 1.0)
+            simd.store(tally.recent, at, simd.load(tally.recent, at, 2) + added)
+
+
+@helper(inline=True)
+def bank_recent(tally: Tally) -> None:
+    """Move what `look_up` has found since the last call into the tally's totals."""
+    for slot in range(len(tally.counts)):
+        for copy in range(COPIES):
+            tally.weighted[slot] += tally.recent[slot, copy, 0]
+            tally.counts[slot] += np.int64(tally.recent[slot, copy, 1])
+            tally.recent[slot, copy, 0] = tally.recent[slot, copy, 1] = 0.0
 
 
 @helper(inline=True)
@@ -55,8 +69,10 @@ def _list_pairs(
             some = simd.load(row, part * LANES)
             within = some < job.bins.reach
             simd.store(squared, n_pairs, compress(some, within))
+            product = simd.splat(0.0)
             if weighted:
                 product = weight * simd.load(weights.other_points, start + part * LANES)
-                simd.store(products, n_pairs, compress(product, within))
+                product = compress(product, within)
+            simd.store(products, n_pairs, product)
             n_pairs += simd.count(within)
     return n_pairs

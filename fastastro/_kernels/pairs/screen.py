@@ -53,9 +53,9 @@ def screen(job: Job, meeting: Meeting, counts: np.ndarray) -> bool:
                     under += simd.count(exact < edge) - simd.count(values < least[k])
         if own:
             under = (under - n_points) // 2
-        counts[np.uint64(slot), 0] += remaining - under
+        counts[np.uint64(slot)] += remaining - under
         remaining, slot = under, slot - 1
-    counts[np.uint64(slot), 0] += remaining
+    counts[np.uint64(slot)] += remaining
     return True
 
 

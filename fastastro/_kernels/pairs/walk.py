@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.pairs.bins import slot_of
-from fastastro._kernels.pairs.job import COPIES, Job, Meeting, Tally, Weights, size_of
-from fastastro._kernels.pairs.lookup import look_up
+from fastastro._kernels.pairs.job import Job, Meeting, Tally, Weights, size_of
+from fastastro._kernels.pairs.lookup import bank_recent, look_up
 from fastastro._kernels.pairs.screen import screen
 from fastastro._kernels.pairs.separations import node_bounds
 from fastastro._kernels.tree import LEAF_SIZE, Tree
@@ -24,16 +23,13 @@ def count_pairs(job: Job, weights: Weights, leaves: np.ndarray, tally: Tally) ->
             if node < 0:
                 break
             if slot == last_slot and not (job.auto and node == leaf):
-                tally.counts[slot, 0] += size_of(job.tree, leaf) * size_of(job.others, node)
+                tally.counts[slot] += size_of(job.tree, leaf) * size_of(job.others, node)
                 if weighted:
-                    tally.recent[slot, 0] += weights.nodes[leaf] * weights.other_nodes[node]
+                    tally.recent[slot, 0, 0] += weights.nodes[leaf] * weights.other_nodes[node]
             elif weighted or not screen(job, meeting, tally.counts):
                 look_up(job, weights, meeting, tally)
             node = _after(job.others, node)
-        if weighted:
-            for slot in range(len(tally.weighted)):
-                tally.weighted[slot] += simd.total(simd.load(tally.recent, slot * COPIES, COPIES))
-                simd.store(tally.recent, slot * COPIES, simd.splat(0.0, COPIES))
+        bank_recent(tally)
 
 
 @kernel
