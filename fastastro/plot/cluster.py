@@ -27,9 +27,11 @@ def draw_clusters(result: "DBSCANResult", ax: Axes) -> None:
         ax.xaxis.set_inverted(True)
     else:
         ax.set(xlabel=axis_label(x_name, x), ylabel=axis_label(y_name, y))
+    if y is labels:
+        ax.locator_params("y", integer=True)
     x, y = without_unit(x), without_unit(y)
 
-    # One line of markers a colour draws a million points in a second; a scatter takes ten.
+    # One line of markers a colour is much faster to draw than a scatter of many colours.
     size = np.clip(150 / np.sqrt(len(labels) + 1), 0.5, 5)
     shade = np.where(labels < 0, 0, 1 + labels % len(_COLORS))
     for number, color in enumerate(["0.75", *_COLORS]):

@@ -35,9 +35,8 @@ def circle_fraction(polygon, center, radius):
     for a, b in edges(polygon):
         along = (b - a) / abs(b - a)
         depth = cross(along, a - center)
-        if abs(depth) < radius:
-            half = math.sqrt(radius**2 - depth**2)
-            cuts += [np.angle(along * complex(side * half, depth)) for side in (-1, 1)]
+        half = math.sqrt(max(radius**2 - depth**2, 0))  # a spare cut does no harm
+        cuts += [np.angle(along * complex(side * half, depth)) for side in (-1, 1)]
     return sum(
         (stop - start) / math.tau
         for start, stop in pairwise(sorted(cuts))

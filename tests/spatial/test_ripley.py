@@ -47,6 +47,18 @@ def test_the_twin_on_corners_and_edges(name, correction):
 
 
 @pytest.mark.twin
+@given(spokes=st.lists(st.integers(3, 7), min_size=4, max_size=9), seed=st.integers(0, 99))
+def test_the_twin_on_lattices_where_circles_touch_edges_and_shifts_align_them(spokes, seed):
+    turn = np.linspace(0, 2 * np.pi, len(spokes), endpoint=False)
+    corners = np.round(spokes * np.array([np.cos(turn), np.sin(turn)])).T
+    lattice = np.random.default_rng(seed).permutation(np.mgrid[-7:8, -7:8].reshape(2, -1).T)
+    points, radii = lattice[fa.Polygon(corners).contains(lattice)][:12], np.array([1, 2, 2.9])
+    for correction in ("isotropic", "translation"):
+        expected = naive.ripley_k(points, radii, corners, correction)
+        assert_allclose(k(points, radii, corners, correction), expected, rtol=1e-7)
+
+
+@pytest.mark.twin
 @every_correction
 def test_many_neighbours_and_a_rectangle_with_spare_corners(correction):
     points, radii = np.random.default_rng(0).random((1500, 2)), np.linspace(0, 0.6, 13)
