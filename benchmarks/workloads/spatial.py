@@ -15,6 +15,11 @@ SHORT_EDGES = np.geomspace(0.1, 25, 21)
 LONG_EDGES = np.linspace(0, 100, 21)
 SKY_EDGES = np.geomspace(0.01, 1, 21)
 
+# Corrfunc's quickest settings among its bin refine factors and cell limits.
+SHORT_GRID = {"max_cells_per_dim": 30}
+LONG_GRID = {"xbin_refine_factor": 3, "ybin_refine_factor": 3}
+SKY_GRID = {"max_cells_per_dim": 200}
+
 
 def box(scale):
     return {"points": fa.simulate.clustered_points(scale * 10**6, width=3, boxsize=SIDE, rng=1)}
@@ -89,7 +94,12 @@ WORKLOADS = [
                 lambda inputs: scipy_count(inputs["points"], SHORT_EDGES, SIDE),
                 equal_to_ordered_pairs,
             ),
-            Peer("corrfunc", partial(corrfunc_in_box, SHORT_EDGES, {}), equal_to_ordered_pairs, 2),
+            Peer(
+                "corrfunc",
+                partial(corrfunc_in_box, SHORT_EDGES, SHORT_GRID),
+                equal_to_ordered_pairs,
+                2,
+            ),
         ),
     ),
     Workload(
@@ -104,7 +114,12 @@ WORKLOADS = [
                 partial(near_ordered_pairs, 0.1),
                 share=0.03,
             ),
-            Peer("corrfunc", partial(corrfunc_in_box, LONG_EDGES, {}), equal_to_ordered_pairs, 5),
+            Peer(
+                "corrfunc",
+                partial(corrfunc_in_box, LONG_EDGES, LONG_GRID),
+                equal_to_ordered_pairs,
+                5,
+            ),
         ),
     ),
     Workload(
@@ -120,7 +135,9 @@ WORKLOADS = [
                 share=0.2,
             ),
             # Corrfunc compares cosines, whose rounding moves a few pairs across an edge.
-            Peer("corrfunc", partial(corrfunc_on_sky, {}), partial(near_ordered_pairs, 1e-6), 4),
+            Peer(
+                "corrfunc", partial(corrfunc_on_sky, SKY_GRID), partial(near_ordered_pairs, 1e-6), 4
+            ),
         ),
     ),
 ]

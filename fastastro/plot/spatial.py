@@ -20,7 +20,7 @@ def draw_pair_counts(result: "PairCounts", ax: "Axes") -> None:
     if _label_separations(ax, result.edges, result.angular) and weighted.any():
         ax.set_yscale("log")
     plain = np.array_equal(weighted, result.counts)
-    ax.set_ylabel(axis_label("Pairs" if plain else "Weighted pairs", result.weighted))
+    ax.set_ylabel(axis_label("pairs" if plain else "weighted pairs", result.weighted))
 
 
 def draw_correlation(result: "CorrelationFunction", ax: "Axes") -> None:
@@ -28,12 +28,11 @@ def draw_correlation(result: "CorrelationFunction", ax: "Axes") -> None:
     edges, xi = without_unit(result.edges), result.xi
     logarithmic = _label_separations(ax, result.edges, result.angular)
     middles = np.sqrt(edges[:-1] * edges[1:]) if logarithmic else (edges[:-1] + edges[1:]) / 2
-    sizes = np.abs(xi[np.isfinite(xi) & (xi != 0)])
-    if logarithmic and len(sizes) and not (xi <= 0).any():
+    if logarithmic and (xi > 0).any() and not (xi <= 0).any():
         ax.set_yscale("log")
     else:
-        if logarithmic and len(sizes):
-            ax.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(np.quantile(sizes, 0.2))))
+        if logarithmic and (xi < 0).any():  # the axis is linear as far as the negative values go
+            ax.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(-np.nanmin(xi))))
         ax.axhline(0, color="0.7", linewidth=0.8)
     ax.plot(middles, xi, marker="o", markersize=4)
     ax.set_ylabel("w(θ)" if result.angular else "ξ(r)")
@@ -41,7 +40,7 @@ def draw_correlation(result: "CorrelationFunction", ax: "Axes") -> None:
 
 def _label_separations(ax: "Axes", edges: Any, angular: bool) -> bool:
     """Set up the x axis, and say whether it is logarithmic, as it is for bins that widen."""
-    label = axis_label("Separation θ" if angular else "Separation r", edges)
+    label = axis_label("separation θ" if angular else "separation r", edges)
     ax.set_xlabel(f"{label} [deg]" if angular and unit_of(edges) is None else label)
     values = without_unit(edges)
     logarithmic = bool(values[0] > 0 and values[-1] - values[-2] > 3 * (values[1] - values[0]))

@@ -1,22 +1,19 @@
 """Drive the pair kernels: build the trees, cut the work into chunks and add up the parts."""
 
-import threading
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from fastastro._core.parallel import run_chunks, spans, spans_by_cost
+from fastastro._core.budget import sum_in_rounds
 from fastastro._core.tree import LEAF_SIZE, Tree, build_tree, in_tree_order
 from fastastro._kernels.pairs.bins import index_edges
 from fastastro._kernels.pairs.job import COPIES, Job, Tally, Weights
-from fastastro._kernels.pairs.walk import count_meetings, count_pairs
+from fastastro._kernels.pairs.walk import count_pairs
 from fastastro.spatial.samples import Sample
 
-# Work is measured in meetings of two leaves, which take about a microsecond each.
-_SMALLEST_CHUNK, _LARGEST_CHUNK, _CHUNKS_WANTED = 4_000, 40_000, 128
-_BINS_A_MEETING = 250  # clearing the bins after a leaf costs a meeting for this many
-_SURVEY_STEP = 16  # one leaf in this many is walked ahead, and stands for its neighbours
-_NODES_A_SURVEY_CHUNK = 2**24
+_MEETINGS_A_CHUNK = 80_000  # two leaves meet in about a microsecond
+_CHUNKS_WANTED, _FEWEST_LEAVES, _MOST_LEAVES = 128, 64, 1024
 
 
 class Indexed(NamedTuple):
@@ -35,7 +32,8 @@ class Counts(NamedTuple):
     total: float
 
 
-class PairCounter(NamedTuple):
+@dataclass(frozen=True)
+class PairCounter:
     """Counts pairs in one set of bins and one space."""
 
     distances: np.ndarray
@@ -54,6 +52,9 @@ class PairCounter(NamedTuple):
         auto, total = second is None, _weight_of_all_pairs(first, second)
         # The sparser goes first, since its points are tested one by one against the other's boxes.
         first, second = sorted((first, second or first), key=lambda each: len(each.tree.order))
+        if not _size(first):
+            n_bins = len(self.distances) - 1
+            return Counts(np.zeros(n_bins, np.int64), np.zeros(n_bins), total)
         weighted = bool(len(first.weights) or len(second.weights))
         if weighted:
             first, second = (
@@ -63,56 +64,24 @@ class PairCounter(NamedTuple):
         sides = np.full(len(first.tree.coordinates), np.inf) if self.sides is None else self.sides
         job = Job(first.tree, second.tree, auto, sides, index_edges(self.distances))
         weights = Weights(first.weights, first.node_weights, second.weights, second.node_weights)
-        sums = _SumInOrder(len(self.distances) + 1)
-        chunks = _chunks(job, self.workers) if _size(first) else []
-
-        def count_chunk(number: int) -> None:
-            sums.add(number, _tally(job, weights, job.tree.leaves[slice(*chunks[number])]))
-
-        run_chunks(count_chunk, range(len(chunks)), self.workers, stage)
-        counts = sums.counts[1:-1]
-        return Counts(counts, sums.weighted[1:-1] if weighted else counts.astype(float), total)
+        counts, sums = _count_in_chunks(job, weights, self.workers, stage)
+        return Counts(counts, sums if weighted else counts.astype(float), total)
 
 
-class _SumInOrder:
-    """Adds numbered tallies in the order of their numbers, and keeps only those that come early."""
-
-    def __init__(self, n_slots: int) -> None:
-        self.counts, self.weighted = np.zeros(n_slots, np.int64), np.zeros(n_slots)
-        self._early: dict[int, Tally] = {}
-        self._next = 0
-        self._lock = threading.Lock()
-
-    def add(self, number: int, tally: Tally) -> None:
-        with self._lock:
-            self._early[number] = tally
-            while self._next in self._early:
-                tally = self._early.pop(self._next)
-                self.counts += tally.counts
-                self.weighted += tally.weighted
-                self._next += 1
-
-
-def _tally(job: Job, weights: Weights, leaves: np.ndarray) -> Tally:
+def _count_in_chunks(job: Job, weights: Weights, workers: int | None, stage: str) -> np.ndarray:
+    """The counts and the summed weights of the bins."""
     n_slots = len(job.bins.inverse) + 1
-    tally = Tally(np.zeros(n_slots, np.int64), np.zeros(n_slots), np.zeros((n_slots, COPIES, 2)))
-    count_pairs(job, weights, leaves, tally)
-    return tally
+    leaves = job.tree.leaves
 
+    def count_leaves(first: int, last: int) -> tuple[int, np.ndarray]:
+        recent = np.zeros((n_slots, COPIES, 2))
+        tally = Tally(np.zeros(n_slots, np.int64), np.zeros(n_slots), recent)
+        done = count_pairs(job, weights, leaves[first:last], _MEETINGS_A_CHUNK, tally)
+        # Two arrays held as objects, so that each is summed in its own type.
+        return first + done, np.fromiter((tally.counts[1:-1], tally.weighted[1:-1]), object)
 
-def _chunks(job: Job, workers: int | None) -> list[tuple[int, int]]:
-    """Runs of leaves that each take about as long, however unevenly the points are spread."""
-    surveyed = job.tree.leaves[::_SURVEY_STEP].copy()
-    meetings = np.zeros(len(surveyed), np.int64)
-    run_chunks(
-        lambda span: count_meetings(job, surveyed[slice(*span)], meetings[slice(*span)]),
-        spans(len(surveyed), max(_NODES_A_SURVEY_CHUNK // len(job.others.start), 1)),
-        workers,
-    )
-    costs = np.repeat(meetings, _SURVEY_STEP)[: len(job.tree.leaves)]
-    costs += 1 + len(job.bins.squared) // _BINS_A_MEETING
-    budget = np.clip(costs.sum() // _CHUNKS_WANTED, _SMALLEST_CHUNK, _LARGEST_CHUNK)
-    return spans_by_cost(costs, budget)
+    size = min(max(len(leaves) // _CHUNKS_WANTED, _FEWEST_LEAVES), _MOST_LEAVES)
+    return sum_in_rounds(count_leaves, len(leaves), size, workers, stage)
 
 
 def _with_weights(tree: Tree, weights: np.ndarray) -> Indexed:

@@ -150,6 +150,23 @@ def test_weighted_sums_have_the_same_bits_at_any_workers():
     assert sums[0].tolist() == sums[1].tolist() == sums[2].tolist()
 
 
+@pytest.mark.twin
+def test_chunks_that_stop_at_their_budget_are_resumed(monkeypatch):
+    monkeypatch.setattr("fastastro.spatial.counting._MEETINGS_A_CHUNK", 40)
+    rng = np.random.default_rng(8)
+    assert_equals_brute_force(clustered(rng, 2500, 2), EDGES["linear"], weights=rng.random(2500))
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("boxsize", [None, SIDE])
+def test_an_empty_catalog_has_no_pairs(boxsize):
+    some, none = np.ones((50, 3)), np.empty((0, 3))
+    for points, others in ((none, None), (none, some), (some, none), (none, none)):
+        for weights in (None, np.ones(len(points))):
+            result = fa.pair_counts(points, [0, 9], others=others, weights=weights, boxsize=boxsize)
+            assert (result.counts[0], result.weighted[0], result.total) == (0, 0, 0)
+
+
 def test_coincident_points_pair_with_each_other_but_not_with_themselves():
     assert fa.pair_counts([[1, 1], [1, 1]], [0, 1]).counts == [1]
     assert fa.pair_counts([[1, 1], [1, 1]], [1e-9, 1]).counts == [0]

@@ -39,19 +39,19 @@ def index_edges(edges: np.ndarray) -> Bins:
     offset = (first >> shift) - 1
     bottoms = (np.arange(offset, (last >> shift) + 1) << shift).view(np.float64)
     bottoms[0] = 0.0
-    cell_slots = np.searchsorted(squared, bottoms, side="right").astype(np.uint32)
+    cell_slots = np.searchsorted(squared, bottoms, side="right")
     inverse = 1 / np.where(edges > 0, edges, np.nan)
     padded = np.append(squared, [np.nan] * EDGES_AT_ONCE)
     return Bins(padded, float(squared[-1]), inverse, cell_slots, shift, offset)
 
 
 @helper(inline=True)
-def slot_of(bins: Bins, squared: float) -> np.uint64:
-    """The slot of any squared separation. It is unsigned, as such an index needs no wrapping."""
-    cell = (np.float64(min(squared, bins.reach)).view(np.int64) >> bins.shift) - bins.offset
-    slot = np.uint64(bins.cell_slots[np.uint64(max(cell, 0))])
-    while squared >= bins.squared[slot]:
-        slot += np.uint64(1)
+def slot_of(bins: Bins, squared: float) -> int:
+    """The slot of any squared separation."""
+    cell: Any = (np.float64(min(squared, bins.reach)).view(np.int64) >> bins.shift) - bins.offset
+    slot = bins.cell_slots[np.uint64(max(cell, 0))]
+    while squared >= bins.squared[np.uint64(slot)]:
+        slot += 1
     return slot
 
 
@@ -65,7 +65,7 @@ def slots_of(bins: Bins, squared: Any, first_slot: int, last_slot: int) -> Any:
         return slots
     leading = simd.reinterpret(squared, np.uint64) >> bins.shift  # AVX2 has no signed shift
     cells = simd.maximum(simd.reinterpret(leading, np.int64) - bins.offset, 0)
-    slots = simd.convert(simd.gather(bins.cell_slots, cells), np.int64)
+    slots = simd.gather(bins.cell_slots, cells)
     while True:
         past = squared >= simd.gather(bins.squared, slots)
         if not simd.bits(past):

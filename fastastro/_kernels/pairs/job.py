@@ -13,7 +13,10 @@ COPIES = 4
 
 
 class Job(NamedTuple):
-    """Pairs of a point of ``tree`` and one of ``others``; if ``auto``, these are the same tree."""
+    """Pairs of a point of ``tree`` and one of ``others``; if ``auto``, these are the same tree.
+
+    Neither may be empty.
+    """
 
     tree: Tree
     others: Tree

@@ -12,50 +12,41 @@ from fastastro._kernels.tree import LEAF_SIZE, Tree
 
 
 @kernel
-def count_pairs(job: Job, weights: Weights, leaves: np.ndarray, tally: Tally) -> None:
-    """Add the pairs of ``leaves`` to the tally. In one tree, a leaf meets only those after it."""
-    weighted = len(weights.points) > 0
-    for leaf in leaves:
+def count_pairs(job: Job, weights: Weights, leaves: np.ndarray, budget: int, tally: Tally) -> int:
+    """Add the pairs of ``leaves`` to the tally, and give the number of leaves done.
+
+    It stops early, between two leaves, once it has held ``budget`` meetings.
+    """
+    for done, leaf in enumerate(leaves):
+        if budget <= 0:
+            return done
+        # Within one tree a leaf meets itself and the nodes after it, so each pair is met once.
         node = leaf if job.auto else 0
-        while True:
-            meeting = _next_meeting(job, leaf, node)
-            _, node, slot, last_slot = meeting
-            if node < 0:
-                break
-            if slot == last_slot and not (job.auto and node == leaf):
-                tally.counts[slot] += size_of(job.tree, leaf) * size_of(job.others, node)
-                if weighted:
-                    tally.recent[slot, 0, 0] += weights.nodes[leaf] * weights.other_nodes[node]
-            elif weighted or not screen(job, meeting, tally.counts):
-                look_up(job, weights, meeting, tally)
+        while node < len(job.others.start):
+            nearest, farthest = node_bounds(job, leaf, node)
+            if nearest < job.bins.reach:
+                slot = slot_of(job.bins, nearest)
+                if job.others.left[node] and farthest >= job.bins.squared[slot]:
+                    node += 1  # its first child
+                    continue
+                _meet(job, weights, Meeting(leaf, node, slot, slot_of(job.bins, farthest)), tally)
+                budget -= 1
             node = _after(job.others, node)
         bank_recent(tally)
-
-
-@kernel
-def count_meetings(job: Job, leaves: np.ndarray, meetings: np.ndarray) -> None:
-    """Add to ``meetings`` how many nodes each of ``leaves`` meets, which measures its work."""
-    for k, leaf in enumerate(leaves):
-        node = _next_meeting(job, leaf, leaf if job.auto else 0).node
-        while node >= 0:
-            meetings[k] += 1
-            node = _next_meeting(job, leaf, _after(job.others, node)).node
+    return len(leaves)
 
 
 @helper(inline=True)
-def _next_meeting(job: Job, leaf: int, node: int) -> Meeting:
-    """From ``node`` on, the first in reach that is a leaf or lies in one slot; else node -1."""
-    bins = job.bins
-    while node < len(job.others.start):
-        nearest, farthest = node_bounds(job, leaf, node)
-        if nearest >= bins.reach:
-            node = _after(job.others, node)
-            continue
-        slot = slot_of(bins, nearest)
-        if job.others.left[node] == 0 or farthest < bins.squared[slot]:
-            return Meeting(leaf, node, np.int64(slot), np.int64(slot_of(bins, farthest)))
-        node += 1
-    return Meeting(leaf, np.int64(-1), np.int64(0), np.int64(0))
+def _meet(job: Job, weights: Weights, meeting: Meeting, tally: Tally) -> None:
+    """Add the pairs of a leaf and a node, which is a leaf too unless they all lie in one slot."""
+    leaf, node, slot, last_slot = meeting
+    weighted = len(weights.points) > 0
+    if slot == last_slot and not (job.auto and node == leaf):
+        tally.counts[slot] += size_of(job.tree, leaf) * size_of(job.others, node)
+        if weighted:
+            tally.recent[slot, 0, 0] += weights.nodes[leaf] * weights.other_nodes[node]
+    elif weighted or not screen(job, meeting, tally.counts):
+        look_up(job, weights, meeting, tally)
 
 
 @helper(inline=True)

@@ -52,6 +52,6 @@ def _pack(builder: Any, value: Any) -> Any:
 
     halves = [pick(value, value, 0, lanes // 2), pick(value, value, lanes // 2, lanes)]
     if lanes * width > 512:
-        return pick(*(_pack(builder, half) for half in halves), 0, lanes)
+        return pick(_pack(builder, halves[0]), _pack(builder, halves[1]), 0, lanes)
     name = {32: "x86.avx2.packssdw", 16: "x86.avx2.packsswb"}[width]
     return call_llvm(builder, name, ir.VectorType(ir.IntType(width // 2), lanes), halves)
