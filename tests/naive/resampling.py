@@ -1,0 +1,63 @@
+"""The bootstrap and the permutation test, spelled out over other libraries' statistics."""
+
+from itertools import combinations
+
+import numpy as np
+from astropy import stats as astrostats
+from scipy import stats
+
+OF_ONE = {
+    "mean": np.mean,
+    "variance": lambda x: np.var(x, ddof=1),
+    "std": lambda x: np.std(x, ddof=1),
+    "median": np.median,
+    "quantile": lambda x: np.quantile(x, 0.16),
+    "mad": lambda x: np.median(np.abs(x - np.median(x))),
+    "nmad": astrostats.mad_std,
+    "trimmed_mean": lambda x: stats.trim_mean(x, 0.1),
+    "biweight_location": astrostats.biweight_location,
+    "biweight_scale": astrostats.biweight_scale,
+}
+OF_PAIRS = {
+    "weighted_mean": lambda x, w: np.average(x, weights=w),
+    "pearson": lambda x, y: np.corrcoef(x, y)[0, 1],
+    "spearman": lambda x, y: np.corrcoef(stats.rankdata(x), stats.rankdata(y))[0, 1],
+    "slope": lambda x, y: np.cov(x, y)[0, 1] / np.var(x, ddof=1),
+}
+OF_TWO = {
+    "mean_difference": lambda x, y: np.mean(x) - np.mean(y),
+    "median_difference": lambda x, y: np.median(x) - np.median(y),
+}
+STATISTICS = OF_ONE | OF_PAIRS | OF_TWO
+
+
+def jackknife(statistic, *columns):
+    return np.array(
+        [statistic(*(np.delete(each, row) for each in columns)) for row in range(len(columns[0]))]
+    )
+
+
+def every_resample(n):
+    """All n**n resamples, as rows."""
+    return np.indices([n] * n).reshape(n, -1).T
+
+
+def every_split(statistic, x, y):
+    pooled = np.concatenate([x, y])
+    return np.array(
+        [
+            statistic(pooled[list(rows)], np.delete(pooled, rows))
+            for rows in combinations(range(len(pooled)), len(x))
+        ]
+    )
+
+
+def splitmix64(state, count):
+    """The words of the generator, from the one that ``state`` itself gives."""
+    words = []
+    for step in range(count):
+        word = (state + step * 0x9E3779B97F4A7C15) % 2**64
+        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
+        words.append(word ^ word >> 31)
+    return words

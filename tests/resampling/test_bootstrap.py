@@ -1,0 +1,257 @@
+"""The bootstrap as a user meets it: coverage, awkward samples, groups and functions."""
+
+import math
+import tracemalloc
+
+import astropy.units as u
+import numba
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import fastastro as fa
+
+X = np.random.default_rng(0).lognormal(size=50)
+Y = X + np.random.default_rng(1).normal(size=50)
+
+
+@numba.njit
+def ratio_of_means(x, y):
+    return np.mean(y) / np.mean(np.sort(x))  # sorting allocates, as a user's function may
+
+
+@pytest.mark.parametrize(
+    ("statistic", "truth"),
+    [("mean", 0), ("median", 0), ("std", 1), ("nmad", 1), ("biweight_location", 0)],
+)
+def test_intervals_cover_the_truth(statistic, truth):
+    labels = np.arange(1500).repeat(100)
+    values = np.random.default_rng(2).normal(size=len(labels))
+    low, high = fa.bootstrap(values, statistic, groups=labels, n_resamples=599, rng=1).interval
+    assert np.mean((low < truth) & (truth < high)) == pytest.approx(0.945, abs=0.02)
+
+
+def test_bca_balances_the_misses_of_a_skewed_statistic():
+    labels = np.arange(4000).repeat(40)
+    values = np.random.default_rng(3).exponential(size=len(labels))
+    imbalance = {}
+    for method in ("percentile", "bca"):
+        low, high = fa.bootstrap(
+            values, groups=labels, method=method, n_resamples=999, rng=1
+        ).interval
+        imbalance[method] = np.mean(high < 1) - np.mean(low > 1)
+    assert abs(imbalance["bca"]) < 0.6 * imbalance["percentile"]
+
+
+def test_law_school_correlation_agrees_with_r():
+    lsat = [576, 635, 558, 578, 666, 580, 555, 661, 651, 605, 653, 575, 545, 572, 594]
+    gpa = [339, 330, 281, 303, 344, 307, 300, 343, 336, 313, 312, 274, 276, 288, 296]
+    # set.seed(1); b <- boot(cbind(lsat, gpa), function(d, i) cor(d[i, 1], d[i, 2]), R = 400000)
+    # sd(b$t); boot.ci(b, type = "bca", L = empinf(b, type = "jack"))
+    result = fa.bootstrap((lsat, gpa), "pearson", n_resamples=400_000, rng=1)
+    assert result.estimate == pytest.approx(0.7763745)
+    assert result.standard_error == pytest.approx(0.13357, abs=0.001)
+    assert result.interval == pytest.approx((0.3350, 0.9419), abs=0.008)
+
+
+def test_rounded_magnitudes_give_a_finite_interval():
+    magnitudes = np.random.default_rng(4).normal(18, 0.3, 101).round(1)
+    result = fa.bootstrap(magnitudes, "median", rng=1)
+    assert 17.7 < result.interval[0] <= result.estimate <= result.interval[1] < 18.3
+
+
+@pytest.mark.parametrize("value", [7.0, 0.1, 1e40, 0.0])
+@pytest.mark.parametrize("method", ["percentile", "basic", "bca"])
+def test_constant_data_give_a_point(value, method):
+    for statistic in ("mean", "median", "trimmed_mean", "biweight_location", max):
+        result = fa.bootstrap([value] * 12, statistic, method=method, n_resamples=99)
+        assert (*result.interval, result.standard_error) == (value, value, 0)
+    for statistic in ("std", "mad", "biweight_scale"):
+        assert fa.bootstrap([value] * 12, statistic, method=method).interval == (0, 0)
+
+
+def test_an_estimate_beyond_every_resample_gives_an_ordered_interval():
+    result = fa.bootstrap(X, lambda x: len(set(x)), n_resamples=199, rng=1)
+    assert result.distribution.min() <= result.interval[0] <= result.interval[1] < result.estimate
+
+
+def test_the_bca_correction_never_turns_round():
+    values = np.append(np.zeros(99), 1.0)
+    levels = [0.9, 0.999, 1 - 1e-12]
+    highs = [fa.bootstrap(values, confidence_level=level, rng=1).interval[1] for level in levels]
+    assert highs == sorted(highs)
+
+
+def test_a_few_undefined_resamples_are_left_out_and_counted():
+    result = fa.bootstrap((X[:5], Y[:5]), "pearson", n_resamples=100_000, rng=1)
+    assert result.n_undefined == np.isnan(result.distribution).sum()
+    assert result.n_undefined == pytest.approx(100_000 * 5 / 5**5, rel=0.3)
+    assert result.standard_error == pytest.approx(np.nanstd(result.distribution, ddof=1))
+    assert -1 <= result.interval[0] < result.interval[1] <= 1
+
+
+@pytest.mark.parametrize(
+    ("data", "statistic", "message"),
+    [
+        (X, lambda x: np.nan, "on the data"),
+        (X, lambda x: np.log(x.min() - x.min()), "on the data"),
+        ((np.full(50, 0.1), Y), "slope", "on the data"),
+        ((X, np.full(50, 0.1)), "spearman", "on the data"),
+        ((X[:3], Y[:3]), "pearson", "too many"),
+        (X, lambda x: 1 / np.sum(x == X[0]), "too many"),
+    ],
+)
+def test_an_undefined_statistic_is_an_error(data, statistic, message):
+    with pytest.raises(fa.InputError, match=f"statistic is NaN.*{message}"):
+        fa.bootstrap(data, statistic, n_resamples=999, rng=1)
+
+
+def test_each_bad_group_gets_its_reason():
+    labels = np.repeat(list("abcdef"), [20, 1, 3, 10, 10, 6])
+    x, y = X.copy(), np.ma.array(Y, mask=labels == "f")
+    x[labels == "d"], x[40] = 2.0, np.nan
+    result = fa.bootstrap((x, y), "pearson", groups=labels, rng=1)
+    assert result.status.tolist() == [
+        "ok",
+        "fewer than 2 rows",
+        "statistic is undefined in too many resamples",
+        "statistic is undefined",
+        "NaN or infinite value",
+        "fewer than 2 rows",
+    ]
+    assert_array_equal(result.n, [20, 1, 3, 10, 9, 0])
+    assert_array_equal(np.isfinite(result.interval[0]), result.status == "ok")
+    assert result.distribution is None
+
+
+def test_a_function_that_raises_on_one_group_spares_the_rest():
+    result = fa.bootstrap(
+        [1, 2, 3, -1, -2], lambda x: math.log(x.sum()), groups=[1, 1, 1, 2, 2], n_resamples=20
+    )
+    assert result.status.tolist() == ["ok", "statistic raised ValueError"]
+
+
+def test_a_label_missing_from_one_sample_gets_a_status():
+    groups = (np.repeat([1, 2], 25), np.repeat([2, 3], 25))
+    result = fa.bootstrap((X, Y), "mean_difference", groups=groups, rng=1)
+    assert (result.status == "ok").tolist() == [False, True, False]
+    assert result.estimate[1] == pytest.approx(X[25:].mean() - Y[:25].mean())
+
+
+def test_streams_follow_the_label_not_its_place_or_dtype():
+    def errors(*labels):
+        groups = np.repeat(labels, len(X))
+        return fa.bootstrap(np.tile(X, len(labels)), groups=groups, rng=1).standard_error
+
+    assert errors("M31")[0] == errors("Andromeda II", "M31")[1] != errors("M32")[0]
+    assert errors(-3)[0] == errors(np.int8(-3))[0] == errors(-3.0)[0] != errors(-3.5)[0]
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median"])
+def test_a_large_group_among_small_ones_keeps_its_bits(statistic):
+    labels = np.repeat([0, 1, 2], [5, 300, 5])
+    values = np.random.default_rng(5).normal(size=len(labels))
+    options = {"statistic": statistic, "n_resamples": 300_000, "rng": 1}
+    together = fa.bootstrap(values, groups=labels, workers=3, **options).to_table()
+    for label in range(3):
+        rows = labels == label
+        alone = fa.bootstrap(values[rows], groups=labels[rows], workers=1, **options).to_table()
+        assert tuple(alone[0]) == tuple(together[label])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: fa.bootstrap(x, "median", groups=np.arange(len(x)) // 10, workers=2),
+        lambda x: fa.bootstrap(x, lambda resample: resample.mean(), n_resamples=999),
+    ],
+    ids=["groups", "function"],
+)
+def test_resamples_are_not_all_stored(call):
+    call(X)
+    tracemalloc.start()
+    call(np.arange(10_000.0))  # all its resamples would take 80 MB
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+
+
+def test_rng_takes_what_scipy_takes():
+    def error(rng):
+        return fa.bootstrap(X, rng=rng).standard_error
+
+    generator = np.random.default_rng(7)
+    assert error(7) == error(generator) == error(np.random.SeedSequence(7)) != error(generator)
+    assert error(np.random.PCG64(7)) == error(7)
+    assert error(np.random.RandomState(7)) == error(np.random.RandomState(7))
+    assert error(None) != error(None)
+
+
+@pytest.mark.parametrize("function", [np.mean, np.median, np.std, np.var, np.nanstd])
+def test_numpy_functions_take_the_fast_path_with_numpys_meaning(function, monkeypatch):
+    monkeypatch.delattr("fastastro.resampling.functions.Function.of_rows")
+    assert fa.bootstrap(X, function).estimate == pytest.approx(function(X), rel=1e-14)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_compiled_function_equals_its_python(paired):
+    data, options = (X, Y if paired else Y[:20]), {"n_resamples": 199, "rng": 1, "paired": paired}
+    compiled = fa.bootstrap(data, ratio_of_means, **options)
+    python = fa.bootstrap(data, ratio_of_means.py_func, **options)
+    assert_allclose(compiled.distribution, python.distribution, rtol=1e-12)
+    assert_allclose(compiled.interval, python.interval, rtol=1e-9)
+
+
+def test_a_function_of_many_rows_is_called_a_bounded_number_of_times():
+    values, calls = np.random.default_rng(6).lognormal(sigma=2, size=5500), []
+
+    def mean(x):
+        calls.append(len(x))
+        return x.mean()
+
+    result, exact = fa.bootstrap(values, mean, rng=1), fa.bootstrap(values, "mean", rng=1)
+    assert len(calls) == 1 + 1000 + 9999
+    assert_allclose(result.interval, exact.interval, rtol=0, atol=0.02 * exact.standard_error)
+
+
+def test_a_function_gets_quantities_and_may_overwrite_them():
+    def distance(parallax):
+        answer = parallax.mean().to(u.pc, u.parallax())
+        parallax[:] = 0
+        return answer
+
+    result = fa.bootstrap(X * u.mas, distance, n_resamples=50, rng=1)
+    assert result.estimate.to_value(u.pc) == pytest.approx(1000 / X.mean())
+    assert result.interval[0] < result.estimate < result.interval[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"data": [1.0]}, "data has 1 usable"),
+        ({"statistic": "mode"}, "statistic must be one of"),
+        ({"statistic": "pearson"}, r"data must be the tuple \(x, y\)"),
+        ({"data": (X, Y)}, "data must be one array"),
+        ({"data": (X, Y[1:]), "statistic": "slope"}, r"data\[1\] has 49 rows"),
+        ({"data": (X, Y[1:]), "statistic": ratio_of_means}, "paired=False"),
+        ({"data": (X, Y), "statistic": "mean_difference", "paired": True}, "x - y"),
+        ({"data": (X, -X), "statistic": "weighted_mean"}, "negative"),
+        ({"statistic": "quantile"}, "q must be"),
+        ({"statistic": "quantile", "q": 84}, "q must be"),
+        ({"q": 0.5}, "q goes with"),
+        ({"statistic": "trimmed_mean", "trim": 0.5}, "trim is"),
+        ({"statistic": np.sort}, "one real number"),
+        ({"statistic": np.sort, "groups": X > 1}, "one real number"),
+        ({"groups": (X > 1, X > 2)}, "groups holds 2"),
+        ({"method": "student"}, "method"),
+        ({"n_resamples": 1}, "n_resamples"),
+        ({"n_resamples": 1e12}, "n_resamples"),
+        ({"confidence_level": 95}, "confidence_level"),
+        ({"rng": -1}, "rng"),
+        ({"rng": "seed"}, "rng"),
+    ],
+)
+def test_bad_input_is_named(options, message):
+    with pytest.raises(fa.InputError, match=message):
+        fa.bootstrap(**{"data": X, **options})
