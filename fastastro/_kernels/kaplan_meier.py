@@ -73,43 +73,37 @@ def product_limit(times: np.ndarray, cuts: np.ndarray, curves: Curves) -> None:
         curves.survival[first] = 1.0 if len(detected) else np.nan
         curves.error[first] = 0.0
         last = _merge(detected, limits, curves, first) if len(detected) else first
-        _multiply(curves, first, last)
         curves.offsets[c + 1] = last + 1
 
 
 @helper
 def _merge(detected: np.ndarray, limits: np.ndarray, curves: Curves, step: int) -> int:
-    """Count the rows at each distinct time, in the steps after ``step``. Returns the last step."""
-    i = j = 0
-    n, previous, tied = len(detected) + len(limits), -np.inf, 0
-    at_risk = n
+    """Write a step for each distinct time, after ``step``. Returns the last.
+
+    No branch asks whether a row is a limit, and the arithmetic runs while the merge waits for its
+    next row. Tied rows write the same step again. Unsigned indices skip the test for negatives.
+    """
+    n, i, j = len(detected) + len(limits), 0, 0
+    previous, at_risk, tied = -np.inf, n, 0
+    survival = survival_before = 1.0
+    greenwood = greenwood_before = 0.0
     for done in range(n):
         detection = detected[np.uint64(i)] if i < len(detected) else np.inf
         limit = limits[np.uint64(j)] if j < len(limits) else np.inf
         is_detection = detection <= limit
-        time = detection if is_detection else limit
-        i += is_detection
-        j += 1 - is_detection
-        is_new = time != previous
-        step += is_new
-        at_risk = n - done if is_new else at_risk
-        tied = (0 if is_new else tied) + is_detection
-        previous = time
-        curves.time[np.uint64(step)] = time
-        curves.at_risk[np.uint64(step)] = at_risk
-        curves.detections[np.uint64(step)] = tied
+        time = limit if limit < detection else detection
+        i, j = i + is_detection, j + 1 - is_detection
+        if time != previous:
+            previous, step, at_risk, tied = time, step + 1, n - done, 0
+            survival_before, greenwood_before = survival, greenwood
+        tied += is_detection
+        survivors = float(at_risk - tied)
+        survival = survival_before * (survivors / at_risk)
+        greenwood = greenwood_before + tied / (at_risk * (survivors + (survivors == 0)))
+        here = np.uint64(step)
+        curves.time[here], curves.at_risk[here], curves.detections[here] = time, at_risk, tied
+        curves.survival[here], curves.error[here] = survival, greenwood
     return step
-
-
-@helper
-def _multiply(curves: Curves, first: int, last: int) -> None:
-    survival, greenwood = 1.0, 0.0
-    for step in range(np.uint64(first + 1), np.uint64(last + 1)):
-        at_risk, detections = float(curves.at_risk[step]), float(curves.detections[step])
-        survival *= (at_risk - detections) / at_risk
-        greenwood += detections / (at_risk * max(at_risk - detections, 1.0))
-        curves.survival[step] = survival
-        curves.error[step] = greenwood
 
 
 @kernel
@@ -168,21 +162,36 @@ def restricted_means(curves: Curves, mean: np.ndarray, error: np.ndarray) -> Non
         if first == last:
             mean[c] = error[c] = np.nan
             continue
-        first_drop = _first_drop(curves, c)
-        centre = curves.time[_first_at_most(curves.survival, first, last, 0.5)]
-        later_time = curves.time[last]
-        moment = curves.survival[last] * (later_time - centre)
-        area = variance = 0.0
-        for step in range(last, first_drop - 1, -1):
-            time, detections = curves.time[step], curves.detections[step]
-            at_risk = float(curves.at_risk[step])
-            area += curves.survival[step] * (later_time - time)
-            later_time = time
-            survivors = max(at_risk - detections, 1.0)
-            weight = detections / (at_risk * survivors)
-            variance += area * area * weight
-            moment += curves.survival[step - 1] * weight * survivors * (time - centre)
-        mean[c], error[c] = centre + moment, np.sqrt(variance)
+        steps = slice(_first_drop(curves, c) - 1, last + 1)
+        mean[c], error[c] = _mean_and_error(
+            curves.time[steps],
+            curves.survival[steps],
+            curves.at_risk[steps],
+            curves.detections[steps],
+        )
+
+
+@helper
+def _mean_and_error(
+    time: np.ndarray, survival: np.ndarray, at_risk: np.ndarray, detections: np.ndarray
+) -> tuple[float, float]:
+    """From the steps of one curve, the first of which comes just before its first drop.
+
+    The mean is an area under the curve, and two steps covary by Greenwood's sum at the earlier.
+    """
+    centre = time[_first_at_most(survival, 1, len(time) - 1, 0.5)]
+    moment = survival[-1] * (time[-1] - centre)
+    greenwood = covariance = variance = 0.0
+    for step in range(1, len(time)):
+        survivors = float(at_risk[step] - detections[step])
+        survivors += survivors == 0
+        term = detections[step] / (at_risk[step] * survivors)
+        moment += survival[step - 1] * term * survivors * (time[step] - centre)
+        greenwood += term
+        area = survival[step] * (time[step + 1] - time[step]) if step + 1 < len(time) else 0.0
+        variance += area * (2 * covariance + area * greenwood)
+        covariance += area * greenwood
+    return centre + moment, np.sqrt(variance)
 
 
 @helper

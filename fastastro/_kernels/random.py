@@ -36,7 +36,13 @@ def _hash(word: Any) -> Any:
 @helper(inline=True)
 def stream(key: np.uint64, number: int) -> np.uint64:
     """The first state of one of a key's streams."""
-    return _hash(_hash(key) + np.uint64(number) * _GAMMA)
+    return _hash(skip(_hash(key), number))
+
+
+@helper(inline=True)
+def skip(state: np.uint64, count: int) -> np.uint64:
+    """The state ``count`` words later."""
+    return state + np.uint64(count) * _GAMMA
 
 
 @helper(inline=True)

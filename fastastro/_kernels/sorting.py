@@ -1,4 +1,4 @@
-"""Sort many short runs of one array."""
+"""Sort rows into groups, and within them."""
 
 import numpy as np
 
@@ -38,3 +38,11 @@ def sort_short_segments(values: np.ndarray, offsets: np.ndarray) -> None:
         for i in range(n):
             segment[place[i] + equals_placed[place[i]]] = copy[i]
             equals_placed[place[i]] += 1
+
+
+@kernel
+def order_by_slot(slots: np.ndarray, next_place: np.ndarray, order: np.ndarray) -> None:
+    """A counting sort: ``next_place[s]`` is where the next row of slot ``s`` goes in ``order``."""
+    for row, slot in enumerate(slots):
+        order[np.uint64(next_place[slot])] = row
+        next_place[slot] += 1

@@ -24,25 +24,21 @@ class Batch(NamedTuple):
     def sizes(self) -> np.ndarray:
         return np.diff(self.offsets)
 
-    def only(self, chosen: np.ndarray) -> "Batch":
-        """The groups that a mask chooses."""
-        if chosen.all():
-            return self
-        rows = np.repeat(chosen, self.sizes)
-        offsets = np.append(0, np.cumsum(self.sizes[chosen]))
-        return Batch(tuple(column[rows] for column in self.columns), offsets, self.keys[chosen])
-
-    def sorted_span(self, start: int, stop: int) -> "Batch":
+    def sorted_groups(self, groups: np.ndarray) -> "Batch":
         """A copy of some groups, each sorted, so that the order of the input leaves no trace."""
-        first, last = self.offsets[start], self.offsets[stop]
+        starts, stops = self.offsets[groups], self.offsets[groups + 1]
+        offsets = np.append(0, np.cumsum(stops - starts))
+        rows: slice | np.ndarray = slice(starts[0], stops[-1])
+        if (starts[1:] != stops[:-1]).any():
+            rows = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], stops - starts)
         # Adding zero makes the copy, and turns -0.0 into the 0.0 that it sorts as.
-        columns = tuple(column[first:last] + 0.0 for column in self.columns)
-        span = Batch(columns, self.offsets[start : stop + 1] - first, self.keys[start:stop])
+        columns = tuple(column[rows] + 0.0 for column in self.columns)
+        chosen = Batch(columns, offsets, self.keys[groups])
         if len(columns) == 1:
-            sort_segments(columns[0], span.offsets, workers=1)
-            return span
-        order = span.order_by(*columns)
-        return span._replace(columns=tuple(column[order] for column in columns))
+            sort_segments(columns[0], chosen.offsets, workers=1)
+            return chosen
+        order = chosen.order_by(*columns)
+        return chosen._replace(columns=tuple(column[order] for column in columns))
 
     def order_by(self, *columns: np.ndarray) -> np.ndarray:
         """The order that sorts each group by the first column, and its ties by the next."""

@@ -163,15 +163,14 @@ def bootstrap(
     rows = gather(samples, groups, nan_policy, rng)
 
     status = _screen(rows)
-    batches = [batch.only(status == OK) for batch in rows.batches]
-    job = Job(chosen, batches, n_resamples, method, (1 - confidence_level) / 2)
+    job = Job(chosen, rows.batches, n_resamples, method, (1 - confidence_level) / 2)
     n: Any = sum(batch.sizes for batch in rows.batches)
     answers: Any
     if groups is None:
         answers, distribution = _run_single(job, workers)
         n = n.item()
     else:
-        answers, distribution = _spread_out(job.run_groups(workers), status), None
+        answers, distribution = job.run_groups(status, workers), None
 
     unit = chosen.unit(units)
     return BootstrapResult(
@@ -246,11 +245,3 @@ def _run_single(job: Job, workers: int) -> tuple[Answers, np.ndarray]:
             "resamples, too many to leave out of the interval; give more distinct rows"
         )
     return answers, distribution
-
-
-def _spread_out(answers: Answers, status: np.ndarray) -> Answers:
-    """The answers of the groups that were resampled, in their places among all."""
-    everyone = Answers.missing(status.astype(np.result_type(status, answers.status)))
-    for whole, part in zip(everyone, answers):
-        whole[status == OK] = part
-    return everyone

@@ -60,7 +60,7 @@ class BuiltIn:
 
     def costs(self, sizes: np.ndarray) -> np.ndarray:
         """The work of one resample of each group, in rows drawn."""
-        return np.full(len(sizes), 16) if self.family is quantile else sizes
+        return np.full(len(sizes), 4) if self.family is quantile else sizes
 
     def prepare(self, batches: list[Batch]) -> list[Sample]:
         """What the other methods take, from sorted batches."""

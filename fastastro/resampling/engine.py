@@ -18,8 +18,9 @@ OFTEN_UNDEFINED = "statistic is undefined in too many resamples"
 
 # Costs are in rows drawn, about a nanosecond each.
 _CHUNK = 1 << 22
-_SHARED_OUT = 16 * _CHUNK  # a chunk of groups that costs more has its resamples shared out
-_SORTING_A_VALUE = 16
+_SHARED_OUT = 16 * _CHUNK  # a group that costs more has its resamples shared out
+_SUMMARISING_A_RESAMPLE = 4
+_SORTING_A_ROW = 16
 _STAGE = "Resampling"
 
 
@@ -52,43 +53,48 @@ class Job:
 
     def run_single(self, workers: int | None) -> tuple[Answers, np.ndarray]:
         """The answers for the only group, and its resampled statistics."""
-        estimate, norms, values = self._resample((0, 1), workers, _STAGE)
-        return self._answers(estimate, norms, np.sort(values)), values[0]
+        estimate, norms, values = self._resample(np.array([0]), workers, _STAGE)
+        return self._answers(estimate, norms, values.copy()), values[0]
 
-    def run_groups(self, workers: int | None) -> Answers:
-        """The answers for every group. Resamples live only as long as their chunk."""
-        sizes = sum((batch.sizes for batch in self.batches), np.array(0))
-        each_resample = self.statistic.costs(sizes) + _SORTING_A_VALUE
-        costs = each_resample * float(self.n_resamples) + _SORTING_A_VALUE * sizes
-        one_by_one = isinstance(self.statistic, Custom)
-        chunks = spans(len(costs), 1) if one_by_one else spans_by_cost(costs, _CHUNK)
-        # A group that outweighs a chunk always ends one.
-        small = [span for span in chunks if costs[span[1] - 1] <= _SHARED_OUT]
-        large = [span for span in chunks if costs[span[1] - 1] > _SHARED_OUT]
-        parts = run_chunks(lambda span: self._run_span(span, 1), small, workers, _STAGE)
-        parts += run_chunks(lambda span: self._run_span(span, workers), large, 1, _STAGE)
-        done = dict(zip(small + large, parts))
-        none = Answers.missing(np.array([], str))
-        return Answers(*map(np.concatenate, zip(none, *(done[span] for span in chunks))))
+    def run_groups(self, status: np.ndarray, workers: int | None) -> Answers:
+        """The answers for the groups whose status is OK. Resamples last as long as their chunk."""
+        sizes = np.sum([batch.sizes for batch in self.batches], axis=0)
+        # In order of size, because quantiles share a table among groups of one size.
+        groups = np.argsort(sizes, kind="stable")
+        groups = groups[status[groups] == OK]
+        each_resample = self.statistic.costs(sizes[groups]) + _SUMMARISING_A_RESAMPLE
+        costs = each_resample * float(self.n_resamples) + _SORTING_A_ROW * sizes[groups]
+        n_small = int(np.searchsorted(costs, _SHARED_OUT))
+        if isinstance(self.statistic, Custom):
+            cuts = spans(n_small, 1)
+        else:
+            cuts = spans_by_cost(costs[:n_small], _CHUNK)
+        small, large = [groups[a:b] for a, b in cuts], list(groups[n_small:, np.newaxis])
+        parts = run_chunks(lambda chunk: self._run_chunk(chunk, 1), small, workers, _STAGE)
+        parts += run_chunks(lambda chunk: self._run_chunk(chunk, workers), large, 1, _STAGE)
 
-    def _run_span(self, span: tuple[int, int], workers: int | None) -> Answers:
+        skipped = np.flatnonzero(status != OK)
+        in_label_order = np.argsort(np.concatenate([groups, skipped]))
+        columns = zip(*parts, Answers.missing(status[skipped]))
+        return Answers(*(np.concatenate(column)[in_label_order] for column in columns))
+
+    def _run_chunk(self, groups: np.ndarray, workers: int | None) -> Answers:
         # What a user's function raises on one group's values must not stop the others.
         excused = (ArithmeticError, ValueError) if isinstance(self.statistic, Custom) else ()
         try:
-            estimate, norms, values = self._resample(span, workers)
+            estimate, norms, values = self._resample(groups, workers)
         except excused as failure:
             if isinstance(failure, InputError):
                 raise
             return Answers.missing(np.array([f"statistic raised {type(failure).__name__}"]))
-        values.sort()
         return self._answers(estimate, norms, values)
 
     def _resample(
-        self, span: tuple[int, int], workers: int | None, stage: str = ""
+        self, groups: np.ndarray, workers: int | None, stage: str = ""
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The estimates, influence norms and resampled statistics of a span of groups."""
+        """The estimates, influence norms and resampled statistics of some groups."""
         statistic: Any = self.statistic
-        batches = [batch.sorted_span(*span) for batch in self.batches]
+        batches = [batch.sorted_groups(groups) for batch in self.batches]
         samples = statistic.prepare(batches)
         estimate, norms = statistic.estimate(samples, self.method == "bca")
         if not np.isfinite(estimate).any():
@@ -98,8 +104,8 @@ class Job:
         parts = run_chunks(lambda some: statistic.resample(samples, *some), chunks, workers, stage)
         return estimate, norms, parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
-    def _answers(self, estimate: np.ndarray, norms: np.ndarray, ordered: np.ndarray) -> Answers:
-        errors = errors_of(ordered, estimate, norms, self.method, self.tail)
+    def _answers(self, estimate: np.ndarray, norms: np.ndarray, values: np.ndarray) -> Answers:
+        errors = errors_of(values, estimate, norms, self.method, self.tail)
         # Fewer undefined resamples than a tail holds cannot decide an end of the interval.
         too_many = errors.n_undefined > self.tail * self.n_resamples
         too_many |= ~np.isfinite(errors.standard_error)

@@ -27,23 +27,24 @@ def influence_norms(left_out: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 
 def errors_of(
-    ordered: np.ndarray, estimate: np.ndarray, norms: np.ndarray, method: str, tail: float
+    resampled: np.ndarray, estimate: np.ndarray, norms: np.ndarray, method: str, tail: float
 ) -> Errors:
-    """Errors from each group's sorted resamples, and the `influence_norms` of each sample.
+    """Errors from each group's resamples, which are overwritten, and the `influence_norms` of each sample.
 
     The interval leaves out the probability ``tail`` on each side.
     """
     count = len(estimate)
     spread = summary.Spread(np.empty(count, np.int64), *np.full((3, count), np.nan))
-    summary.describe(ordered, estimate, spread)
-    levels = np.array([[tail], [1 - tail]])
+    summary.describe(resampled, estimate, spread)
+    levels, ends = np.repeat([[tail], [1 - tail]], count, axis=1), np.full((2, count), np.nan)
     with np.errstate(all="ignore"):  # an undefined group is NaN throughout, and gets a status
         if method == "bca":
             levels = _corrected(levels, spread, _acceleration(norms, spread.rounding))
-        low, high = _quantiles(ordered, spread.defined, levels)
+        summary.percentiles(resampled, spread, levels, ends)
+        low, high = ends
         if method == "basic":
             low, high = estimate + (estimate - high), estimate + (estimate - low)
-    return Errors(spread.standard_error, low, high, ordered.shape[1] - spread.defined)
+    return Errors(spread.standard_error, low, high, resampled.shape[1] - spread.defined)
 
 
 def _acceleration(norms: np.ndarray, rounding: np.ndarray) -> np.ndarray:
@@ -59,12 +60,3 @@ def _corrected(levels: np.ndarray, spread: summary.Spread, acceleration: np.ndar
     z = bias + ndtri(levels)
     # At its pole the correction has reached the last resample, and beyond it would turn round.
     return ndtr(bias + z / np.maximum(1 - acceleration * z, 0))
-
-
-def _quantiles(ordered: np.ndarray, defined: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """``np.quantile`` of the first ``defined`` values of each row, at that row's own levels."""
-    position = np.nan_to_num(levels) * np.maximum(defined - 1, 0)
-    groups = np.arange(len(ordered))
-    below = ordered[groups, np.floor(position).astype(int)]
-    above = ordered[groups, np.ceil(position).astype(int)]
-    return below + (above - below) * (position % 1)

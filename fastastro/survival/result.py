@@ -149,20 +149,21 @@ class KaplanMeierResult(PlottableResult):
             "cumulative_hazard": self.cumulative_hazard(),
         }
 
-    def _rows(self, before: int = 0) -> np.ndarray | slice:
-        """The steps of `value`, or the steps that many ``before`` them."""
+    def _rows(self, before: bool = False) -> np.ndarray | slice:
+        """The steps of `value`, or for upper limits the steps ``before`` them."""
         if self.group is None:
-            stop = len(self._curves.time) - before
-            rising = slice(1 - before, stop)
-            falling = slice(stop - 1, None if before else 0, -1)
-            return falling if self.limits == "upper" else rising
+            if self.limits == "upper":
+                return slice(-2, None, -1) if before else slice(-1, 0, -1)
+            return slice(1, None)
         return curves.ascending_steps(self._curves, self.limits == "upper") - before
 
     def _at(self, x: Any, by_step: np.ndarray) -> Any:
         # For upper limits the curve is P(X < x), so the cdf, which includes x, is a step earlier.
         upper = self.limits == "upper"
         if x is None:
-            return by_step[self._rows(before=upper)].copy()
+            answers = by_step[self._rows(before=upper)]
+            answers.flags.writeable = False  # it may be a view of the curves
+            return answers
         steps = curves.locate(self._curves, self._times(x), inclusive=not upper)
         return self._per_group(by_step[steps])
 

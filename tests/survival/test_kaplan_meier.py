@@ -93,7 +93,8 @@ def test_equals_the_twin(sample):
     mass = naive.masses_with_upper_limits(*sample)
     assert estimate.mean == pytest.approx(mass @ values, abs=1e-13)
     assert estimate.mean_is_bound == is_limit[values == values.min()].any()
-    hazards = [mass[values == v].sum() / mass[values >= v].sum() for v in set(values[mass > 0])]
+    true = values - 0.1 * is_limit
+    hazards = [mass[true == v].sum() / mass[true >= v].sum() for v in set(true[mass > 0])]
     assert estimate.cumulative_hazard(9) == pytest.approx(sum(hazards))
 
 

@@ -99,5 +99,7 @@ def test_a_long_curve_equals_scipys(decimals, level):
     assert_array_equal(ours.value, theirs.quantiles)
     assert_allclose(ours.cdf(), theirs.probabilities, rtol=1e-10)
     inside = (ours.cdf() > 0) & (ours.cdf() < 1)
-    for our_edge, their_edge in zip(ours.band(), theirs.confidence_interval(level, method="log-log")):
+    for our_edge, their_edge in zip(
+        ours.band(), theirs.confidence_interval(level, method="log-log")
+    ):
         assert_allclose(our_edge[inside], their_edge.probabilities[inside], rtol=1e-9)

@@ -6,9 +6,11 @@ import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
+from fastastro._kernels.selection import select_pair
 from fastastro._kernels.simd.padded import WIDTH, load_padded
 
 _EPSILON = float(np.finfo(float).eps)
+_GLANCE = 40  # resamples enough to tell the usual size of their scatter
 
 
 class Spread(NamedTuple):
@@ -21,47 +23,76 @@ class Spread(NamedTuple):
 
 
 @kernel
-def describe(ordered: np.ndarray, estimate: np.ndarray, spread: Spread) -> None:
-    """Fill ``spread`` from each group's resampled statistics, which are sorted with NaN last."""
-    for g in range(len(ordered)):
-        values = ordered[g, : _count_up_to(ordered[g], np.inf)]
-        n = spread.defined[g] = len(values)
+def describe(resampled: np.ndarray, estimate: np.ndarray, spread: Spread) -> None:
+    """Fill ``spread`` from each group's resampled statistics, and move the defined ones first."""
+    scratch = simd.stack_array(_GLANCE, np.float64)
+    for g in range(len(resampled)):
+        n = spread.defined[g] = _drop_nans(resampled[g])
         if n < 2:
             continue
-        spread.standard_error[g] = _standard_deviation(values)
-        # Counting a tie as half makes a generous margin harmless, but a missed tie is not.
-        width = values[n - 1 - n // 40] - values[n // 40]
-        margin = spread.rounding[g] = 1e-6 * width + 2 * _EPSILON * abs(estimate[g])
-        below = _count_up_to(values, estimate[g] - margin)
-        spread.share_below[g] = (below + _count_up_to(values, estimate[g] + margin)) / (2 * n)
+        values, size = resampled[g, :n], abs(estimate[g])
+        error = spread.standard_error[g] = _standard_deviation(values)
+        # Counting a tie as half makes a generous margin harmless, but a missed tie is not. Wild
+        # resamples can swell the error, so the margin is also held to the size of usual ones.
+        some = values[:_GLANCE]
+        width = select_pair(some, 9 * len(some) // 10 - 1, scratch)[0]
+        width -= select_pair(some, len(some) // 10, scratch)[0]
+        usual = width + size / 100
+        margin = 1e-6 * (error if error < usual else usual) + 2 * _EPSILON * size
+        spread.rounding[g] = margin
+        spread.share_below[g] = _share_below(values, estimate[g], margin)
 
 
 @helper
-def _count_up_to(ordered: np.ndarray, limit: float) -> int:
-    start, stop = 0, len(ordered)
-    while start < stop:
-        middle = (start + stop) // 2
-        if ordered[middle] <= limit:
-            start = middle + 1
-        else:
-            stop = middle
-    return start
+def _drop_nans(values: np.ndarray) -> int:
+    undefined = 0
+    for value in values:
+        undefined += value != value
+    if not undefined:
+        return len(values)
+    kept = 0
+    for value in values:
+        values[kept] = value
+        kept += value == value
+    return kept
 
 
 @helper
-def _standard_deviation(ordered: np.ndarray) -> float:
-    """In units of the range, so that squares neither overflow nor vanish."""
-    n = len(ordered)
-    median, extent = ordered[n // 2], ordered[n - 1] - ordered[0]
-    if extent == 0:
-        return 0.0
-    sums = squares = simd.splat(0.0, WIDTH)
+def _standard_deviation(values: np.ndarray) -> float:
+    """In units of the mean deviation, so that squares neither overflow nor vanish."""
+    n, origin = len(values), values[0]
+    sums = sizes = squares = simd.splat(0.0, WIDTH)
     for start in range(0, n, WIDTH):
-        deviation = (load_padded(ordered, start, median) - median) * (1 / extent)
-        sums += deviation
+        deviation = load_padded(values, start, origin) - origin
+        sums, sizes = sums + deviation, sizes + abs(deviation)
+    scale, total = simd.total(sizes) / n, simd.total(sums)
+    if scale == 0:
+        return 0.0
+    for start in range(0, n, WIDTH):
+        deviation = (load_padded(values, start, origin) - origin) * (1 / scale)
         squares += deviation * deviation
-    total = simd.total(sums)
-    return extent * np.sqrt((simd.total(squares) - total * total / n) / (n - 1))
+    return scale * np.sqrt((simd.total(squares) - (total / scale) ** 2 / n) / (n - 1))
+
+
+@helper
+def _share_below(values: np.ndarray, estimate: float, margin: float) -> float:
+    halves = 0
+    for i in range(len(values)):
+        halves += (values[i] <= estimate - margin) + (values[i] <= estimate + margin)
+    return halves / (2 * len(values))
+
+
+@kernel(allocates=True)
+def percentiles(resampled: np.ndarray, spread: Spread, levels: np.ndarray, out: np.ndarray) -> None:
+    """``out[k, g]`` is ``np.quantile`` of the group's defined resamples, at ``levels[k, g]``."""
+    scratch = np.empty(resampled.shape[1])
+    for g, n in enumerate(spread.defined):
+        for k in range(len(levels)):
+            position = levels[k, g] * (n - 1)
+            if n >= 2 and position >= 0:
+                rank = int(position) if position < n - 1 else n - 2
+                low, high = select_pair(resampled[g, :n], rank, scratch)
+                out[k, g] = low + (high - low) * (position - rank)
 
 
 @kernel
