@@ -19,7 +19,7 @@ def draw_clusters(result: "DBSCANResult", ax: Axes) -> None:
     """The first two coordinates, coloured by cluster; points on a line against their label."""
     keep = result._rows.keep
     labels = result.labels if keep is None else result.labels[keep]
-    (x_name, x), (y_name, y), *_ = [*result._axes.items(), ("Cluster", labels)]
+    (x_name, x), (y_name, y), *_ = [*result._axes.items(), ("cluster", labels)]
     if x_name == "RA":
         x = _unbroken(x)
         ax.set(xlabel="RA [deg]", ylabel="Dec [deg]")

@@ -81,8 +81,8 @@ def _simple_outline(name: str, vertices: np.ndarray) -> np.ndarray:
     if meeting := _edges_that_meet(corners):
         one, other = rows[list(meeting)]
         raise InputError(
-            f"{name} makes a polygon that crosses or touches itself, on the edges from rows "
-            f"{one} and {other}; list the corners in order around the boundary"
+            f"{name} makes a polygon that crosses or touches itself, on the edges from row "
+            f"{one} and row {other}; list the corners in order around the boundary"
         )
     _check_area(name, corners)
     return corners if signed_area(corners) > 0 else corners[::-1].copy()

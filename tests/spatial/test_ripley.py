@@ -194,5 +194,5 @@ def test_the_plot_is_l_less_r_in_order_of_radius():
     result = fa.ripley_k(points, [2, 1], window=((0, 10), (0, 7)))
     ax = result.plot()
     assert_allclose(ax.lines[0].get_ydata(), result.l.value[::-1] - [1, 2])
-    assert ax.get_xlabel() == "Radius r [pc]"
+    assert ax.get_xlabel() == "radius r [pc]"
     plt.close(ax.figure)

@@ -47,7 +47,7 @@ def test_units_carry_over_and_the_input_is_not_kept():
 @pytest.mark.parametrize(
     ("vertices", "cause"),
     [
-        ([(0, 0), (1, 1), (1, 0), (0, 1)], "crosses or touches itself.*rows 0 and 2"),
+        ([(0, 0), (1, 1), (1, 0), (0, 1)], "crosses or touches itself.*row 0 and row 2"),
         ([(0, 0), (4, 0), (4, 4), (2, 0), (0, 4)], "crosses or touches"),
         ([(0, 0), (4, 0), (4, 4), (6, 4), (4, 4), (0, 4)], "crosses or touches"),
         ([(0, 0), (6, 0), (4, 0), (4, 4)], "crosses or touches"),
