@@ -7,11 +7,11 @@ import numpy as np
 
 from fastastro._core.parallel import run_chunks
 from fastastro._core.results import Result
+from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.lomb_scargle.direct import POLISH_ROUNDS, polish
 from fastastro._kernels.lomb_scargle.summits import find_summits
-from fastastro.timeseries.spectrum import direct_spans
 from fastastro.timeseries.grids import Grid
-from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro.timeseries.spectrum import direct_spans
 
 # At five samples a peak, the nearest one has at least cos²(π/10) = 0.905 of a peak's height.
 _SAMPLED_SHARE = 0.85
@@ -69,7 +69,8 @@ def ranked(frequency: np.ndarray, power: np.ndarray) -> tuple[np.ndarray, np.nda
         return frequency, power
     order = np.argsort(-power)
     frequency, power = frequency[order], power[order]
-    rank = np.cumsum(power < _TIED_SHARE * np.roll(power, 1))
+    rank = np.zeros(len(power), int)
+    rank[1:] = (power[1:] < _TIED_SHARE * power[:-1]).cumsum()
     order = np.lexsort((frequency, rank))
     return frequency[order], power[order]
 

@@ -20,6 +20,8 @@ from fastastro.timeseries.spectrum import Scratch, Spectrum
 _SEGMENT = 2**22  # the most of one spectrum that is held at a time
 _CURVES_A_CHUNK = 8
 _LONG_CURVE_COST = 3e7  # nanoseconds, roughly
+_PYTHON_COST = 6e4  # of each curve, spent holding the GIL
+_SAMPLED_CURVES = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,8 +138,15 @@ class _Survey:
             if spectrum := self._spectrum(star, workers):
                 self._record_peak(star, spectrum)
 
-        run_chunks(solve_short, spans(len(stars), _CURVES_A_CHUNK), workers, "Periods")
+        threads = min(workers, self._useful_threads(stars))
+        run_chunks(solve_short, spans(len(stars), _CURVES_A_CHUNK), threads, "Periods")
         run_chunks(solve_long, put_off, 1, "Long curves")
+
+    def _useful_threads(self, stars: np.ndarray) -> int:
+        """How many threads a sample of the curves would keep busy. More would fight for the GIL."""
+        sample = stars[:: len(stars) // _SAMPLED_CURVES + 1].tolist()
+        costs = [spectrum.cost for star in sample if (spectrum := self._spectrum(star, 1))]
+        return 1 + int(sum(costs) / max(len(costs), 1) / _PYTHON_COST)
 
     def _spectrum(self, star: int, workers: int) -> Spectrum | None:
         """The star's spectrum, not yet computed; or None, after recording why it has none."""
