@@ -16,6 +16,7 @@ from fastastro.timeseries.spectrum import direct_spans
 # At five samples a peak, the nearest one has at least cos²(π/10) = 0.905 of a peak's height.
 _SAMPLED_SHARE = 0.85
 _TIED_SHARE = 1 - 1e-9
+_FEW_SUMMITS = 1024
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,8 +47,7 @@ def highest_peaks(
     among the highest is polished first.
     """
     share = _SAMPLED_SHARE if grid.given is None else _TIED_SHARE
-    indices = np.empty(len(power) // 2 + 1, np.int64)
-    indices = indices[: find_summits(power, share if count == 1 else 0.0, indices)]
+    indices = summits(power, share if count == 1 else 0.0)
     if count > 1:
         indices = indices[power[indices] >= share * np.sort(power[indices])[-count:][0]]
     frequency, top = grid.at(start + indices), power[indices]
@@ -61,6 +61,15 @@ def highest_peaks(
         run_chunks(climb, chunks, workers)
     frequency, top = ranked(frequency, top)
     return frequency[:count], top[:count]
+
+
+def summits(power: np.ndarray, share: float) -> np.ndarray:
+    """The indices of the local maxima that reach ``share`` of the highest."""
+    indices = np.empty(_FEW_SUMMITS, np.int64)
+    if (found := find_summits(power, share, indices)) < 0:
+        indices = np.empty(len(power) // 2 + 1, np.int64)
+        found = find_summits(power, share, indices)
+    return indices[:found]
 
 
 def ranked(frequency: np.ndarray, power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

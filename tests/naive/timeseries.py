@@ -55,9 +55,9 @@ def fourier_sums(x, strengths, k):
 
 
 def summits(power, share):
-    padded = [-np.inf, *power, -np.inf]
+    padded, floor = [-np.inf, *power, -np.inf], share * max(power)
     return [
         index
         for index, height in enumerate(power)
-        if padded[index] < height >= padded[index + 2] and height >= share * max(power)
+        if padded[index] < height >= padded[index + 2] and height >= floor
     ]

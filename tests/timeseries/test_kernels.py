@@ -10,11 +10,11 @@ import fastastro as fa
 from fastastro._kernels import fft, nufft, simd
 from fastastro._kernels.jit import kernel
 from fastastro._kernels.lomb_scargle.regular import make_workspace, regular_power
-from fastastro._kernels.lomb_scargle.summits import find_summits
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.phase import versine_and_sine
 from fastastro.timeseries import spectrum
 from fastastro.timeseries.curves import make_curve
+from fastastro.timeseries.peaks import summits
 from tests.naive import timeseries as naive
 
 pytestmark = pytest.mark.twin
@@ -174,6 +174,5 @@ def test_transforms_agree_with_direct_sums(seed, points, scatter, log_jitter):
 
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=200), st.sampled_from([0.0, 0.7, 1.0]))
 def test_summits_are_the_high_local_maxima(heights, share):
-    indices = np.empty(len(heights) // 2 + 1, np.int64)
-    found = find_summits(np.array(heights, float), share, indices)
-    assert indices[:found].tolist() == naive.summits(heights, share)
+    for power in (heights, heights * 100):  # the longer has more than the first buffer holds
+        assert summits(np.array(power, float), share).tolist() == naive.summits(power, share)

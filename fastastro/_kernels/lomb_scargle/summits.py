@@ -12,7 +12,8 @@ _RUN = 32  # nearly every run of this many values is too low, and is passed over
 def find_summits(power: np.ndarray, share: float, indices: np.ndarray) -> int:
     """List the local maxima that reach ``share`` of the highest, and return how many there are.
 
-    An end of the spectrum can be one, and a plateau counts at its start.
+    An end of the spectrum can be one, and a plateau counts at its start. If ``indices`` proves too
+    short, the answer is -1.
     """
     size, found, top = len(power), 0, 0.0
     for start in range(0, size, _RUN):
@@ -22,6 +23,8 @@ def find_summits(power: np.ndarray, share: float, indices: np.ndarray) -> int:
             height = power[index]
             rises = index == 0 or height > power[index - 1]
             if height >= share * top and rises and height >= power[min(index + 1, size - 1)]:
+                if found == len(indices):
+                    return -1
                 indices[found], top = index, max(top, height)
                 found += 1
     kept = 0
