@@ -87,11 +87,14 @@ def _merge(detected: np.ndarray, limits: np.ndarray, curves: Curves, step: int) 
     previous, at_risk, tied = -np.inf, n, 0
     survival = survival_before = 1.0
     greenwood = greenwood_before = 0.0
+    detection, limit = _or_infinity(detected, i), _or_infinity(limits, j)
     for done in range(n):
-        detection = detected[np.uint64(i)] if i < len(detected) else np.inf
-        limit = limits[np.uint64(j)] if j < len(limits) else np.inf
+        next_detection, next_limit = _or_infinity(detected, i + 1), _or_infinity(limits, j + 1)
         is_detection = detection <= limit
         time = limit if limit < detection else detection
+        choice = simd.splat(detection, 2) <= limit
+        detection = simd.where(choice, next_detection, detection)[0]
+        limit = simd.where(choice, limit, next_limit)[0]
         i, j = i + is_detection, j + 1 - is_detection
         if time != previous:
             previous, step, at_risk, tied = time, step + 1, n - done, 0
@@ -104,6 +107,11 @@ def _merge(detected: np.ndarray, limits: np.ndarray, curves: Curves, step: int) 
         curves.time[here], curves.at_risk[here], curves.detections[here] = time, at_risk, tied
         curves.survival[here], curves.error[here] = survival, greenwood
     return step
+
+
+@helper(inline=True)
+def _or_infinity(values: np.ndarray, index: int) -> float:
+    return values[np.uint64(index)] if index < len(values) else np.inf
 
 
 @kernel
