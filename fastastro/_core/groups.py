@@ -6,6 +6,7 @@ from typing import overload
 import numpy as np
 
 from fastastro._core.inputs import Column, NanPolicy, any_of, common_length, for_kernel, usable_rows
+from fastastro._core.sorting import order_dense_labels
 
 OK = "ok"
 NOT_FINITE = "NaN or infinite value"
@@ -52,13 +53,10 @@ def grouped_rows(labels: Column, *columns: Column | None, nan_policy: NanPolicy)
     common_length([*given, labels])
     labelled = usable_rows(labels, nan_policy=nan_policy)
     keys = labelled.take(labels)
-    order = _stable_order(keys)
-    if order is not None:
-        keys = keys.take(order)
+    order, distinct, starts = _sort_labels(keys)
     if labelled.keep is not None:
         kept = np.flatnonzero(labelled.keep)
         order = kept if order is None else kept[order]
-    starts = np.flatnonzero(np.concatenate([np.ones(len(keys[:1]), bool), keys[1:] != keys[:-1]]))
     offsets = np.append(starts, len(keys))
     spoiled = np.zeros(len(starts), bool)
 
@@ -73,13 +71,22 @@ def grouped_rows(labels: Column, *columns: Column | None, nan_policy: NanPolicy)
         gone = dropped[order]
         offsets -= np.searchsorted(np.flatnonzero(gone), offsets)
         order = order[~gone]
-    return Groups(keys[starts], offsets, spoiled, order)
+    return Groups(distinct, offsets, spoiled, order)
 
 
-def _stable_order(keys: np.ndarray) -> np.ndarray | None:
-    """The stable sorting order of ``keys``; None if they ascend already."""
-    if (keys[1:] >= keys[:-1]).all():
-        return None
+def _sort_labels(keys: np.ndarray) -> tuple[np.ndarray | None, np.ndarray, np.ndarray]:
+    """The stable sorting order (None if they ascend already), the labels and where each starts."""
+    order = None
+    if not (keys[1:] >= keys[:-1]).all():
+        if counted := order_dense_labels(keys):
+            return counted
+        order = _stable_order(keys)
+        keys = keys.take(order)
+    starts = np.flatnonzero(np.concatenate([np.ones(len(keys[:1]), bool), keys[1:] != keys[:-1]]))
+    return order, keys[starts], starts
+
+
+def _stable_order(keys: np.ndarray) -> np.ndarray:
     row_bits = len(keys).bit_length()
     if keys.dtype.kind not in "iu" or (int(keys.max()) - int(keys.min())) >> (63 - row_bits):
         return np.argsort(keys, kind="stable")
