@@ -54,10 +54,9 @@ def _load_cells(database: Any, path: Path, header: Header, wanted: set[str]) -> 
     try:
         database.execute(query, arguments)
     except (duckdb.InvalidInputException, duckdb.IOException) as error:
-        cause = str(error).partition("\n")[0]
         raise InputError(
-            f"{path} is cut short, or mixes line endings; save it again ({cause})"
-        ) from None
+            f"{path} is damaged, or mixes Windows and Unix line endings; save it again"
+        ) from error
     rejected = database.sql(
         r"""SELECT line, lower(error_type::VARCHAR), csv_line FROM reject_errors
         WHERE NOT regexp_matches(csv_line, '^\s*(#|[\s,;|]*$)') ORDER BY line LIMIT 1"""
@@ -99,7 +98,7 @@ def _numbers(database: Any, path: Path, name: str, cell: str, decimal_commas: bo
     if wrong:
         [(row, found)] = wrong
         cure = (
-            "if that row holds units, start it with #" if row == 1 else "mend it, or leave it blank"
+            "mend it or leave it blank" + (row == 1) * "; if the row holds units, start it with #"
         )
         raise InputError(
             f"column {name!r} of {path} holds {found[:40]!r} in row {row} below the header, "
