@@ -80,8 +80,8 @@ def product_limit(times: np.ndarray, cuts: np.ndarray, curves: Curves) -> None:
 def _merge(detected: np.ndarray, limits: np.ndarray, curves: Curves, step: int) -> int:
     """Write a step for each distinct time, after ``step``. Returns the last.
 
-    No branch asks whether a row is a limit, and the arithmetic runs while the merge waits for its
-    next row. Tied rows write the same step again. Unsigned indices skip the test for negatives.
+    No branch asks whether a row is a limit, and the next rows are loaded before they are needed.
+    Tied rows write the same step again. Unsigned indices skip the test for negative ones.
     """
     n, i, j = len(detected) + len(limits), 0, 0
     previous, at_risk, tied = -np.inf, n, 0
@@ -92,7 +92,7 @@ def _merge(detected: np.ndarray, limits: np.ndarray, curves: Curves, step: int) 
         next_detection, next_limit = _or_infinity(detected, i + 1), _or_infinity(limits, j + 1)
         is_detection = detection <= limit
         time = limit if limit < detection else detection
-        choice = simd.splat(detection, 2) <= limit
+        choice = simd.splat(detection, 2) <= limit  # a choice between scalars compiles to a branch
         detection = simd.where(choice, next_detection, detection)[0]
         limit = simd.where(choice, limit, next_limit)[0]
         i, j = i + is_detection, j + 1 - is_detection

@@ -24,29 +24,29 @@ def draw_bootstrap(result: "BootstrapResult", ax: Axes) -> None:
     if result.group is None:
         ax.axvspan(low, high, color="C1", alpha=0.2, linewidth=0, label=interval)
         _histogram(result.distribution, ax)
-        ax.axvline(estimate, color="C1", label="Estimate")
-        ax.set(xlabel=name, ylabel="Resamples")
+        ax.axvline(estimate, color="C1", label="estimate")
+        ax.set(xlabel=name, ylabel="resamples")
     else:
         count = len(result.group)
         if count <= _MOST_NAMED:
             places = shown = np.arange(count)
             ax.set_xticks(places, list(map(as_text, result.group)), rotation=90 * (count > 6))
-            ax.set(xlabel="Group", ylabel=name)
+            ax.set(xlabel="group", ylabel=name)
         else:
             places = np.arange(0, count, count // _MOST_GROUPS + 1)
             shown = np.argsort(estimate)[places]
-            ax.set(xlabel="Groups, ranked by estimate", ylabel=name)
+            ax.set(xlabel="groups, ranked by estimate", ylabel=name)
         ax.vlines(places, low[shown], high[shown], alpha=0.5, label=interval)
-        ax.plot(places, estimate[shown], ".", color="C1", label="Estimate")
+        ax.plot(places, estimate[shown], ".", color="C1", label="estimate")
     ax.legend()
 
 
 def draw_permutation_test(result: "PermutationTestResult", ax: Axes) -> None:
     """The statistic over the splits, and where the data lie among them."""
     _histogram(result.null_distribution, ax)
-    label = f"Observed, p = {result.pvalue:.2g} ({result.alternative})"
+    label = f"observed, p = {result.pvalue:.2g} ({result.alternative})"
     ax.axvline(without_unit(result.statistic), color="C1", label=label)
-    ax.set(xlabel=axis_label("Statistic", result.statistic), ylabel="Splits")
+    ax.set(xlabel=axis_label("statistic", result.statistic), ylabel="splits")
     ax.legend()
 
 
@@ -57,5 +57,5 @@ def _histogram(values: Any, ax: Axes) -> None:
     if len(distinct) <= _BINS:
         ax.vlines(distinct, 0, counts, linewidth=3)
     else:
-        ax.hist(values, np.linspace(distinct[0], distinct[-1], _BINS + 1), histtype="stepfilled")
+        ax.hist(values, _BINS, histtype="stepfilled")
     ax.set_ylim(bottom=0)

@@ -152,13 +152,16 @@ def bootstrap(
     method = one_of("method", method.lower() if isinstance(method, str) else method, METHODS)
     workers = thread_count(workers)
 
-    chosen: BuiltIn | Custom | None = built_in.find(statistic, q, trim)
-    columns = _read_columns(data, chosen, name_of(statistic), paired)
+    found = built_in.find(statistic, q, trim)
+    columns = _read_columns(data, found, name_of(statistic), paired)
     units = [column.unit for column in columns]
-    if chosen is None:
+    chosen: BuiltIn | Custom
+    if found is not None:
+        chosen = found
+    else:
         assert callable(statistic)
         chosen = Custom(Function(statistic, units), paired is None or bool(paired))
-        workers = workers if chosen.function.is_compiled else 1  # it may not be safe on threads
+        workers = chosen.function.threads(workers)
     samples = [columns] if chosen.paired else [[column] for column in columns]
     rows = gather(samples, groups, nan_policy, rng)
 
@@ -224,7 +227,7 @@ def _screen(rows: Gathered) -> np.ndarray:
     sizes = np.array([batch.sizes for batch in rows.batches])
     if sizes.max(initial=0) > _MOST_ROWS:
         raise InputError(f"data has more than {_MOST_ROWS:,} rows in one sample; thin it")
-    too_few = (sizes < 2).any(axis=0)
+    too_few = sizes.min(axis=0) < 2
     if rows.labels is None and too_few[0]:
         raise InputError(f"data has {sizes.min()} usable row(s); give at least 2 to resample")
     return np.select([rows.spoiled, too_few], [NOT_FINITE, "fewer than 2 rows"], OK)

@@ -36,6 +36,10 @@ class Function:
     def is_compiled(self) -> bool:
         return is_jitted(self.function)
 
+    def threads(self, workers: int) -> int:
+        """How many threads may call it: Python code may not be safe on several."""
+        return workers if self.is_compiled else 1
+
     def of(self, columns: Sequence[np.ndarray]) -> float:
         """The function of these columns. It may overwrite them, and gets copies."""
         return self._call([column.copy() for column in columns])

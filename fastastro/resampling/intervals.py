@@ -29,9 +29,9 @@ def influence_norms(left_out: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 def errors_of(
     resampled: np.ndarray, estimate: np.ndarray, norms: np.ndarray, method: str, tail: float
 ) -> Errors:
-    """Errors from each group's resamples, which are overwritten, and the `influence_norms` of each sample.
+    """Errors from each group's resamples and the `influence_norms` of each sample.
 
-    The interval leaves out the probability ``tail`` on each side.
+    The interval leaves out the probability ``tail`` on each side. ``resampled`` is overwritten.
     """
     count = len(estimate)
     spread = summary.Spread(np.empty(count, np.int64), *np.full((3, count), np.nan))

@@ -123,7 +123,7 @@ def permutation_test(
         function = Function(statistic, [x.unit] * 2)
         function.of(samples)  # a call from Python checks what a compiled function returns
         evaluate: Callable = partial(pool.apply, function)
-        workers = workers if function.is_compiled else 1  # it may not be safe on threads
+        workers = function.threads(workers)
         rows_a_split, every = len(pool.values), pool.count_splits(n_resamples)
     else:
         evaluate = getattr(pool, one_of("statistic", statistic, _BUILT_IN))

@@ -117,7 +117,7 @@ class KaplanMeierResult(PlottableResult):
 
     def curve(self, label: Any) -> "KaplanMeierResult":
         """The result of one group, as if it had been given alone."""
-        found = [] if self.group is None else np.flatnonzero(self.group == label)
+        found = np.flatnonzero(self.group is not None and self.group == label)
         if not len(found):
             raise InputError(f"label {label!r} is not among the groups; they are listed in .group")
         return self._only(found[0])

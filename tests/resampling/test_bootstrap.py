@@ -255,3 +255,11 @@ def test_a_function_gets_quantities_and_may_overwrite_them():
 def test_bad_input_is_named(options, message):
     with pytest.raises(fa.InputError, match=message):
         fa.bootstrap(**{"data": X, **options})
+
+
+def test_wild_values_in_a_few_resamples_leave_the_interval_alone():
+    values = np.sort(X[:15])
+    wild = np.append(values[:-3], [1e30] * 3)
+    options = {"statistic": "median", "confidence_level": 0.68, "rng": 1}
+    assert fa.bootstrap(wild, **options).standard_error > 1e20
+    assert fa.bootstrap(wild, **options).interval == fa.bootstrap(values, **options).interval

@@ -1,5 +1,7 @@
 """The random streams, and the laws drawn from them."""
 
+import hashlib
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -7,6 +9,7 @@ from scipy import stats
 
 import fastastro as fa
 from fastastro._kernels import random, rows, simd
+from fastastro._kernels.bootstrap.order_statistics import pair_table
 from fastastro._kernels.jit import kernel
 from tests.naive import resampling as naive
 
@@ -90,3 +93,30 @@ def test_order_statistics_follow_the_binomial_law(n, k):
     result = fa.bootstrap(np.arange(n), "quantile", q=(k - 1) / (n - 1), n_resamples=300_000, rng=2)
     at_most = stats.binom.sf(k - 1, n, np.arange(n + 1) / n)
     assert_follows(np.bincount(result.distribution.astype(int), minlength=n), np.diff(at_most))
+
+
+@kernel(cached=False, allocates=True)
+def table_of_pairs(n, k):
+    return pair_table(n, k)
+
+
+@pytest.mark.parametrize(("n", "k"), [(2, 1), (100, 50), (300, 3), (300, 299), (100_000, 16_000)])
+def test_the_table_holds_the_exact_law_of_both_order_statistics(n, k):
+    table = table_of_pairs(n, k)
+    slots = len(table.chance)
+    first = np.minimum(table.chance, 1)
+    chances = np.column_stack([first, 1 - first]).ravel() / slots
+    for rank, drawn in [(k, table.low), (k + 1, table.high)]:
+        at_most = np.cumsum(np.bincount(drawn[: 2 * slots], chances, n))
+        assert np.abs(at_most - stats.binom.sf(rank - 1, n, np.arange(1, n + 1) / n)).max() < 1e-10
+
+
+def test_a_seed_gives_these_bits_on_every_cpu():
+    x = np.arange(2501.0) * 7919 % 1009 / 7
+    y = x[::-1] + x + 1
+    digest = hashlib.sha256()
+    for name in sorted(naive.STATISTICS):
+        options = {"q": 0.3} if name == "quantile" else {}
+        data = x if name in naive.OF_ONE else (x, y)
+        digest.update(fa.bootstrap(data, name, n_resamples=99, rng=1, **options).distribution)
+    assert digest.hexdigest()[:16] == "5ed1072e580e2a52"

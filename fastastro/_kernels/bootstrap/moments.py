@@ -9,7 +9,7 @@ from fastastro._kernels.bootstrap import Option, Sample
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.simd.padded import WIDTH, load_padded
 
-VARIANCE, STD, PEARSON, SLOPE = range(4)
+VARIANCE, STD, PEARSON, SLOPE = 0, 1, 2, 3
 
 
 class Moments(NamedTuple):

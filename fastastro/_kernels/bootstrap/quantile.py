@@ -31,7 +31,8 @@ def _place(n: int, q: float) -> _Place:
 
 @helper(inline=True)
 def _between(low: float, high: float, fraction: float) -> float:
-    return low + (high - low) * fraction
+    # The first form rounds as np.median does, and the second keeps a tie exact.
+    return (low + high) / 2 if fraction == 0.5 else low + (high - low) * fraction
 
 
 @kernel(allocates=True)
