@@ -51,7 +51,7 @@ class PairCounter:
         """The pairs between two samples, or within the first."""
         auto, total = second is None, _weight_of_all_pairs(first, second)
         # The sparser goes first, since its points are tested one by one against the other's boxes.
-        first, second = sorted((first, second or first), key=lambda each: len(each.tree.order))
+        first, second = sorted((first, second or first), key=_size)
         if not _size(first):
             n_bins = len(self.distances) - 1
             return Counts(np.zeros(n_bins, np.int64), np.zeros(n_bins), total)

@@ -12,8 +12,9 @@ from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.sphere import chord, unit_vectors
 from fastastro._core.units import Unit, unit_of, with_unit
 
-MOST_BINS = 10_000
+_MOST_BINS = 10_000
 _SMALLEST_EDGE, _LARGEST_EDGE = 1e-150, 1e150  # their squares must not underflow or overflow
+_SLACK = 1 + 1e-12  # np.logspace or a change of unit may round the last edge just past its limit
 _ROWS_A_CHUNK = 2**15
 
 
@@ -71,7 +72,7 @@ def sky_sample(
 def space_edges(edges: Any, unit: Unit | None, sides: np.ndarray | None) -> Edges:
     """``edges`` in the ``unit`` of the points."""
     distances = _checked(inputs.setting("edges", edges, unit))
-    if sides is not None and distances[-1] > sides.min() / 2:
+    if sides is not None and distances[-1] > sides.min() / 2 * _SLACK:
         raise InputError(
             f"edges reach {distances[-1]}, past half the shortest side of boxsize "
             f"({sides.min() / 2}), where shells overlap their own images; end them there"
@@ -82,7 +83,7 @@ def space_edges(edges: Any, unit: Unit | None, sides: np.ndarray | None) -> Edge
 def sky_edges(edges: Any, ra: Any) -> Edges:
     """``edges`` as chords. They are shown in their own unit, and plain ones are degrees."""
     degrees = _checked(inputs.angle_setting("edges", edges))
-    if degrees[-1] > 180:
+    if degrees[-1] > 180 * _SLACK:
         raise InputError(f"edges reach {degrees[-1]}°, but no two directions are over 180° apart")
     shown, unit = degrees, unit_of(edges)
     if unit is not None:
@@ -95,9 +96,9 @@ def sky_edges(edges: Any, ra: Any) -> Edges:
 
 
 def _checked(edges: np.ndarray) -> np.ndarray:
-    if edges.ndim != 1 or not 2 <= len(edges) <= MOST_BINS + 1:
+    if edges.ndim != 1 or not 2 <= len(edges) <= _MOST_BINS + 1:
         raise InputError(
-            f"edges must be a list of 2 to {MOST_BINS + 1:,} separations, such as "
+            f"edges must be a list of 2 to {_MOST_BINS + 1:,} separations, such as "
             f"np.geomspace(0.1, 10, 21); got shape {edges.shape}"
         )
     if edges[0] < 0 or (edges[1:] <= edges[:-1]).any():

@@ -185,6 +185,11 @@ def test_separation_is_to_the_nearest_image(x):
     assert fa.pair_counts(points, [0, 1, 1.001, 5], boxsize=10).counts.tolist() == [0, 1, 0]
 
 
+def test_a_last_edge_rounded_just_past_half_the_box_is_accepted():
+    edges = [0, np.nextafter(5, 6)]
+    assert fa.pair_counts([[0, 0], [5, 0]], edges, boxsize=10).counts == [1]
+
+
 def test_units_of_the_other_catalog_and_of_weights():
     result = fa.pair_counts(
         [[0, 0]] * u.kpc, [0, 1, 2], others=[[1500, 0]] * u.pc, weights=[2] * u.Msun

@@ -7,8 +7,8 @@ import numpy as np
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 
-EDGES_AT_ONCE = 8
-BATCH = 16
+EDGES_AT_ONCE = 8  # the lanes of a vector of edges
+BATCH = 16  # the lanes of a vector of pairs
 _FEW_EDGES = 20  # comparing with this many is as quick as using the index
 _FEWEST_CELLS = 4096
 _CELLS_AN_EDGE = 64
