@@ -31,7 +31,7 @@ REACH = 8  # cells on each side of the nearest one
 _WIDTH = 2 * REACH + 1
 _TRUSTED = 25 / 32  # the share of a transform's outputs that are within ERROR
 _SHAPE = np.pi * _WIDTH * (1 - _TRUSTED / 2) * 0.98
-_TERMS = 12
+_COEFFICIENTS = 12
 # A footprint is padded to whole, aligned vectors: a load that straddles two recent stores stalls.
 _WINDOW = -(-(_WIDTH + LANES - 1) // LANES) * LANES
 
@@ -74,10 +74,10 @@ def make_plan(rows: int) -> Plan:
 @cache
 def _kernel_table() -> np.ndarray:
     """Each cell's value as a polynomial in the point's offset from its nearest cell."""
-    offsets = chebyshev.chebpts1(_TERMS) / 2
+    offsets = chebyshev.chebpts1(_COEFFICIENTS) / 2
     distance = (np.arange(_WIDTH) - REACH - offsets[:, np.newaxis]) / (_WIDTH / 2)
-    terms = polynomial.polyfit(offsets, np.i0(_SHAPE * np.sqrt(1 - distance**2)), _TERMS - 1)
-    table = simd.aligned_zeros((LANES, _TERMS, _WINDOW))
+    terms = polynomial.polyfit(offsets, np.i0(_SHAPE * np.sqrt(1 - distance**2)), _COEFFICIENTS - 1)
+    table = simd.aligned_zeros((LANES, _COEFFICIENTS, _WINDOW))
     for padding in range(LANES):
         table[padding, :, padding : padding + _WIDTH] = terms[::-1]
     return table.ravel()
@@ -114,9 +114,9 @@ def place(plan: Plan, t: np.ndarray, origin: float, step: float, footprints: Foo
         footprints.first[point] = cell - padding
         last = max(last, cell - padding)
         for part in range(0, _WINDOW, LANES):
-            terms = padding * _TERMS * _WINDOW + part
+            terms = padding * _COEFFICIENTS * _WINDOW + part
             value = simd.load(plan.kernel, terms)
-            for term in range(1, _TERMS):
+            for term in range(1, _COEFFICIENTS):
                 addend = simd.load(plan.kernel, terms + term * _WINDOW)
                 value = simd.fma(value, position - nearest, addend)
             simd.store(footprints.values, point * _WINDOW + part, value)

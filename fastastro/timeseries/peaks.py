@@ -8,13 +8,14 @@ import numpy as np
 from fastastro._core.parallel import run_chunks
 from fastastro._core.results import Result
 from fastastro._kernels.lomb_scargle.curve import Curve
-from fastastro._kernels.lomb_scargle.direct import POLISH_ROUNDS, polish
+from fastastro._kernels.lomb_scargle.direct import POLISH_FITS, polish
 from fastastro._kernels.lomb_scargle.summits import find_summits
 from fastastro.timeseries.grids import Grid
 from fastastro.timeseries.spectrum import direct_spans
 
-# At five samples a peak, the nearest one has at least cos²(π/10) = 0.905 of a peak's height.
-_SAMPLED_SHARE = 0.85
+# At five samples a peak, the nearest one has at least cos²(π/10) = 0.905 of the height of a peak
+# that many points share. The rest is a margin for those that rest on a few.
+_SAMPLED_SHARE = 0.8
 _TIED_SHARE = 1 - 1e-9
 _FEW_SUMMITS = 1024
 
@@ -57,7 +58,7 @@ def highest_peaks(
         polish(curve, grid.step, grid.lowest, grid.highest, frequency[part], top[part])
 
     if grid.given is None:
-        chunks = direct_spans(curve, len(indices), 3 * POLISH_ROUNDS)
+        chunks = direct_spans(curve, len(indices), POLISH_FITS)
         run_chunks(climb, chunks, workers)
     frequency, top = ranked(frequency, top)
     return frequency[:count], top[:count]

@@ -71,6 +71,15 @@ def test_a_bad_star_gets_a_status_and_stops_no_other():
     assert_array_equal(found.period[~bad], fa.find_periods(*STARS[:4], min_period=0.1).period[~bad])
 
 
+def test_a_fine_grid_finds_no_higher_peak_in_stripe_82(data):
+    """A few early epochs carry the baseline, which makes some peaks lopsided or double."""
+    epochs = pd.read_parquet(data / "lightcurves" / "s82_rrlyrae.parquet").query("band == 'g'")
+    columns = epochs.id, epochs.time, epochs.mag, epochs.mag_err
+    polished = fa.find_periods(*columns, min_period=0.25, max_period=1)
+    fine = fa.find_periods(*columns, frequency=np.linspace(1, 4, 400_000))
+    assert (polished.power > fine.power - 1e-8).all()
+
+
 def with_long_star(points, baseline, period):
     rng = np.random.default_rng(0)
     t = rng.uniform(0, baseline, points)

@@ -13,7 +13,8 @@ from fastastro._kernels.simd.phase import versine_and_sine
 
 _WELL_POSED = 1e-4  # the determinant above which the normal equations lose nothing that matters
 _ROUNDINGS = 2.0  # a column within this many rounding errors of a constant is a constant
-POLISH_ROUNDS = 5
+_SCAN, _PARABOLAS = 8, 4  # samples on each side of a peak, and the rounds that follow
+POLISH_FITS = 2 * _SCAN + 1 + 3 * _PARABOLAS
 
 
 class Axes(NamedTuple):
@@ -115,19 +116,26 @@ def polish(
 ) -> None:
     """Move each frequency to the top of its peak, within ``step`` and the two limits.
 
-    Each round jumps to the vertex of a parabola through three points closer than the last three.
+    A scan comes first, because a peak that rests on a few points can be lopsided or double. Each
+    round then jumps to the vertex of a parabola through three points closer than the last three.
     """
     for index in range(len(frequency)):
-        best = frequency[index]
-        low, high = max(best - step, lowest), min(best + step, highest)
-        top, reach = power_at(curve, best), step / 2
-        for _ in range(POLISH_ROUNDS):
+        start = frequency[index]
+        low, high = max(start - step, lowest), min(start + step, highest)
+        peak, reach = (start, -1.0), step / _SCAN
+        for sample in range(-_SCAN, _SCAN + 1):
+            peak = _higher(curve, peak, min(max(start + sample * reach, low), high))
+        for _ in range(_PARABOLAS):
+            reach /= 3
+            best, top = peak
             below, above = power_at(curve, best - reach), power_at(curve, best + reach)
             bend = 2 * top - below - above
             jump = (above - below) / (2 * bend) if bend > 0 else math.copysign(1.0, above - below)
-            trial = min(max(best + reach * jump, low), high)
-            height = power_at(curve, trial)
-            if height > top:
-                best, top = trial, height
-            reach /= 4
-        frequency[index], power[index] = best, top
+            peak = _higher(curve, peak, min(max(best + reach * jump, low), high))
+        frequency[index], power[index] = peak
+
+
+@helper
+def _higher(curve: Curve, peak: tuple[float, float], trial: float) -> tuple[float, float]:
+    height = power_at(curve, trial)
+    return (trial, height) if height > peak[1] else peak
