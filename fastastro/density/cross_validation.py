@@ -10,7 +10,7 @@ from fastastro.density.least_squares import least_squares_score
 from fastastro.density.likelihood import likelihood_score
 from fastastro.density.rules import check_spread, oriented
 from fastastro.density.sample import NORMAL_IQR, Ellipsoid, Sample
-from fastastro.density.search import Curve, Problem, search
+from fastastro.density.search import Curve, Problem, Score, search
 from fastastro.density.shapes import Shape
 from fastastro.density.ties import untie
 from fastastro.density.walls import Walls
@@ -19,13 +19,17 @@ from fastastro.density.walls import Walls
 class Method(NamedTuple):
     """A score, the bandwidths to scan in each octave, and the most pairs that it can afford."""
 
-    score: Callable[[Problem], Callable[[float], float]]
+    score: Callable[[Problem], Score]
     per_octave: int
     most_pairs: float
 
+    def search(self, problem: Problem) -> Curve:
+        closer = 1 if problem.shape.is_gaussian else 3  # a kernel with an edge has a jagged score
+        return search(self.score(problem), problem.widest, closer * self.per_octave)
+
 
 METHODS = {
-    "lscv": Method(least_squares_score, 8, 2e9),
+    "lscv": Method(least_squares_score, 6, 2e9),
     "likelihood-cv": Method(likelihood_score, 2, 4e8),
 }
 _WIDEST = 4  # times the normal-reference bandwidth, which nearly no density needs more than
@@ -54,14 +58,14 @@ def cross_validate(
     sample = Sample(spread.rounded(sample.points, center), sample.weights)
     walls = walls.rounded(spread, center)
     reference = sample.effective_size ** (-1 / (shape.dimensions + 4))
-    room = float(np.min(walls.high - walls.low)) / shape.dimensions**2  # so that images are few
-    problem = Problem(sample, shape, walls, reference, min(_WIDEST * reference, room), workers)
-    bandwidths, scores = curve = _search_affordably(METHODS[name], problem)
-    if name == "lscv":
-        scores = scores * np.exp(-spread.log_volume)
-    else:
-        scores = scores + spread.log_volume
-    ellipsoid = _without_comb(spread.scaled(curve.best), resolution, shape)
+    room = np.sort(walls.high - walls.low)
+    # Between facing walls the images multiply with each axis, unless the kernel stays narrow.
+    widest = min(_WIDEST * reference, room[0] / max(2 * np.isfinite(room).sum() - 1, 1))
+    problem = Problem(sample, shape, walls, reference, float(widest), workers)
+    bandwidths, scores, best = _search_affordably(METHODS[name], problem)
+    # Back in the data's units, one score is a density and the other minus the log of one.
+    scores = scores * np.exp(-spread.log_volume) if name == "lscv" else scores + spread.log_volume
+    ellipsoid = _without_comb(spread.scaled(best), resolution, shape)
     return Choice(ellipsoid, np.outer(bandwidths, spread.widths), scores)
 
 
@@ -83,8 +87,8 @@ def _search_affordably(method: Method, problem: Problem) -> Curve:
     pairs in reach are fewer, so that clustered catalogs end up being used whole.
     """
     n, d = problem.sample.points.shape
-    if d == 1 or n * n <= method.most_pairs and not problem.walls.bounded.any():
-        return search(method.score(problem), problem.widest, method.per_octave)
+    if d == 1 or (n * n <= method.most_pairs and not problem.walls.bounded.any()):
+        return method.search(problem)
     shuffled = np.random.default_rng(0).permutation(n)
     probe = problem.sample.take(shuffled[:1000])
     size, affordable = 0, _affordable(method, problem._replace(sample=probe))
@@ -93,10 +97,10 @@ def _search_affordably(method: Method, problem: Problem) -> Curve:
         subset = problem.sample.take(np.sort(shuffled[:size]))
         growth = (problem.sample.effective_size / subset.effective_size) ** (1 / (d + 4))
         part = problem._replace(sample=subset, reference=problem.reference * growth)
-        curve = search(method.score(part), problem.widest, method.per_octave)
+        curve = method.search(part)
         problem = problem._replace(widest=min(problem.widest, 2 * curve.best))
         affordable = _affordable(method, problem._replace(sample=probe))
-    return Curve(curve.bandwidths / growth, curve.scores)
+    return Curve(curve.bandwidths / growth, curve.scores, curve.best / growth)
 
 
 def _affordable(method: Method, probe: Problem) -> int:

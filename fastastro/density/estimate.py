@@ -54,7 +54,7 @@ class DensityEstimate(PlottableResult):
     def pdf(self, x: Any) -> Any:
         """The density at ``x``, within a relative 1e-8 of the sum over all points.
 
-        ``x`` has any shape in one dimension, and otherwise ``(..., d)``. A masked entry gives NaN.
+        ``x`` has shape ``(..., d)`` or, in one dimension, any shape. A masked entry gives NaN.
         """
         unit = unit_power(self._unit, -self._mixture.shape.dimensions)
         return with_unit(np.exp(self.logpdf(x)), unit)
@@ -81,7 +81,8 @@ class DensityEstimate(PlottableResult):
         flat = values if null is None else np.ma.array(values, mask=null)
         column = inputs.points("x", flat.reshape(-1, d))
         places = inputs.Column("x", column.values, column.null, unit).to(self._unit)
-        return places, values.shape if d == 1 else values.shape[:-1]
+        are_points = d > 1 or (values.ndim > 1 and values.shape[-1] == 1)
+        return places, values.shape[:-1] if are_points else values.shape
 
     def _columns(self) -> dict[str, Any]:
         places = default_places(self._mixture)

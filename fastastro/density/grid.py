@@ -5,7 +5,8 @@ import numpy as np
 from fastastro.density.mixture import Mixture
 
 _MARGIN = 4  # bandwidths beyond the outermost points
-_SIDES = {2: 192, 3: 32}  # nodes along an axis, by dimension
+_MOST_NODES = 2**14  # on a line
+_SIDES = {2: (64, 512), 3: (16, 48)}  # the fewest and most nodes along an axis, by dimension
 
 
 def default_places(mixture: Mixture) -> np.ndarray:
@@ -20,9 +21,11 @@ def default_places(mixture: Mixture) -> np.ndarray:
     return points[np.lexsort(points.T[::-1])[:: -(-len(points) // 4096)]]
 
 
-def grid_axes(mixture: Mixture) -> np.ndarray:
-    """The nodes of a regular grid over the main body of the data, one row an axis."""
-    return np.linspace(*main_body(mixture), _SIDES[mixture.shape.dimensions]).T
+def grid_axes(mixture: Mixture) -> list[np.ndarray]:
+    """The nodes along each axis of a regular grid over the main body of the data."""
+    low, high = main_body(mixture)
+    sides = np.clip(4 * (high - low) / mixture.ellipsoid.widths, *_SIDES[len(low)]).astype(int)
+    return [np.linspace(*axis) for axis in zip(low, high, sides)]
 
 
 def main_body(mixture: Mixture) -> tuple[np.ndarray, np.ndarray]:
@@ -39,13 +42,18 @@ def main_body(mixture: Mixture) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _along_line(mixture: Mixture) -> np.ndarray:
-    """Even steps over all the data, skipping the empty stretches if there would be too many."""
+    """Even steps over all the data or, if that takes too many, over their fullest stretches."""
     x, bandwidth = mixture.sample.points[:, 0], mixture.ellipsoid.widths[0]
-    margin, step, most = _MARGIN * bandwidth, bandwidth / 4, 2**14
-    breaks = np.flatnonzero(np.diff(x) > 2 * margin) if x[-1] - x[0] > most * step else []
-    starts = np.maximum(x[np.r_[0, np.add(breaks, 1)].astype(int)] - margin, mixture.walls.low)
-    stops = np.minimum(x[np.r_[breaks, -1].astype(int)] + margin, mixture.walls.high)
-    passed = np.concatenate([[0], np.cumsum(stops - starts)])
-    along = np.linspace(0, passed[-1], int(np.clip(passed[-1] / step, 512, most)))
-    stretch = np.searchsorted(passed[1:-1], along)
-    return np.minimum(starts[stretch] + (along - passed[stretch]), stops[stretch])
+    longest = _MOST_NODES * bandwidth / 4
+    margin, firsts = _MARGIN * bandwidth, np.zeros(1, int)
+    if x[-1] - x[0] > longest:
+        margin *= 2  # so that a line drawn across a gap is at zero
+        firsts = np.r_[0, np.flatnonzero(np.diff(x) > 2 * margin) + 1]
+    starts = np.maximum(x[firsts] - margin, mixture.walls.low)
+    stops = np.minimum(x[np.r_[firsts[1:] - 1, -1]] + margin, mixture.walls.high)
+    lengths = np.maximum(stops - starts, margin)  # also where the margin is lost in rounding
+    fullest = np.argsort(-np.add.reduceat(mixture.sample.weights, firsts), kind="stable")
+    kept = np.sort(fullest[: max(np.searchsorted(np.cumsum(lengths[fullest]), longest), 1)])
+    n_nodes = np.clip(4 * lengths[kept].sum() / bandwidth, 512, _MOST_NODES)
+    counts = np.rint(n_nodes * (lengths[kept] / lengths[kept].sum())).astype(int)
+    return np.concatenate([np.linspace(*each) for each in zip(starts[kept], stops[kept], counts)])

@@ -15,7 +15,7 @@ from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels.density.lags import add_lags, spread_on_grid
 from fastastro._kernels.density.space import BIN_SHIFT, bin_pairs
 from fastastro.density.sample import Sample, sample_of
-from fastastro.density.search import STAGE, Problem
+from fastastro.density.search import STAGE, Problem, Score
 from fastastro.density.shapes import Shape
 from fastastro.density.sums import cloud_of, places_a_chunk
 
@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
     own_images: np.ndarray  # the part of that which pairs a point with its own image
 
 
-def least_squares_score(problem: Problem) -> Callable[[float], float]:
+def least_squares_score(problem: Problem) -> Score:
     """The integrated squared error at any bandwidth, less the true density's integrated square."""
     shape, weights = problem.shape, problem.sample.weights
     all_pairs, self_pairs = weights.sum() ** 2, np.einsum("i,i", weights, weights)
@@ -40,15 +40,21 @@ def least_squares_score(problem: Problem) -> Callable[[float], float]:
     height, overlap = _tables(shape)
     own_overlap = self_pairs * shape.overlap(np.zeros(1))[0]
 
+    def peak(bandwidth: float) -> float:
+        return math.exp(shape.log_peak - shape.dimensions * math.log(bandwidth))
+
     def score(bandwidth: float) -> float:
         pairs = pairs_for(bandwidth)
         edges = pairs.edges / bandwidth
         square = (own_overlap + overlap.total(edges, pairs.weights)) / all_pairs
         left_out = height.total(edges, pairs.weights - pairs.own_images) / (all_pairs - self_pairs)
-        peak = math.exp(shape.log_peak - shape.dimensions * math.log(bandwidth))
-        return peak * (square - 2 * left_out)
+        return peak(bandwidth) * (square - 2 * left_out)
 
-    return score
+    def noise(bandwidth: float, score: float) -> float:
+        """About the Poisson error of the pairs within a bandwidth of each other."""
+        return math.sqrt(2 * abs(score)) * math.sqrt(peak(bandwidth)) * self_pairs / all_pairs
+
+    return Score(score, noise)
 
 
 class _Table(NamedTuple):
@@ -98,8 +104,10 @@ def _space_pairs(problem: Problem, self_pairs: float) -> Callable[[float], Pairs
             return histogram[:-1]
 
         chunks = spans(len(places.points), places_a_chunk(cloud))
-        batches = (chunks[slice(*span)] for span in spans(len(chunks), 256))  # to bound the memory
-        return sum(np.sum(run_chunks(task, each, problem.workers, STAGE), 0) for each in batches)
+        total = np.zeros(len(edges) - 1)
+        for start, stop in spans(len(chunks), 256):  # so that few histograms are held at once
+            total += np.sum(run_chunks(task, chunks[start:stop], problem.workers, STAGE), axis=0)
+        return total
 
     weights = pairs_with(problem.sample.take(cloud.tree.order))
     weights[0] -= self_pairs

@@ -1,11 +1,10 @@
 """The likelihood cross-validation score (Habbema, Hermans & van den Broek 1974; Duin 1976)."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from fastastro.density.search import STAGE, Problem
+from fastastro.density.search import STAGE, Problem, Score
 from fastastro.density.sums import sums_over
 
 # A point that no other reaches would have the score follow its distance alone, or be infinite. Its
@@ -14,22 +13,24 @@ _FLOOR = 1e-6
 _ROUNDING = 1e-8  # of a point's own term: what is left after taking that term out may be noise
 
 
-def likelihood_score(problem: Problem) -> Callable[[float], float]:
+def likelihood_score(problem: Problem) -> Score:
     """Minus the mean log of each point's density, estimated from the others, at any bandwidth."""
     (points, weights), shape = problem.sample, problem.shape
-    sums = sums_over(problem.sample, shape, problem.workers)
+    sums = sums_over(problem.sample, shape, problem.workers, STAGE)
     total_weight = weights.sum()
     shares = weights / total_weight
     constant = np.sum(shares * np.log(total_weight - weights)) - shape.log_peak
 
     def score(bandwidth: float) -> float:
-        others = np.exp(sums.log_sums(points, bandwidth, STAGE)) - weights
+        log_sums = sums.log_sums(points, bandwidth)
+        others = np.exp(log_sums) - weights
         for rows, images in problem.walls.images(points, shape.radius * bandwidth):
             own = shape.height(np.linalg.norm(images - points[rows], axis=1) / bandwidth)
-            others[rows] += np.exp(sums.log_sums(images, bandwidth, STAGE)) - weights[rows] * own
+            mirrored = np.exp(sums.log_sums(images, bandwidth, log_sums[rows]))
+            others[rows] += mirrored - weights[rows] * own
         others[others < _ROUNDING * weights] = 0
         floor = _FLOOR * (bandwidth / problem.reference) ** shape.dimensions * weights
         mean_log = np.sum(shares * np.log(np.maximum(others, floor + np.finfo(float).tiny)))
         return float(constant + shape.dimensions * math.log(bandwidth) - mean_log)
 
-    return score
+    return Score(score)

@@ -9,10 +9,9 @@ import numpy as np
 
 from fastastro.density.sample import Ellipsoid, Sample
 from fastastro.density.shapes import Shape
-from fastastro.density.sums import LineSums, SpaceSums, sums_over
+from fastastro.density.sums import Sums, sums_over
 from fastastro.density.walls import Walls
 
-_STAGE = "Evaluating the density"
 _NEGLIGIBLE_IMAGE = 1e-12  # of the sum without images
 
 
@@ -33,7 +32,7 @@ class Mixture:
             log_sums = np.full(len(places), -np.inf)
             log_sums[inside] = self._log_sums_with_images(self._rounded(places[inside]))
         else:
-            log_sums = self._log_sums(self._rounded(places))
+            log_sums = self._sums.log_sums(self._rounded(places), self._bandwidth)
         return log_sums + (self.shape.log_peak - self.ellipsoid.log_volume - self._log_weight)
 
     def first_two_axes(self) -> "Mixture":
@@ -48,10 +47,11 @@ class Mixture:
 
     def _log_sums_with_images(self, places: np.ndarray) -> np.ndarray:
         """Mirror the places, which comes to the same as mirroring the points."""
-        log_sums = self._log_sums(places)
+        log_sums = self._sums.log_sums(places, self._bandwidth)
         walls = self.walls.rounded(self.ellipsoid, self._center) if self._in_space else self.walls
         for rows, images in walls.images(places, self._reach(log_sums) * self._bandwidth):
-            log_sums[rows] = np.logaddexp(log_sums[rows], self._log_sums(images))
+            more = self._sums.log_sums(images, self._bandwidth, log_sums[rows])
+            log_sums[rows] = np.logaddexp(log_sums[rows], more)
         return log_sums
 
     def _reach(self, log_sums: np.ndarray) -> Any:
@@ -61,9 +61,6 @@ class Mixture:
         reach = np.sqrt(2 * (self._log_weight - math.log(_NEGLIGIBLE_IMAGE) - log_sums))
         # Where the log itself has no digits left for the images, none is needed.
         return np.where(reach < 1e9, reach, 0.0)
-
-    def _log_sums(self, places: np.ndarray) -> np.ndarray:
-        return self._sums.log_sums(places, self._bandwidth, _STAGE)
 
     def _rounded(self, points: np.ndarray) -> np.ndarray:
         """Make the kernel round. On a line it is, and the points keep all their digits."""
@@ -88,6 +85,6 @@ class Mixture:
         return math.log(self.sample.weights.sum())
 
     @cached_property
-    def _sums(self) -> LineSums | SpaceSums:
+    def _sums(self) -> Sums:
         rounded = Sample(self._rounded(self.sample.points), self.sample.weights)
-        return sums_over(rounded, self.shape, self.workers)
+        return sums_over(rounded, self.shape, self.workers, "Evaluating the density")

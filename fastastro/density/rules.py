@@ -38,7 +38,7 @@ def check_spread(sample: Sample) -> None:
     """Refuse a sample that holds nothing to take a bandwidth from."""
     cure = "so no bandwidth can be chosen; give the bandwidth as a number"
     points = sample.points[[0, -1]] if sample.points.shape[1] == 1 else sample.points
-    constant = np.ptp(points, axis=0) <= 4 * np.spacing(abs(points[0]))
+    constant = np.array([np.ptp(axis) for axis in points.T]) <= 4 * np.spacing(abs(points[0]))
     if constant.any():
         where = f" in column {constant.argmax()}" if len(constant) > 1 else ""
         raise InputError(f"data has only one distinct value{where}, {cure}")

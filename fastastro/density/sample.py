@@ -38,10 +38,12 @@ class Sample(NamedTuple):
 
     def spread(self) -> tuple[np.ndarray, np.ndarray]:
         """The standard deviation of each axis, and the matrix of correlations."""
-        low, extent = self.points.min(axis=0), np.ptp(self.points, axis=0)
+        axes = self.points.T.copy()
+        low, extent = axes.min(axis=1), np.ptp(axes, axis=1)
         extent[extent == 0] = 1.0
-        unit_cube = (self.points - low) / extent  # whose squares cannot overflow
-        covariance = np.atleast_2d(np.cov(unit_cube.T, aweights=self.weights))
+        axes -= low[:, np.newaxis]
+        axes /= extent[:, np.newaxis]  # so that no square overflows
+        covariance = np.atleast_2d(np.cov(axes, aweights=self.weights))
         deviations = np.sqrt(covariance.diagonal())
         if not deviations.all():
             raise InputError(
@@ -61,6 +63,10 @@ def sample_of(points: np.ndarray, weights: np.ndarray | None) -> Sample:
 
 
 def _quantiles(x: np.ndarray, weights: np.ndarray, fractions: list[float]) -> np.ndarray:
+    if weights.min() == weights.max():
+        ranks = np.multiply(fractions, len(x) - 1)
+        below, above = x[np.floor(ranks).astype(int)], x[np.ceil(ranks).astype(int)]
+        return below + ranks % 1 * (above - below)
     middles = np.cumsum(weights) - weights / 2
     return np.interp(middles[0] + np.multiply(fractions, middles[-1] - middles[0]), middles, x)
 

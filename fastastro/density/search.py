@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from fastastro.density.walls import Walls
 STAGE = "Choosing the bandwidth"
 _OCTAVES_PAST_BEST = 3
 _MOST_OCTAVES = 48
+_SIGNIFICANCE = 2  # standard deviations of the score
+_PRECISION = 2e-3  # of the bandwidth
 
 
 class Problem(NamedTuple):
@@ -32,38 +34,66 @@ class Problem(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """Every bandwidth tried, ascending, and its score."""
+    """Every bandwidth tried, ascending, its score, and the one chosen."""
 
     bandwidths: np.ndarray
     scores: np.ndarray
-
-    @property
-    def best(self) -> float:
-        return float(self.bandwidths[self.scores.argmin()])
+    best: float
 
 
-def search(score: Callable[[float], float], widest: float, per_octave: int) -> Curve:
-    """Scan down from ``widest``, since the score has local minima, and polish the lowest.
+class Score(NamedTuple):
+    """The score at a bandwidth, and how far chance moves it there, given the score."""
 
-    The scan ends well past the best so far, and only where the score is getting worse. A score that
-    improves again there is the sign of a narrow peak.
-    """
+    at: Callable[[float], float]
+    noise: Callable[[float, float], float] = lambda bandwidth, score: 0.0
+
+
+def search(score: Score, widest: float, per_octave: int) -> Curve:
+    """Scan down from ``widest``, since the score has local minima, and polish the best."""
     from scipy.optimize import minimize_scalar
 
-    scores: dict[float, float] = {}
+    def bandwidth_at(step: Any) -> Any:
+        return widest * 2.0 ** (-step / per_octave)
 
-    def at(step: float) -> float:
-        scores[step] = score(widest * 2.0 ** (-step / per_octave))
-        return scores[step]
+    def record(step: float) -> float:
+        tried[step] = score.at(bandwidth_at(step))
+        return tried[step]
 
-    best = 0
+    tried: dict[float, float] = {}
+    scan = _scan(record, per_octave)
+    best = int(scan.argmin())
+    margin = _SIGNIFICANCE * score.noise(bandwidth_at(best), scan[best])
+    best = _wider_rival(scan, best, margin, per_octave)
+    tolerance = {"xatol": _PRECISION * per_octave / math.log(2)}
+    polished = minimize_scalar(record, bounds=(max(best - 1, 0), best + 1), options=tolerance).x
+    steps = np.array(sorted(tried, reverse=True), float)
+    chosen = min(best, polished, key=tried.__getitem__)
+    return Curve(
+        bandwidth_at(steps), np.array([tried[step] for step in steps]), bandwidth_at(chosen)
+    )
+
+
+def _scan(score_at: Callable[[int], float], per_octave: int) -> np.ndarray:
+    """Go well past the best so far, and on while the score improves: the sign of a narrow peak."""
+    scores, best = [], 0
     for step in range(_MOST_OCTAVES * per_octave):
-        if at(step) < scores[best]:
+        scores.append(score_at(step))
+        if scores[step] < scores[best]:
             best = step
         is_past = step >= best + _OCTAVES_PAST_BEST * per_octave
         if is_past and scores[step] >= scores[step - per_octave]:
             break
-    tolerance = 2e-3 * per_octave / math.log(2)
-    minimize_scalar(at, bounds=(max(best - 1, 0), best + 1), options={"xatol": tolerance})
-    steps = np.array(sorted(scores, reverse=True), float)
-    return Curve(widest * 2.0 ** (-steps / per_octave), np.array([scores[step] for step in steps]))
+    return np.array(scores)
+
+
+def _wider_rival(scan: np.ndarray, best: int, margin: float, per_octave: int) -> int:
+    """A minimum at least twice as wide that is within ``margin`` of the best, or else the best.
+
+    Chance digs minima at small bandwidths that are deeper than the true one (Hall & Marron 1991).
+    """
+    near = -(-per_octave // 3)
+    for step in range(best - per_octave + 1):
+        is_minimum = scan[step] == scan[max(step - near, 0) : step + near + 1].min()
+        if is_minimum and scan[step] < scan[best] + margin:
+            return step
+    return best

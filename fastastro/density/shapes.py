@@ -63,7 +63,7 @@ class Shape:
         if self.is_gaussian:
             return np.exp(-(distance**2) / 4) / 2 ** (d / 2)
         # Twice the half of the lens that is nearer the second kernel, in slices across the axis.
-        # The slices are spaced in angle, and split at the second peak, to keep the integrand smooth.
+        # The slices are spaced in angle, and split at the second peak, for a smooth integrand.
         apart = distance[:, np.newaxis]
         angles = np.arccos(np.minimum([apart / 2, apart], self.radius) / self.radius)
         nodes, weights = _gauss_legendre()

@@ -1,100 +1,156 @@
-"""Sum a kernel over weighted points, at any places: one class for a line and one for a space.
-
-``log_sums`` gives the log of the sum of the weights times the kernel's height, which is 1 at its
-peak. Both classes are made once for a sample and then serve any bandwidth.
-"""
+"""Sum a kernel over weighted points, at any places."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from fastastro._core.inputs import for_kernel
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.tree import build_tree, in_tree_order
-from fastastro._kernels.density import line, space
-from fastastro._kernels.density.terms import WIDE
+from fastastro._kernels.density import line, plane, space
+from fastastro._kernels.density.blocks import BLOCK_SIZE, Blocks, compact_log_sums
+from fastastro._kernels.density.terms import TRUSTED, WIDE
 from fastastro.density.sample import Sample
 from fastastro.density.shapes import Shape
 
 _TERMS_A_CHUNK = 2 * 10**8
+_PLACES_A_CHUNK = 2**14
+_MOST_GRID_SIDE = 2000  # nodes
 
 
-class LineSums:
-    """Sums over a sample in one dimension, in ascending order."""
+class Sums:
+    """Made once for a sample, to serve any bandwidth. Progress is reported as ``stage``."""
 
-    def __init__(self, sample: Sample, shape: Shape, workers: int | None) -> None:
-        x = np.concatenate([sample.points[:, 0], np.full(WIDE, np.inf)])
-        weights = np.concatenate([sample.weights, np.zeros(WIDE)])
-        self.line = line.Line(x, weights, float(weights.sum()))
-        self.shape, self.workers = shape, workers
-        self._latest: tuple[float, line.Boxes, int] | None = None
+    def __init__(self, sample: Sample, shape: Shape, workers: int | None, stage: str) -> None:
+        self.sample, self.shape, self.workers, self.stage = sample, shape, workers, stage
+        self._latest: tuple[float, Any] | None = None
 
-    def log_sums(self, places: np.ndarray, bandwidth: float, stage: str = "") -> np.ndarray:
-        if self.shape.is_gaussian:
-            boxes, fullest = self._boxes(bandwidth)
-            fill = partial(line.gaussian_log_sums, self.line, boxes, bandwidth)
-            terms = WIDE * fullest
-        else:
-            shape = self.shape.compact(bandwidth)
-            fill = partial(line.compact_log_sums, self.line, self._blocks, shape)
-            terms = 8 * len(self._blocks)
-        return _in_chunks(fill, places[:, 0], min(_TERMS_A_CHUNK // terms, 2**14), self, stage)
+    def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
+        """The log of the sum of the weights times the kernel's height, which is 1 at its peak.
 
-    def _boxes(self, bandwidth: float) -> tuple[line.Boxes, int]:
-        """The boxes at this bandwidth, and the most points in one. The latest are kept."""
+        Sums that will be added to others, whose logs are ``beside``, are accurate beside those.
+        """
+        raise NotImplementedError
+
+    def _in_chunks(self, fill: Callable, places: np.ndarray, size: int, beside: Any) -> np.ndarray:
+        places, log_sums = for_kernel(places), np.full(len(places), beside)
+        chunks = [slice(*span) for span in spans(len(places), max(size, 1))]
+        run_chunks(
+            lambda rows: fill(places[rows], log_sums[rows]), chunks, self.workers, self.stage
+        )
+        return log_sums
+
+    def _kept(self, make: Callable[[float], Any], bandwidth: float) -> Any:
+        """``make(bandwidth)``, which is kept until the bandwidth changes."""
         latest = self._latest
         if latest is None or latest[0] != bandwidth:
-            starts = np.empty(len(self.line.x), np.int64)
-            starts = starts[: line.find_boxes(self.line, bandwidth, starts) + 1]
-            fullest = int((starts[1:] - starts[:-1]).max())
-            latest = self._latest = bandwidth, self._fill_boxes(bandwidth, starts), fullest
-        return latest[1:]
+            latest = self._latest = bandwidth, make(bandwidth)
+        return latest[1]
 
-    def _fill_boxes(self, bandwidth: float, starts: np.ndarray) -> line.Boxes:
-        # A box among light neighbours can never be part of a trusted sum. Leaving those out
-        # bounds the memory, however many points lie alone.
-        weights = np.add.reduceat(self.line.weights, starts[:-1])
-        nearby = np.convolve(weights, np.ones(2 * WIDE + 1))[WIDE:-WIDE]
-        kept = np.flatnonzero(nearby >= line.TRUSTED / 2 * self.line.total_weight)
-        size = len(kept) + WIDE
-        boxes = line.Boxes(np.full(size, np.inf), np.zeros((line.N_TERMS, size)))
-        line.fill_boxes(self.line, bandwidth, starts[kept], starts[kept + 1], boxes)
-        return boxes
+
+class LineSums(Sums):
+    """Sums over a sample in one dimension."""
+
+    def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
+        size = _PLACES_A_CHUNK
+        if self.shape.is_gaussian:
+            boxes, fullest = self._kept(self._boxes, bandwidth)
+            fill = partial(line.gaussian_log_sums, self._line, boxes, bandwidth)
+            size = min(size, _TERMS_A_CHUNK // (WIDE * fullest))  # should all be summed directly
+        else:
+            shape = self.shape.compact(bandwidth)
+            fill = partial(compact_log_sums, self._line, self._blocks, shape)
+        return self._in_chunks(fill, places[:, 0], size, beside)
 
     @cached_property
-    def _blocks(self) -> np.ndarray:
-        x, weights = self.line.x[:-WIDE], self.line.weights[:-WIDE]
-        starts = np.arange(0, len(x), line.BLOCK_SIZE)
+    def _line(self) -> line.Line:
+        x = np.concatenate([self.sample.points[:, 0], np.full(WIDE, np.inf)])
+        weights = np.concatenate([self.sample.weights, np.zeros(WIDE)])
+        return line.Line(x, weights, float(weights.sum()))
 
-        def per_point(values: np.ndarray) -> np.ndarray:
-            return np.repeat(values, line.BLOCK_SIZE)[: len(x)]
+    def _boxes(self, bandwidth: float) -> tuple[line.Boxes, int]:
+        """The boxes at this bandwidth, and the most points in one."""
+        starts = np.empty(len(self._line.x), np.int64)
+        n_boxes = line.find_boxes(self._line, bandwidth, starts)
+        starts, stops = starts[:n_boxes], starts[1 : n_boxes + 1]
+        # A box among light neighbours can never be part of a trusted sum. Leaving those out
+        # bounds the memory, however many points lie alone.
+        weights = np.add.reduceat(self._line.weights, starts)
+        nearby = np.convolve(weights, np.ones(2 * WIDE + 1))[WIDE:-WIDE]
+        kept = np.flatnonzero(nearby >= TRUSTED / 2 * self._line.total_weight)
+        size = len(kept) + WIDE
+        boxes = line.Boxes(np.full(size, np.inf), np.zeros((line.N_TERMS, size)))
+        line.fill_boxes(self._line, bandwidth, starts[kept], stops[kept], boxes)
+        return boxes, int((stops - starts).max())
 
-        total = np.add.reduceat(weights, starts)
-        offsets = x - per_point(x[starts])
-        mean = np.add.reduceat(weights * offsets, starts) / total
-        spread = np.hypot.reduceat(np.sqrt(weights) * abs(offsets - per_point(mean)), starts)
-        return np.column_stack([total, mean, spread / np.sqrt(total)])
+    @cached_property
+    def _blocks(self) -> Blocks:
+        n = len(self.sample.weights)
+        size = BLOCK_SIZE << (n // BLOCK_SIZE).bit_length()
+        x = np.pad(self.sample.points[:, 0], (0, size - n), "edge")
+        zeros = np.broadcast_to(0.0, size)
+        points = Blocks(x, np.pad(self.sample.weights, (0, size - n)), zeros, zeros)
+        levels = [_joined(points, BLOCK_SIZE)]
+        while len(levels[0].low) > 1:
+            levels.insert(0, _joined(levels[0], 2))
+        return Blocks(*(np.concatenate([[0.0], *parts]) for parts in zip(*levels)))
 
 
-class SpaceSums:
+def _joined(blocks: Blocks, count: int) -> Blocks:
+    """Every ``count`` blocks as one."""
+    low, weight, mean, deviation = (part.reshape(-1, count) for part in blocks)
+    total = weight.sum(axis=1)
+    shares = weight / np.where(total, total, 1)[:, np.newaxis]
+    offsets = low - low[:, :1] + mean
+    center = np.sum(shares * offsets, axis=1)
+    offsets -= center[:, np.newaxis]
+    spread = np.hypot.reduce(np.sqrt(shares) * np.hypot(offsets, deviation), axis=1)
+    return Blocks(low[:, 0], total, center, spread)
+
+
+class SpaceSums(Sums):
     """Sums over a sample in two or more dimensions."""
 
-    def __init__(self, sample: Sample, shape: Shape, workers: int | None) -> None:
-        self.cloud = cloud_of(sample, workers)
-        self.shape, self.workers = shape, workers
-
-    def log_sums(self, places: np.ndarray, bandwidth: float, stage: str = "") -> np.ndarray:
+    def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
         if self.shape.is_gaussian:
-            fill = partial(space.gaussian_log_sums, self.cloud, bandwidth)
+            fill = partial(space.gaussian_log_sums, self._cloud, bandwidth)
         else:
-            fill = partial(space.compact_log_sums, self.cloud, self.shape.compact(bandwidth))
-        return _in_chunks(fill, places, places_a_chunk(self.cloud), self, stage)
+            fill = partial(space.compact_log_sums, self._cloud, self.shape.compact(bandwidth))
+        return self._in_chunks(fill, places, places_a_chunk(self._cloud), beside)
+
+    @cached_property
+    def _cloud(self) -> space.Cloud:
+        return cloud_of(self.sample, self.workers)
 
 
-def sums_over(sample: Sample, shape: Shape, workers: int | None) -> LineSums | SpaceSums:
-    """The sums that suit the sample's dimension."""
-    return (LineSums if shape.dimensions == 1 else SpaceSums)(sample, shape, workers)
+class PlaneSums(SpaceSums):
+    """Gaussian sums over a sample centred in a plane: from a grid, or else from the tree."""
+
+    def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
+        fill = partial(plane.read_log_sums, *self._kept(self._grid, bandwidth), bandwidth)
+        log_sums = self._in_chunks(fill, places, _PLACES_A_CHUNK, beside)
+        if len(unknown := np.flatnonzero(np.isnan(log_sums))):
+            log_sums[unknown] = super().log_sums(places[unknown], bandwidth)
+        return log_sums
+
+    def _grid(self, bandwidth: float) -> tuple[np.ndarray, float]:
+        """The sample spread on a grid at this bandwidth, and its weight."""
+        points, weights = map(for_kernel, self.sample)
+        extents = np.array([abs(axis).max() for axis in points.T]) / (plane.STEP * bandwidth)
+        grid = np.zeros(np.minimum(2 * extents + 4 * plane.MARGIN, _MOST_GRID_SIDE).astype(int))
+        for start, stop in spans(len(points), 2**18):
+            plane.spread(points[start:stop], weights[start:stop], bandwidth, grid)
+        return grid, float(weights.sum())
+
+
+def sums_over(sample: Sample, shape: Shape, workers: int | None, stage: str) -> Sums:
+    """The quickest sums for this kernel and dimension."""
+    if shape.dimensions == 1:
+        return LineSums(sample, shape, workers, stage)
+    is_plane = shape.dimensions == 2 and shape.is_gaussian
+    return (PlaneSums if is_plane else SpaceSums)(sample, shape, workers, stage)
 
 
 def cloud_of(sample: Sample, workers: int | None) -> space.Cloud:
@@ -106,16 +162,3 @@ def cloud_of(sample: Sample, workers: int | None) -> space.Cloud:
 def places_a_chunk(cloud: space.Cloud) -> int:
     """So few that a chunk is short even if every place meets every point."""
     return max(min(_TERMS_A_CHUNK // cloud.tree.coordinates.size, 512), 1)
-
-
-def _in_chunks(
-    fill: Callable[[np.ndarray, np.ndarray], None],
-    places: np.ndarray,
-    size: int,
-    sums: LineSums | SpaceSums,
-    stage: str,
-) -> np.ndarray:
-    places, log_sums = for_kernel(places), np.empty(len(places))
-    chunks = [slice(*span) for span in spans(len(places), max(size, 1))]
-    run_chunks(lambda rows: fill(places[rows], log_sums[rows]), chunks, sums.workers, stage)
-    return log_sums

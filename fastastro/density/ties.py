@@ -15,6 +15,7 @@ from fastastro.density.sample import Sample, sample_of
 from fastastro.density.walls import Walls
 
 _APART = 3  # steps between two values that are no neighbours
+_CAUTION = 0.7  # a few repeats too many make a comb, but too few only a slightly wider kernel
 
 
 class Untied(NamedTuple):
@@ -40,12 +41,35 @@ def untie(sample: Sample, walls: Walls) -> Untied:
     axes = [_levels(x) for x in sample.points.T]
     order = np.lexsort([sample.weights, *(axis.of_row for axis in axes)])
     rows = order[_independent_rows([axis.of_row[order] for axis in axes], axes[0].positions)]
-    points, weights = sample.take(rows)
     rng = np.random.default_rng(0)
+    if len(axes) > 1:
+        for axis in axes:
+            rows = rows[_off_heaps(axis.of_row[rows], axis.positions, rng)]
+    points, weights = sample.take(rows)
     for x, axis, low, high in zip(points.T, axes, *walls):
-        x += axis.steps[axis.of_row[rows]] * rng.uniform(-0.5, 0.5, len(x))
+        x += axis.steps[axis.of_row[rows]] * _even_offsets(axis.of_row[rows], rng)
         x[:] = np.where(x < low, 2 * low - x, np.where(x > high, 2 * high - x, x))
     return Untied(sample_of(points, weights), np.array([axis.resolution for axis in axes]))
+
+
+def _off_heaps(levels: np.ndarray, positions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Which rows stay once the heaps of one axis, such as a column's placeholder, are cut down."""
+    counts = np.bincount(levels, minlength=len(positions))
+    kept = _without_heaps(counts, positions)
+    return (_even_offsets(levels, rng) + 0.5) * counts[levels] < kept[levels]
+
+
+def _even_offsets(levels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Space the rows of each level evenly from -1/2 to 1/2, which adds less noise than jitter."""
+    offsets = np.empty(len(levels))
+    offsets[np.argsort(levels + rng.random(len(levels)) / 2)] = _middles(np.bincount(levels)) - 0.5
+    return offsets
+
+
+def _middles(counts: np.ndarray) -> np.ndarray:
+    """For each count in turn, the middles of that many equal parts of the interval from 0 to 1."""
+    ranks = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return (ranks + 0.5) / np.repeat(counts, counts)
 
 
 def _are_new(x: np.ndarray) -> np.ndarray:
@@ -54,21 +78,21 @@ def _are_new(x: np.ndarray) -> np.ndarray:
     Colours made from rounded magnitudes, or rows that were once single precision, tie only nearly.
     Their gaps form a class of their own, far below the rest and scattered among them.
     """
-    gaps = np.diff(x)
-    new = gaps > 0
-    real = gaps if new.all() else gaps[new]
-    some = np.sort(real[:: len(real) // 2048 | 1])
+    new = x[1:] > x[:-1]
+    distinct = x if new.all() else x[np.r_[True, new]]
+    stride = len(distinct) // 2048 | 1
+    some = np.sort(distinct[1::stride] - distinct[:-1:stride])
     below = np.arange(1, len(some) + 1)
-    above = len(some) - np.searchsorted(some, 32 * some)
+    above = len(some) - np.searchsorted(some / 32, some)
     between = len(some) - below - above
     splits = (10 * between < np.minimum(below, above)) & (above >= 8) & (100 * below > len(some))
     if not splits.any():
         return new
     noise = 4 * some[splits][-1]
-    small = real <= noise
+    small = np.diff(distinct) <= noise
     n_runs = np.count_nonzero(small[1:] > small[:-1]) + small[0]
     # One long run of small gaps is no noise but a narrow peak.
-    return gaps > noise if 16 * n_runs >= np.count_nonzero(small) else new
+    return np.diff(x) > noise if 16 * n_runs >= np.count_nonzero(small) else new
 
 
 def _levels(x: np.ndarray) -> Levels:
@@ -77,10 +101,12 @@ def _levels(x: np.ndarray) -> Levels:
     of_row = np.empty(len(x), np.int64)
     of_row[order] = np.cumsum(first) - 1
     values, counts = x[order[first]], np.bincount(of_row)
+    is_discrete = 1 < len(values) <= 16 and np.median(counts) >= 8  # a flag, a class, a small count
     counts //= np.gcd.reduce(counts)
-    if counts.max() == 1:
+    if counts.max() == 1 and not is_discrete:
         return Levels(of_row, np.zeros(len(values)), _APART * np.arange(len(values)), 0.0)
-    steps, gaps = _steps(values), np.diff(values)
+    gaps = np.diff(values)
+    steps = np.full(len(values), gaps.min()) if is_discrete else _steps(values)
     lengths = np.where(gaps < 1.45 * steps[1:], 1, np.where(gaps < 2.45 * steps[1:], 2, _APART))
     positions = np.concatenate([[0], np.cumsum(lengths)])
     resolution = _typical(steps, counts)
@@ -114,8 +140,7 @@ def _independent_rows(levels: list[np.ndarray], positions: np.ndarray) -> np.nda
     positions = np.cumsum(np.where(changes[1:, starts].any(axis=0), _APART, lengths))
     kept = _thinned(_without_heaps(counts // np.gcd.reduce(counts), positions), positions)
     # So many of each value's rows, evenly spaced among them, because they are in order of weight.
-    rank = np.arange(kept.sum()) - np.repeat(np.cumsum(kept) - kept, kept)
-    return np.repeat(starts, kept) + ((rank + 0.5) * np.repeat(counts / kept, kept)).astype(int)
+    return np.repeat(starts, kept) + (_middles(kept) * np.repeat(counts, kept)).astype(int)
 
 
 def _on_lattice(counts: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -132,22 +157,28 @@ def _without_heaps(counts: np.ndarray, positions: np.ndarray) -> np.ndarray:
 
 
 def _thinned(counts: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """Keep the share of the repeats that leaves the counts no rougher than Poisson counts are.
+    """Keep the share of the repeats that leaves the counts no rougher than Poisson counts are."""
+    from scipy.optimize import brentq
 
-    The second difference of such counts has a variance of six times their mean.
-    """
     lattice = _on_lattice(counts, positions)
-    firsts = np.diff(np.minimum(lattice, 1), 2)
-    repeats = np.diff(lattice, 2) - firsts
-    excess = np.polynomial.Polynomial(
-        [
-            np.sum(firsts * firsts) / 6 - len(counts),
-            np.sum(firsts * repeats) / 3 - np.sum(counts - 1),
-            np.sum(repeats * repeats) / 6,
-        ]
-    )
-    scatter = 2 * np.sqrt(np.sum(lattice[1:] * lattice[:-1]))
-    if excess(1) <= 2.5 * scatter or counts.max() == 1:
+    occupied = np.minimum(lattice, 1)
+    tied, adjacent = np.sum(lattice**2), np.sum(lattice[1:] * lattice[:-1])
+    # On a few coarse levels, roughness is the density's own shape.
+    is_coarse = 2 * adjacent > tied and 16 * tied > lattice.sum() ** 2
+    is_chance = _roughness(lattice) <= 5 * np.sqrt(adjacent)  # two and a half standard errors
+    if is_coarse or is_chance:
         return counts
-    share = np.clip(excess.roots().real.max(), 0, 1)
-    return np.diff(np.rint(np.cumsum(1 + share * (counts - 1))), prepend=0).astype(np.int64)
+
+    def excess(share: float) -> float:
+        return _roughness(occupied + share * (lattice - occupied))
+
+    share = 0.0 if excess(0) >= 0 else 1.0 if excess(1) <= 0 else brentq(excess, 0, 1)
+    # The share suits the crowded values. One that stands alone is not hit twice by chance.
+    crowding = np.convolve(occupied, [0.25, 0.25, 0, 0.25, 0.25], "same")[positions + 2]
+    kept = 1 + _CAUTION * share * crowding * (counts - 1)
+    return np.diff(np.rint(np.cumsum(kept)), prepend=0).astype(np.int64)
+
+
+def _roughness(lattice: np.ndarray) -> float:
+    """About zero for Poisson counts, whose second differences have six times their variance."""
+    return float(np.sum(np.diff(lattice, 2) ** 2) / 6 - lattice.sum())

@@ -10,4 +10,4 @@ def warm() -> None:
     points = np.random.default_rng(0).normal(size=(50, 2))
     for data in (points[:, 0], points):
         for kernel in ("gaussian", "boxcar"):
-            kde(data, kernel=kernel).pdf(data)
+            kde(data, kernel=kernel).pdf(100 * data)

@@ -1,4 +1,4 @@
-"""Kernel sums over sorted points on a line, by summaries of runs of neighbours."""
+"""Gaussian sums over sorted points on a line: a fast Gauss transform, and direct in the tails."""
 
 import math
 from typing import NamedTuple
@@ -6,18 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fastastro._kernels import simd
-from fastastro._kernels.density.terms import NEGLIGIBLE, WIDE, Compact, compact, gaussian
+from fastastro._kernels.density.terms import NEGLIGIBLE, TRUSTED, WIDE, gaussian
 from fastastro._kernels.jit import helper, kernel
 
-# In bandwidths. The WIDE boxes around a place leave out only points beyond 8.4, and their series
-# are off by less than 3e-14 of the total weight. That is 3e-9 of a sum of at least TRUSTED of it.
-BOX_WIDTH = 1.125
-BOX_REACH = BOX_WIDTH * WIDE / 2
+# In bandwidths. The WIDE boxes around a place leave out only points beyond 8.4.
+_BOX_WIDTH = 1.125
+_BOX_REACH = _BOX_WIDTH * WIDE / 2
 N_TERMS = 20
-TRUSTED = 1e-5
 _N_SUMS = N_TERMS * WIDE
-
-BLOCK_SIZE = 128
 
 
 class Line(NamedTuple):
@@ -39,12 +35,12 @@ class Boxes(NamedTuple):
 
 
 @helper
-def _first_from(x: np.ndarray, value: float) -> int:
-    """The first index of ascending ``x`` that is not below ``value``, found without branches."""
+def first_from(x: np.ndarray, place: float, offset: float) -> int:
+    """The first index with ``x - place >= offset``, or else the last, found without branches."""
     first, size = 0, len(x)
     while size > 1:
         half = size // 2
-        first += half * (x[np.uint64(first + half - 1)] < value)
+        first += half * (x[np.uint64(first + half - 1)] - place < offset)
         size -= half
     return first
 
@@ -54,7 +50,7 @@ def find_boxes(line: Line, bandwidth: float, starts: np.ndarray) -> int:
     """Cut the line into boxes, none of them empty. ``starts`` ends with the number of points."""
     n_boxes, low = 0, -np.inf
     for point in range(len(line.x) - WIDE):
-        if line.x[point] - low > BOX_WIDTH * bandwidth:
+        if line.x[point] - low > _BOX_WIDTH * bandwidth:
             starts[n_boxes], low = point, line.x[point]
             n_boxes += 1
     starts[n_boxes] = len(line.x) - WIDE
@@ -74,7 +70,7 @@ def fill_boxes(
             simd.store(sums, k * WIDE, simd.splat(0.0, WIDE))
         for point in range(starts[box], stops[box], WIDE):
             inside = lanes < stops[box] - point
-            s = (simd.load(line.x, point, WIDE) - low) * (1 / bandwidth) - BOX_WIDTH / 2
+            s = (simd.load(line.x, point, WIDE) - low) * (1 / bandwidth) - _BOX_WIDTH / 2
             s = simd.where(inside, s, 0.0)
             term = simd.where(inside, simd.load(line.weights, point, WIDE), 0.0)
             term *= gaussian(s * s, 0.0)
@@ -91,17 +87,24 @@ def fill_boxes(
 def gaussian_log_sums(
     line: Line, boxes: Boxes, bandwidth: float, places: np.ndarray, log_sums: np.ndarray
 ) -> None:
-    """The log of the sum of ``w exp(-distance**2 / 2)`` at each place, in bandwidths."""
+    """The log of the sum of ``w exp(-distance**2 / 2)`` at each place, in bandwidths.
+
+    On entry ``log_sums`` holds the log of whatever each sum will be added to, beside which it may
+    need fewer digits.
+    """
+    least = TRUSTED * line.total_weight
     for row, place in enumerate(places):
-        first = _first_from(boxes.low[: 1 - WIDE], place - (BOX_REACH + BOX_WIDTH / 2) * bandwidth)
-        t = (place - simd.load(boxes.low, first, WIDE)) * (1 / bandwidth) - BOX_WIDTH / 2
+        first = first_from(boxes.low[: 1 - WIDE], place, -(_BOX_REACH + _BOX_WIDTH / 2) * bandwidth)
+        t = (place - simd.load(boxes.low, first, WIDE)) * (1 / bandwidth) - _BOX_WIDTH / 2
         t = simd.maximum(t, -20.0)  # as good as infinitely far, and its powers stay finite
         series = simd.splat(0.0, WIDE)
         for k in range(N_TERMS - 1, -1, -1):
             series = series * t + simd.load(boxes.moments, k * len(boxes.low) + first, WIDE)
         total = simd.total(series * gaussian(t * t, 0.0))
-        if total >= TRUSTED * line.total_weight:
-            log_sums[row] = math.log(total)
+        # No box is missing where those in reach weigh this much.
+        nearby = simd.where(t >= -_BOX_REACH, simd.load(boxes.moments, first, WIDE), 0.0)
+        if total >= least or (simd.total(nearby) >= least and math.exp(log_sums[row]) >= least):
+            log_sums[row] = math.log(max(total, 0.0))
         else:
             log_sums[row] = _direct_log_sum(line, bandwidth, place)
 
@@ -110,7 +113,7 @@ def gaussian_log_sums(
 def _direct_log_sum(line: Line, bandwidth: float, place: float) -> float:
     """Add up the points that matter beside the nearest, however far away that is."""
     x = line.x[: 1 - WIDE]
-    nearest = _first_from(x, place)
+    nearest = first_from(x, place, 0.0)
     if nearest > 0 and place - x[nearest - 1] <= x[nearest] - place:
         nearest -= 1
     gap = abs(place - x[nearest]) * (1 / bandwidth)
@@ -119,47 +122,10 @@ def _direct_log_sum(line: Line, bandwidth: float, place: float) -> float:
     if least + margin == least:  # so far that the weights are lost in rounding
         return -least / 2
     reach = math.sqrt(least + margin) * bandwidth
-    start = min(_first_from(x, place - reach), nearest)
-    stop = max(_first_from(x, place + reach), nearest + 1)
+    start = min(first_from(x, place, -reach), nearest)
+    stop = max(first_from(x, place, reach), nearest + 1)
     sums = simd.splat(0.0, WIDE)
     for point in range(start, stop, WIDE):
         t = (place - simd.load(line.x, point, WIDE)) * (1 / bandwidth)
         sums += simd.load(line.weights, point, WIDE) * gaussian(t * t, least)
     return math.log(simd.total(sums)) - least / 2
-
-
-@kernel(fastmath=("contract",))
-def compact_log_sums(
-    line: Line, blocks: np.ndarray, shape: Compact, places: np.ndarray, log_sums: np.ndarray
-) -> None:
-    """The log of the weighted sum of a compact kernel at each place.
-
-    A row of ``blocks`` holds the weight of `BLOCK_SIZE` points, and their mean and standard
-    deviation measured from the first. Those fix the sum of a parabola, so only the blocks at the
-    kernel's two edges and at its peak are taken point by point.
-    """
-    x = line.x[: 1 - WIDE]
-    for row, place in enumerate(places):
-        start = max(_first_from(x, place - shape.radius) - 1, 0) // BLOCK_SIZE
-        total = 0.0
-        for block in range(start, len(blocks)):
-            first, stop = block * BLOCK_SIZE, min((block + 1) * BLOCK_SIZE, len(x) - 1)
-            low, high = x[first] - place, x[stop - 1] - place
-            if low > shape.radius:
-                break
-            if low < -shape.radius or high > shape.radius or low < 0 < high:
-                total += _compact_sum(line, shape, place, first, stop)
-            else:
-                u = min(abs(low + blocks[block, 1]) / shape.radius, 1.0)
-                squared = u * u + (blocks[block, 2] / shape.radius) ** 2
-                total += blocks[block, 0] * (1 - shape.linear * u - shape.quadratic * squared)
-        log_sums[row] = math.log(max(total, 0.0))
-
-
-@helper(fastmath=("contract",))
-def _compact_sum(line: Line, shape: Compact, place: float, start: int, stop: int) -> float:
-    sums = simd.splat(0.0, WIDE)
-    for point in range(start, stop, WIDE):
-        u = (place - simd.load(line.x, point, WIDE)) / shape.radius
-        sums += simd.load(line.weights, point, WIDE) * compact(shape, u * u)
-    return simd.total(sums)

@@ -75,7 +75,7 @@ def gaussian_log_sums(
     """The log of the sum of ``w exp(-distance**2 / 2)`` at each place, in bandwidths.
 
     The sum is kept relative to a point at the squared distance ``offset``, which is about the
-    nearest so far. As it grows, the ``limit`` beyond which all points together are negligible falls.
+    nearest so far. As it grows, the ``limit`` falls beyond which all points are negligible.
     """
     tree, scale = cloud.tree, 1 / bandwidth**2
     stack = simd.stack_array(MAX_DEPTH, np.int64)

@@ -9,6 +9,9 @@ from fastastro._kernels.simd.exponential import exp2
 
 WIDE = 16  # lanes in several registers, whose chains of multiplications then overlap
 NEGLIGIBLE = 4e-9  # the share of a Gaussian sum that may be left out
+# The fast Gaussian sums are off by less than 3e-14 of the total weight. That is 3e-9 of a sum of at
+# least this share of it; a smaller sum is taken point by point.
+TRUSTED = 1e-5
 _HALF_LOG2_E = 0.5 / math.log(2)
 
 

@@ -28,8 +28,11 @@ def exp2(power: Any) -> Any:
     power = simd.maximum(power, -1000.0)
     rounded = power + _ROUNDER
     fraction = power - (rounded - _ROUNDER)
-    value = simd.fma(fraction, _POLYNOMIAL[0], _POLYNOMIAL[1])
-    for coefficient in _POLYNOMIAL[2:]:
-        value = simd.fma(value, fraction, coefficient)
+    # Estrin's scheme: its chain of dependent operations is less than half as long as Horner's.
+    c7, c6, c5, c4, c3, c2, c1, c0 = _POLYNOMIAL
+    squared = fraction * fraction
+    high = simd.fma(simd.fma(fraction, c7, c6), squared, simd.fma(fraction, c5, c4))
+    low = simd.fma(simd.fma(fraction, c3, c2), squared, simd.fma(fraction, c1, c0))
+    value = simd.fma(high, squared * squared, low)
     exponent = simd.reinterpret(rounded, np.int64) << 52
     return simd.reinterpret(simd.reinterpret(value, np.int64) + exponent, np.float64)
