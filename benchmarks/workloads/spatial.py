@@ -63,7 +63,7 @@ def scipy_count(points, edges, boxsize=None, share=1.0):
     """Ordered pairs of which the first point lies in a slab that holds a ``share`` of them all."""
     from scipy.spatial import cKDTree
 
-    build = partial(cKDTree, leafsize=8, boxsize=boxsize)
+    build = partial(cKDTree, boxsize=boxsize)
     slab = points[points[:, 1] <= np.quantile(points[:, 1], share)]
     # Only a whole job includes building the tree, whose time must not be scaled up.
     whole = None if share == 1 else build(points)
