@@ -2,8 +2,9 @@
 
 import time
 from importlib import import_module
+from pathlib import Path
 
-_TOPICS = ("resampling", "timeseries", "spatial", "cluster", "density", "survival")
+_PACKAGE = Path(__file__).parents[1]
 
 
 def warm() -> None:
@@ -14,10 +15,11 @@ def warm() -> None:
     from fastastro._kernels.cache import cache_folders
     from fastastro._kernels.jit import KERNELS
 
-    for topic in _TOPICS:
+    for path in sorted(set(_PACKAGE.rglob("warm.py")) - {Path(__file__)}):
+        topic = ".".join(path.parent.relative_to(_PACKAGE).parts)
         start = time.perf_counter()
         import_module(f"fastastro.{topic}.warm").warm()
-        print(f"{topic:<11} {time.perf_counter() - start:5.1f} s", flush=True)
+        print(f"{topic:<24} {time.perf_counter() - start:5.1f} s", flush=True)
     folders = {kernel.stats.cache_path for kernel in KERNELS}
     if None in folders:
         tried = " or ".join(map(str, cache_folders()))

@@ -1,4 +1,4 @@
-"""The input and result conventions, over every call in calls.py."""
+"""The input and result conventions, over every call listed in calls/."""
 
 import dataclasses
 import inspect
@@ -17,7 +17,8 @@ from astropy.utils.masked import Masked
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastastro as fa
-from tests.contract.calls import CALLS, N
+from tests.contract.call import N
+from tests.contract.calls import CALLS
 
 BAD_ROW = 7
 

@@ -1,36 +1,8 @@
-"""Every public function with a small valid call. Listing one here puts it through the contract.
-
-All values are small whole numbers, so that every real dtype holds them exactly.
-"""
-
-from dataclasses import dataclass, field
-
 import numpy as np
 
-import fastastro as fa
+from tests.contract.call import Call, N
 
-N = 60
 _rng = np.random.default_rng(0)
-
-
-@dataclass(frozen=True)
-class Call:
-    function: str
-    rows: dict  # the arguments that hold one value a row, all of one catalog
-    options: dict = field(default_factory=dict)
-    variant: str = ""
-    labels: str | None = None  # the argument that groups the rows
-    per_row: tuple = ()  # table columns with one value an input row
-    answer: object = None  # result -> columns to compare, where the table will not do
-    dimension: tuple = ()  # the arguments that share the data's unit ...
-    powers: dict = field(default_factory=dict)  # ... and its power in each table column
-    shifts: tuple = ()  # table columns that follow an offset of the first of those arguments
-
-    def __str__(self):
-        return "-".join(filter(None, (self.function, self.variant)))
-
-    def run(self, **changes):
-        return getattr(fa, self.function)(**{**self.rows, **self.options, **changes})
 
 
 def whole(low, high, *shape):
