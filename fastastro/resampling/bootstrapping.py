@@ -198,6 +198,10 @@ def _read_columns(
     """The arrays of ``data``, checked against what the statistic takes."""
     several = is_tuple_of_arrays(data)
     named = {f"data[{k}]": array for k, array in enumerate(data)} if several else {"data": data}
+    if statistic is not None and len(named) != len(statistic.arrays):
+        roles = ", ".join(statistic.arrays)
+        wanted = f"the tuple ({roles})" if len(statistic.arrays) > 1 else "one array"
+        raise InputError(f"data must be {wanted} for {name}; got {len(named)} array(s)")
     columns = [inputs.numbers(*item) for item in named.items()]
     if statistic is None:
         if paired is None and len({len(column.values) for column in columns}) > 1:
@@ -206,11 +210,6 @@ def _read_columns(
                 "independent samples"
             )
         return columns
-    if len(columns) != len(statistic.arrays):
-        wanted = (
-            f"the tuple ({', '.join(statistic.arrays)})" if statistic.arrays[1:] else "one array"
-        )
-        raise InputError(f"data must be {wanted} for {name}; got {len(columns)} array(s)")
     if paired is not None and columns[1:] and paired != statistic.paired:
         cure = "leave it out" if statistic.paired else "for pairs, resample x - y"
         raise InputError(f"paired={paired} does not suit {name}; {cure}")

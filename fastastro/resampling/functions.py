@@ -1,6 +1,7 @@
 """Statistics that are the user's own function."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,16 +50,19 @@ class Function:
         out = np.empty(len(rows[0]))
         if self.is_compiled:
             scratch = tuple(np.empty(chosen.shape[1]) for chosen in rows)
-            kernels.apply(self.function, tuple(columns), tuple(rows), scratch, out)
-        else:
-            for r, chosen in enumerate(zip(*rows)):
-                out[r] = self._call(list(map(np.take, columns, chosen)))
+            # Compiled code raises where NumPy gives NaN: those rows then go one by one.
+            with suppress(ZeroDivisionError):
+                kernels.apply(self.function, tuple(columns), tuple(rows), scratch, out)
+                return out
+        for r, chosen in enumerate(zip(*rows)):
+            out[r] = self._call(list(map(np.take, columns, chosen)))
         return out
 
     def _call(self, arguments: list[np.ndarray]) -> float:
         if not self.is_compiled:
             arguments = list(map(with_unit, arguments, self.units))
-        with np.errstate(all="ignore"):  # the caller judges a NaN
+        value: Any = np.nan
+        with np.errstate(all="ignore"), suppress(ZeroDivisionError):  # the caller judges a NaN
             value = self.function(*arguments)
         if isinstance(value, float):
             return value
@@ -70,7 +74,7 @@ class Function:
 
 def _one_number(value: Any) -> float:
     number = np.asarray(without_unit(value))
-    if number.size != 1 or number.dtype.kind not in "biuf":
+    if number.ndim or number.dtype.kind not in "biuf":
         raise InputError(
             f"statistic must return one real number, but returned {type(value).__name__} of "
             f"shape {number.shape}; resample one number a call"

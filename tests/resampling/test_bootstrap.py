@@ -233,6 +233,7 @@ def test_a_function_gets_quantities_and_may_overwrite_them():
         ({"statistic": "mode"}, "statistic must be one of"),
         ({"statistic": "pearson"}, r"data must be the tuple \(x, y\)"),
         ({"data": (X, Y)}, "data must be one array"),
+        ({"data": [X, Y], "statistic": "slope"}, "data must be the tuple"),
         ({"data": (X, Y[1:]), "statistic": "slope"}, r"data\[1\] has 49 rows"),
         ({"data": (X, Y[1:]), "statistic": ratio_of_means}, "paired=False"),
         ({"data": (X, Y), "statistic": "mean_difference", "paired": True}, "x - y"),
@@ -263,3 +264,11 @@ def test_wild_values_in_a_few_resamples_leave_the_interval_alone():
     options = {"statistic": "median", "confidence_level": 0.68, "rng": 1}
     assert fa.bootstrap(wild, **options).standard_error > 1e20
     assert fa.bootstrap(wild, **options).interval == fa.bootstrap(values, **options).interval
+
+
+def test_division_by_zero_in_compiled_code_is_an_undefined_resample():
+    compiled = numba.njit(lambda x: x[0] / (x[0] != x).sum())
+    result = fa.bootstrap(X[:4], compiled, n_resamples=999, rng=1)
+    python = fa.bootstrap(X[:4], compiled.py_func, n_resamples=999, rng=1)
+    assert result.n_undefined > 0
+    assert_array_equal(result.distribution, python.distribution)

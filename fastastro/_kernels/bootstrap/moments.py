@@ -9,7 +9,10 @@ from fastastro._kernels.bootstrap import Option, Sample
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.simd.padded import WIDTH, load_padded
 
-VARIANCE, STD, PEARSON, SLOPE = 0, 1, 2, 3
+VARIANCE = 0
+STD = 1
+PEARSON = 2
+SLOPE = 3
 
 
 class Moments(NamedTuple):

@@ -13,7 +13,10 @@ from fastastro._kernels.bootstrap import Option, Sample
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.simd.padded import WIDTH, load_padded
 
-TRIMMED_MEAN, MAD, BIWEIGHT_LOCATION, BIWEIGHT_SCALE = 0, 1, 2, 3
+TRIMMED_MEAN = 0
+MAD = 1
+BIWEIGHT_LOCATION = 2
+BIWEIGHT_SCALE = 3
 
 
 class _Core(NamedTuple):
