@@ -2,7 +2,7 @@
 
 A stream is the SplitMix64 sequence (Steele, Lea & Flood 2014): word ``i`` is a hash of
 ``state + i * γ``. So any stream starts anywhere at no cost, words come a vector at a time, and
-nothing depends on threads. Each function takes a state and returns the next one first.
+nothing depends on threads. A function that draws takes a state, and returns the next one first.
 """
 
 import math

@@ -1,7 +1,7 @@
 """The bootstrap's standard errors and confidence intervals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from fastastro._core.errors import InputError
 from fastastro._core.groups import NOT_FINITE, OK
 from fastastro._core.options import fraction, one_of, whole_number
 from fastastro._core.parallel import thread_count
-from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_power, with_unit
 from fastastro.resampling import built_in
 from fastastro.resampling.batches import Gathered, gather, is_tuple_of_arrays
@@ -19,60 +18,10 @@ from fastastro.resampling.built_in import BuiltIn
 from fastastro.resampling.engine import UNDEFINED, Answers, Job
 from fastastro.resampling.functions import Custom, Function, name_of
 from fastastro.resampling.intervals import METHODS
+from fastastro.resampling.result import BootstrapResult
 from fastastro.resampling.seeds import MOST_RESAMPLES
 
 _MOST_ROWS = 2**31 - 1
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class BootstrapResult(PlottableResult):
-    """A statistic and its errors. With ``groups``, each number is an array over the labels.
-
-    Attributes
-    ----------
-    group : ndarray or None
-        The labels, ascending.
-    statistic : str
-        The name of the statistic.
-    estimate, standard_error : float
-        The statistic of the data, and its standard deviation over the resamples.
-    interval : tuple
-        ``(low, high)``, at ``confidence_level`` and by ``method``.
-    n : int
-        The rows used; for independent samples, in all of them.
-    n_undefined : int
-        The resamples that have no statistic, and were left out.
-    status : str
-        ``"ok"``, or why a group's numbers are NaN.
-    distribution : ndarray or None
-        The statistic of each resample. Groups keep none.
-    """
-
-    group: np.ndarray | None
-    statistic: str
-    estimate: Any
-    standard_error: Any
-    interval: tuple[Any, Any]
-    confidence_level: float
-    method: str
-    n: Any
-    n_resamples: int
-    n_undefined: Any
-    status: Any
-    distribution: Any = field(repr=False)
-
-    _drawn_by = "resampling.draw_bootstrap"
-
-    def _columns(self) -> dict[str, Any]:
-        return {
-            **({} if self.group is None else {"group": self.group}),
-            "estimate": self.estimate,
-            "standard_error": self.standard_error,
-            "low": self.interval[0],
-            "high": self.interval[1],
-            "n": self.n,
-            "status": self.status,
-        }
 
 
 def bootstrap(

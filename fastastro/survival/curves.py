@@ -6,8 +6,7 @@ import numpy as np
 
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.sorting import sort_segments
-from fastastro._kernels import kaplan_meier as kernels
-from fastastro._kernels.kaplan_meier import Curves
+from fastastro._kernels.kaplan_meier import Curves, build, query
 from fastastro._kernels.simd.padded import WIDTH
 
 _STEPS_A_CHUNK = 1 << 14  # the band's arrays then stay in the cache between its passes
@@ -21,7 +20,7 @@ def sorted_times(
     Sorting the two apart, to merge them later, takes a third of the time of one ``argsort``.
     """
     times, cuts = np.empty(len(values)), np.zeros(2 * len(offsets) - 1, np.int64)
-    kernels.split(values, is_limit, sign, offsets, times, cuts)
+    build.split(values, is_limit, sign, offsets, times, cuts)
     sort_segments(times, cuts, workers)
     return times, cuts
 
@@ -36,13 +35,13 @@ def build_curves(
     at_risk, detections = np.zeros((2, room), np.int64)
     offsets = np.zeros(count + 1, np.int64)
     curves = Curves(offsets, time, at_risk, detections, survival, error, low, high)
-    kernels.product_limit(times, cuts, curves)
+    build.product_limit(times, cuts, curves)
 
     tail = (1 - confidence_level) / 2
     z = -NormalDist().inv_cdf(tail)
     chunks = spans(int(offsets[-1]), _STEPS_A_CHUNK)
-    run_chunks(lambda span: kernels.add_band(curves, z, *span), chunks, workers)
-    kernels.close_band(curves, tail)
+    run_chunks(lambda span: build.add_band(curves, z, *span), chunks, workers)
+    build.close_band(curves, tail)
     return select(curves, 0, count)
 
 
@@ -62,21 +61,21 @@ def ascending_steps(curves: Curves, reverse: bool) -> np.ndarray:
 def locate(curves: Curves, times: np.ndarray, *, inclusive: bool) -> np.ndarray:
     """For each curve and time, the last step before that time, or at it if ``inclusive``."""
     steps = _answers(curves, times, np.int64)
-    kernels.locate(curves, times.flatten(), inclusive, steps)
+    query.locate(curves, times.flatten(), inclusive, steps)
     return steps.reshape(len(steps), *times.shape)
 
 
 def restricted_means(curves: Curves) -> tuple[np.ndarray, np.ndarray]:
     """Each curve's mean and its standard error."""
     mean, error = np.empty((2, len(curves.offsets) - 1))
-    kernels.restricted_means(curves, mean, error)
+    query.restricted_means(curves, mean, error)
     return mean, error
 
 
 def quantiles(curves: Curves, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """When each curve falls through each level, and whether it does: if not, that is a bound."""
     time, reached = _answers(curves, levels, float), _answers(curves, levels, bool)
-    kernels.quantiles(curves, levels.flatten(), time, reached)
+    query.quantiles(curves, levels.flatten(), time, reached)
     shape = (len(time), *levels.shape)
     return time.reshape(shape), reached.reshape(shape)
 
@@ -84,8 +83,8 @@ def quantiles(curves: Curves, levels: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def quantile_intervals(curves: Curves, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """When the bottom of each band reaches each level, and when the top does."""
     early, late = _answers(curves, levels, float), _answers(curves, levels, float)
-    kernels.crossings(curves, curves.low, levels.flatten(), early)
-    kernels.crossings(curves, curves.high, levels.flatten(), late)
+    query.crossings(curves, curves.low, levels.flatten(), early)
+    query.crossings(curves, curves.high, levels.flatten(), late)
     shape = (len(early), *levels.shape)
     return early.reshape(shape), late.reshape(shape)
 
@@ -93,7 +92,7 @@ def quantile_intervals(curves: Curves, levels: np.ndarray) -> tuple[np.ndarray, 
 def cumulative_hazards(curves: Curves, reverse: bool) -> np.ndarray:
     """The cumulative hazard at every step: of the times or, in ``reverse``, of their negatives."""
     hazard = np.empty(len(curves.time))
-    kernels.cumulative_hazards(curves, reverse, hazard)
+    query.cumulative_hazards(curves, reverse, hazard)
     return hazard
 
 
