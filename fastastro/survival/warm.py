@@ -8,3 +8,4 @@ def warm() -> None:
     estimate = kaplan_meier([1.0, 2.0, 3.0], upper_limit=[False, True, False])
     estimate.cumulative_hazard(2.0)
     estimate.quantile_interval(0.5)
+    kaplan_meier([1.0, 2.0, 3.0, 4.0], groups=[1, 0, 1, 0])
