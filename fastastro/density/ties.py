@@ -44,7 +44,8 @@ def untie(sample: Sample, walls: Walls) -> Untied:
     rng = np.random.default_rng(0)
     if len(axes) > 1:
         for axis in axes:
-            rows = rows[_off_heaps(axis.of_row[rows], axis.positions, rng)]
+            fewer = rows[_off_heaps(axis.of_row[rows], axis.positions, rng)]
+            rows = fewer if len(fewer) >= 10 * len(axes) else rows  # enough for a covariance
     points, weights = sample.take(rows)
     for x, axis, low, high in zip(points.T, axes, *walls):
         x += axis.steps[axis.of_row[rows]] * _even_offsets(axis.of_row[rows], rng)
@@ -101,9 +102,9 @@ def _levels(x: np.ndarray) -> Levels:
     of_row = np.empty(len(x), np.int64)
     of_row[order] = np.cumsum(first) - 1
     values, counts = x[order[first]], np.bincount(of_row)
-    is_discrete = 1 < len(values) <= 16 and np.median(counts) >= 8  # a flag, a class, a small count
-    counts //= np.gcd.reduce(counts)
-    if counts.max() == 1 and not is_discrete:
+    is_crowded = np.median(counts) >= 8
+    is_discrete = is_crowded and 1 < len(values) <= 16  # a flag, a class, a small count
+    if len(values) == 1 or (counts.min() == counts.max() and not is_crowded):
         return Levels(of_row, np.zeros(len(values)), _APART * np.arange(len(values)), 0.0)
     gaps = np.diff(values)
     steps = np.full(len(values), gaps.min()) if is_discrete else _steps(values)

@@ -25,7 +25,7 @@ def _draw_curve(estimate: DensityEstimate, ax: "Axes") -> None:
     (curve,) = ax.plot(x, without_unit(density))
     ax.fill_between(x, without_unit(density), color=curve.get_color(), alpha=0.15, linewidth=0)
     ax.set(xlabel=axis_label("x", with_unit(x, estimate._unit)))
-    ax.set(ylabel=axis_label("Density", density))
+    ax.set(ylabel=axis_label("density", density))
     curve.sticky_edges.y.append(0)
 
 
@@ -35,6 +35,6 @@ def _draw_map(estimate: DensityEstimate, ax: "Axes") -> None:
     places = np.stack(np.meshgrid(x, y), axis=-1)
     density = np.exp(plane.log_density(places.reshape(-1, 2))).reshape(len(y), len(x))
     mesh = ax.pcolormesh(x, y, density, cmap="magma_r", vmin=0, rasterized=True)
-    ax.figure.colorbar(mesh, ax=ax, label="Density")
+    ax.figure.colorbar(mesh, ax=ax, label="density")
     coordinate = with_unit(x, estimate._unit)
     ax.set(xlabel=axis_label("x0", coordinate), ylabel=axis_label("x1", coordinate))

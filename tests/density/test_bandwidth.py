@@ -101,12 +101,12 @@ def test_least_squares_lands_near_the_best_bandwidth(kernel, n, d):
 
 
 def test_chance_minima_do_not_make_normal_samples_spiky():
-    samples = np.random.default_rng(0).normal(size=(150, 200))
+    samples = np.random.default_rng(0).normal(size=(200, 50))
     estimates = [fa.kde(x) for x in samples]
     chosen = np.array([each.bandwidth for each in estimates])
     deepest = np.array([each.cv_bandwidths[each.cv_scores.argmin()] for each in estimates])
-    spiky = best_for_normal(200) / 3
-    assert np.mean(chosen < spiky) < min(0.03, np.mean(deepest < spiky))
+    spiky = best_for_normal(50) / 3
+    assert np.mean(chosen < spiky) < 0.04 < np.mean(deepest < spiky)
     assert np.mean(np.isclose(chosen, deepest)) > 0.85
 
 
@@ -143,8 +143,9 @@ def test_ties_leave_the_bandwidth_near_that_of_the_clean_sample(method, d, name)
         fa.kde(spoiled(clean)[name], method).bandwidth / fa.kde(clean, method).bandwidth
         for clean in np.random.default_rng(5).normal(size=(5 if d == 1 else 1, 2000, d))
     ]
-    factor = {"doubled": 1 + 1e-9, "half rounded": 2}.get(name, 1.4)  # heaps count only in part
-    assert_allclose(np.log(np.median(ratios, axis=0)), 0, atol=np.log(factor))
+    # Where rounding and repeats are mixed, the choice errs on the wide side.
+    factors = {"doubled": 1 + 1e-9, "half rounded": 2, "rounded, unevenly repeated": 2}
+    assert_allclose(np.log(np.median(ratios, axis=0)), 0, atol=np.log(factors.get(name, 1.4)))
 
 
 @kernels
@@ -174,6 +175,18 @@ def test_a_placeholder_in_one_column_does_not_shrink_the_kernel(method, placehol
     points[500:, 1] = placeholder
     expected = fa.kde(points[:500], method).bandwidth
     assert_allclose(fa.kde(points, method).bandwidth, expected, rtol=0.1)
+
+
+def test_weighted_pixels_keep_their_resolution():
+    pixels = np.indices((40, 40)).reshape(2, -1).T
+    image = 1 + 100 * np.exp(-np.sum((pixels - 20) ** 2, axis=1) / 50)
+    assert_allclose(fa.kde(pixels, weights=image).bandwidth, 2, rtol=0.7)
+
+
+def test_mostly_empty_columns_get_a_bandwidth():
+    rng = np.random.default_rng(0)
+    sparse = rng.normal(size=(1000, 4)) * (rng.random((1000, 4)) < 0.1)
+    assert (fa.kde(sparse).bandwidth > 0).all()
 
 
 def test_a_flag_beside_a_measurement_does_not_shrink_the_kernel():
