@@ -61,6 +61,7 @@ def find_periods(
     frequency: Any = None,
     min_period: Any = None,
     max_period: Any = None,
+    refine: bool = True,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> Periods:
@@ -80,6 +81,8 @@ def find_periods(
         own sampling, and its peak is polished.
     min_period, max_period : float, optional
         Limits for those automatic grids.
+    refine : bool
+        False asks for the highest peak as it stands, which so far is also what True gives.
     nan_policy : {"raise", "omit"}
         Whether a NaN or an infinity gives its object a status, or only drops its row.
     workers : int, optional
