@@ -29,15 +29,12 @@ def with_scipy(statistic):
     return prepare
 
 
-def with_foostrap(statistic):
-    def prepare(inputs):
-        from foostrap import foostrap
+def with_foostrap(inputs):
+    from foostrap import foostrap
 
-        values = inputs["values"]
-        foostrap(values[:100], statistic=statistic, boot_samples=100)  # compiles
-        return lambda: foostrap(values, statistic=statistic, boot_samples=9999, random_state=1).ci
-
-    return prepare
+    values = inputs["values"]
+    foostrap(values[:100], statistic="mean", boot_samples=100)  # compiles
+    return lambda: foostrap(values, statistic="mean", boot_samples=9999, random_state=1).ci
 
 
 def groups_with_scipy(inputs):
@@ -67,7 +64,7 @@ WORKLOADS = [
         lambda inputs: fa.bootstrap(inputs["values"], "mean", rng=1),
         (
             Peer("scipy", with_scipy(np.mean), same_interval, target=20),
-            Peer("foostrap", with_foostrap("mean"), same_interval, target=3),
+            Peer("foostrap", with_foostrap, same_interval, target=3),
         ),
     ),
     Workload(
@@ -75,10 +72,8 @@ WORKLOADS = [
         "Median of 10⁴ values, 9,999 resamples, BCa",
         one_sample,
         lambda inputs: fa.bootstrap(inputs["values"], "median", rng=1),
-        (
-            Peer("scipy", with_scipy(np.median), same_interval, target=1000),
-            Peer("foostrap", with_foostrap("quantile"), same_interval),
-        ),
+        # foostrap's BCa interval of this median is twice as wide as SciPy's, and so is no peer.
+        (Peer("scipy", with_scipy(np.median), same_interval, target=1000),),
     ),
     Workload(
         "B3",
