@@ -114,7 +114,7 @@ WORKLOADS = [
         "L2",
         "Top peaks of 1,000 curves of 100 to 500 points at 10⁵ frequencies, one thread",
         survey,
-        lambda inputs: fa.find_periods(**inputs, workers=1),
+        lambda inputs: fa.find_periods(**inputs, refine=False, workers=1),
         (
             Peer("nifty-ls", nifty_loop, same_peaks, target=10, share=1 / NIFTY_STRIDE),
             Peer("scipy", scipy_loop, none_higher, share=1 / SCIPY_STRIDE),
