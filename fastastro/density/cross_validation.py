@@ -33,7 +33,6 @@ METHODS = {
     "likelihood-cv": Method(likelihood_score, 2, 4e8),
 }
 _WIDEST = 4  # times the normal-reference bandwidth, which nearly no density needs more than
-_OUTLIER = 8  # robust standard deviations, beyond which a point has no say in the kernel's shape
 
 
 class Choice(NamedTuple):
@@ -72,12 +71,27 @@ def cross_validate(
 def _robust_spread(sample: Sample, walls: Walls) -> tuple[np.ndarray, Ellipsoid]:
     """The medians, and a covariance that outliers do not sway."""
     least, low, center, high, most = sample.quantiles([0, 0.25, 0.5, 0.75, 1])
-    scale = np.where(high > low, high - low, most - least) / NORMAL_IQR
-    if len(scale) == 1:
-        return center, Ellipsoid(scale, np.ones((1, 1)))
-    core = sample.take((abs(sample.points - center) <= _OUTLIER * scale).all(axis=1))
-    is_enough = len(core.points) > len(scale) and core.effective_size > sample.effective_size / 2
-    return center, oriented(Ellipsoid(*(core if is_enough else sample).spread()), walls)
+    if len(center) > 1:
+        return center, oriented(_spread_of_near_pairs(sample), walls)
+    scale = (high - low if high > low else most - least) / NORMAL_IQR
+    return center, Ellipsoid(scale, np.ones((1, 1)))
+
+
+def _spread_of_near_pairs(sample: Sample) -> Ellipsoid:
+    """The covariance within clusters, which is half that of the differences of their points.
+
+    Outliers and the gaps between far clusters would stretch the plain covariance into a needle.
+    """
+    n, d = sample.points.shape
+    rng, shares = np.random.default_rng(0), sample.weights / sample.weights.sum()
+    first, second = rng.choice(n, (2, 2**15), p=shares)
+    steps = (sample.points[first] - sample.points[second])[first != second]
+    # For normal data the limit is 11 standard deviations, whatever the fraction.
+    fraction = np.clip(2 / math.sqrt(sample.effective_size), 0.1, 1)
+    near = (abs(steps) <= 6.4 / fraction * np.quantile(abs(steps), fraction, axis=0)).all(axis=1)
+    if near.sum() >= 100 * d and np.ptp(steps[near], axis=0).all():
+        steps = steps[near]
+    return Ellipsoid(*Sample(steps, np.ones(len(steps))).spread()).scaled(math.sqrt(0.5))
 
 
 def _search_affordably(method: Method, problem: Problem) -> Curve:

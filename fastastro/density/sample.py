@@ -47,8 +47,8 @@ class Sample(NamedTuple):
         deviations = np.sqrt(covariance.diagonal())
         if not deviations.all():
             raise InputError(
-                f"data has no spread in column {deviations.argmin()}, outliers aside; "
-                "drop that column, or give the bandwidth as a number"
+                f"data has no spread in column {deviations.argmin()} among the rows that carry "
+                "the weight; drop that column, or give the bandwidth as a number"
             )
         return deviations * extent, covariance / np.outer(deviations, deviations)
 

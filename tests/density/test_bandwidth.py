@@ -223,6 +223,14 @@ def test_heavy_tails_and_far_clusters_keep_a_bandwidth_of_their_own_scale(method
 
 
 @methods
+@pytest.mark.parametrize("gap", [50, 1e9])
+def test_far_fields_do_not_stretch_the_kernel(method, gap):
+    points = np.random.default_rng(0).normal(size=(1500, 2)) + gap * np.c_[np.arange(1500) % 3]
+    widths = np.sqrt(np.linalg.eigvalsh(fa.kde(points, method).covariance))
+    assert_allclose(widths, best_for_normal(500, 2), rtol=0.4)
+
+
+@methods
 def test_a_catalog_too_large_for_all_pairs_is_scaled_from_a_subset(method, monkeypatch):
     poor = cross_validation.METHODS[method]._replace(most_pairs=4e6)
     monkeypatch.setitem(cross_validation.METHODS, method, poor)
