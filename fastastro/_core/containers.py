@@ -26,10 +26,12 @@ def package_of(data: Any) -> str:
 
 def table_columns(data: Any) -> list[Any] | None:
     """The columns of a data frame, table or record array; None for anything else."""
-    if hasattr(data, "dropna") and data.ndim == 2:
+    if hasattr(data, "isna") and data.ndim == 2:
         return [column for _, column in data.items()]
-    if package_of(data) in ("polars", "pyarrow") and hasattr(data, "columns"):
-        return list(data.columns if hasattr(data, "column_names") else data.get_columns())
+    if package_of(data) == "polars" and hasattr(data, "get_columns"):
+        return data.get_columns()
+    if package_of(data) == "pyarrow" and hasattr(data, "columns"):
+        return data.columns
     names = getattr(getattr(data, "dtype", None), "names", None)
     return [data[name] for name in names] if names else None
 
@@ -38,6 +40,8 @@ def unpack(name: str, data: Any) -> Unpacked:
     """Split ``data`` into its parts, copying as little as possible."""
     if type(data) is np.ndarray:
         return _from_objects(name, data) if data.dtype == object else Unpacked(data)
+    if isinstance(data, Unpacked):
+        return data._replace(values=unpack(name, data.values).values, unit=unit_of(data))
     if isinstance(data, list | tuple):
         return _from_sequence(name, data)
     package = package_of(data)
@@ -45,7 +49,7 @@ def unpack(name: str, data: Any) -> Unpacked:
         return _from_nullable(name, data.drop_null(), data.is_null())
     if package == "polars" and hasattr(data, "dtype"):
         return _from_nullable(name, data.drop_nulls(), data.is_null())
-    if hasattr(data, "dropna") and data.ndim == 1 and not _is_numpy_float(data.dtype):
+    if hasattr(data, "isna") and data.ndim == 1 and not _is_numpy_float(data.dtype):
         # In a NumPy-backed float column pandas cannot tell a null from a NaN: both stay NaN.
         return _from_nullable(name, data.dropna(), data.isna())
     values, null, _ = unpack(name, _plain(name, getattr(data, "unmasked", data)))
@@ -63,6 +67,8 @@ def _plain(name: str, data: Any) -> np.ndarray:
         return np.asarray(data)
     except ValueError:
         raise InputError(f"{name} has rows of different lengths; give a regular array") from None
+    except TypeError:
+        raise InputError(f"{name} holds separate Quantities; join them into one array") from None
 
 
 def _from_sequence(name: str, items: list | tuple) -> Unpacked:
@@ -74,11 +80,15 @@ def _from_sequence(name: str, items: list | tuple) -> Unpacked:
             return unpack(name, _as_quantity(items))
         except (TypeError, ValueError):
             raise InputError(f"{name} mixes units that do not convert; use one unit") from None
-    if any(
-        issubclass(kind, np.ma.MaskedArray) and kind is not type(np.ma.masked) for kind in kinds
-    ):
-        return unpack(name, np.ma.stack(items))
+    if any(hasattr(kind, "mask") and kind is not type(np.ma.masked) for kind in kinds):
+        return _from_masked_rows(name, items)
     return _from_objects(name, np.array(items, dtype=object))
+
+
+def _from_masked_rows(name: str, items: list | tuple) -> Unpacked:
+    rows = [unpack(name, item) for item in items]
+    nulls = [np.zeros(row.values.shape, bool) if row.null is None else row.null for row in rows]
+    return Unpacked(_plain(name, [row.values for row in rows]), np.array(nulls))
 
 
 def _holds_quantities(items: Any) -> bool:
@@ -100,6 +110,9 @@ def _from_objects(name: str, items: np.ndarray) -> Unpacked:
     values = _plain(name, present)
     if values.ndim > 1 and items.ndim > 1:
         raise InputError(f"{name} has rows of different lengths; give a regular array")
+    if values.dtype.kind == "U":  # pandas leaves NaN in the gaps of text, which would read "nan"
+        gaps = np.fromiter((item != item for item in present), bool, len(present))
+        null[~null], values = gaps, values[~gaps]
     if values.dtype.kind == "f" and present and all(isinstance(item, int) for item in present):
         # NumPy falls back to floats for integers on both sides of 2**63; ids must stay exact.
         values = np.array(present, dtype=np.uint64 if min(present) >= 0 else object)

@@ -204,7 +204,7 @@ def labels(name: str, data: Any) -> Column:
     elif values.dtype.kind not in "biuUST":
         raise InputError(f"{name} must be all 64-bit integers or all text; got {values.dtype}")
     if values.dtype.kind == "S":
-        values = np.strings.decode(values, "utf-8")
+        values = np.strings.decode(values, "utf-8", "backslashreplace")
     elif not values.dtype.isnative:
         values = values.astype(values.dtype.newbyteorder("="))
     return replace(column, values=values)

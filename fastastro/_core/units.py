@@ -1,5 +1,6 @@
 """Units are taken off at the door and put back on the result. Astropy loads only if one is met."""
 
+from importlib import import_module
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,13 +9,17 @@ from fastastro._core.errors import InputError
 
 Unit: TypeAlias = Any
 
+# Files say "RADIANS" too. A plain angle is taken for degrees, so such a unit must not be lost.
+_ANGLES = ("rad", "radian", "deg", "degree", "arcmin", "arcminute", "arcsec", "arcsecond")
+
 
 def unit_of(data: Any) -> Unit | None:
     """The astropy unit of ``data``; None if it has none, or one that astropy does not know."""
     unit = getattr(data, "unit", None)
-    if not hasattr(unit, "is_equivalent") or type(unit).__name__ == "UnrecognizedUnit":
-        return None
-    return unit
+    if type(unit).__name__ == "UnrecognizedUnit":
+        spelling = str(unit).lower().removesuffix("s")
+        return import_module("astropy.units").Unit(spelling) if spelling in _ANGLES else None
+    return unit if hasattr(unit, "is_equivalent") else None
 
 
 def difference_unit(unit: Unit) -> Unit:
@@ -46,5 +51,8 @@ def convert(name: str, values: np.ndarray, unit: Unit | None, target: Unit | Non
             f"{name} is in {unit} but the data have no unit; give units to both or to neither"
         )
     if not unit.is_equivalent(target):
-        raise InputError(f"{name} is in {unit}, which does not convert to {target}; check its unit")
+        given, needed = (str(each) or "no unit" for each in (unit, target))
+        raise InputError(
+            f"{name} is in {given}, which does not convert to {needed}; check its unit"
+        )
     return np.asarray(unit.to(target, values))

@@ -13,6 +13,11 @@ def plain(name: str) -> str:
     return name.strip().casefold()
 
 
+def mask_name(name: str) -> str:
+    """The column in which astropy saves another's mask, leaving the masked values as they were."""
+    return f"{name}.mask"
+
+
 def column_index(name: str, header: Sequence[str], path: Path) -> int:
     """Where ``name`` is in ``header``. An exact match wins, so that ``b`` and ``B`` can differ."""
     exact = [index for index, found in enumerate(header) if found.strip() == name.strip()]

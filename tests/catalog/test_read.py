@@ -4,11 +4,12 @@ import astropy.units as u
 import numpy as np
 import pyarrow as pa
 import pytest
+from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 from pyarrow import parquet
 
 from fastastro import InputError
-from fastastro.catalog import read_catalog
+from fastastro.catalog import read_catalog, table_writer
 
 CLEAN = "id,mjd,mag\n007,58000.25,15.125\n7,58001.5,\nM 31,58002.0,-1.5e-3\n"
 EXPECTED = ([58000.25, 58001.5, 58002], [15.125, None, -1.5e-3], ["007", "7", "M 31"])
@@ -88,6 +89,60 @@ def test_fits_keeps_units_and_integer_nulls(tmp_path):
     Table({"counts": counts}).write(tmp_path / "events.fits")
     column = read_catalog(tmp_path / "events.fits", ["counts"]).numbers["counts"]
     assert (column.tolist(), column.unit) == ([3, None, 5], u.ct)
+
+
+def read_one(path, name):
+    return read_catalog(path, [name]).numbers[name]
+
+
+@pytest.mark.parametrize(
+    ("scaling", "first"), [({"TSCAL1": 0.25, "TZERO1": 10.0}, 35), ({"TZERO1": 32768}, 32868)]
+)
+def test_fits_nulls_are_found_before_scaling(tmp_path, scaling, first):
+    column = fits.Column("a", "I", array=np.array([100, -32768], "i2"), null=-32768)
+    table, path = fits.BinTableHDU.from_columns([column]), tmp_path / "scaled.fits"
+    table.writeto(path)
+    header = table.header.copy()
+    header.update(scaling)
+    stored = path.read_bytes()
+    path.write_bytes(stored[:2880] + header.tostring().encode() + stored[5760:])
+    assert read_one(path, "a").tolist() == [first, None]
+
+
+@pytest.mark.parametrize("null", [None, "-99"])
+def test_fits_ascii_tables_keep_their_blanks(tmp_path, null):
+    columns = [
+        fits.Column("real", "F6.2", array=[0.0, 77.77], null=null),
+        fits.Column("whole", "I6", array=[0, 77777], null=null),
+    ]
+    path, gap = tmp_path / "vizier.fits", (null or "").rjust(5).encode()
+    fits.TableHDU.from_columns(columns).writeto(path)
+    path.write_bytes(path.read_bytes().replace(b"77.77", gap).replace(b"77777", gap))
+    assert read_one(path, "real").tolist() == read_one(path, "whole").tolist() == [0, None]
+
+
+def test_an_undefined_fits_logical_is_not_false(tmp_path):
+    path = tmp_path / "limits.fits"
+    Table({"flux": [1.0, 2.0, 3.0], "limit": [True, False, True]}).write(path)
+    path.write_bytes(path.read_bytes().replace(b"T\0\0", b"\0\0\0"))
+    assert read_catalog(path, ["flux"], ["limit"]).labels["limit"].tolist() == [True, False, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.parquet", {}), ("a.fits", {"serialize_method": "data_mask"})]
+)
+def test_masks_and_units_saved_by_astropy_are_kept(tmp_path, name, options):
+    Table({"ra": MaskedColumn([1.5, -999], mask=[0, 1], unit="rad")}).write(
+        tmp_path / name, **options
+    )
+    column = read_one(tmp_path / name, "RA")
+    assert (column.tolist(), column.unit) == ([1.5, None], u.rad)
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.fits"])
+def test_our_own_tables_read_back_with_their_units(tmp_path, name):
+    table_writer(tmp_path / name)(Table({"period": [2.5] * u.hour}), tmp_path / name)
+    assert read_one(tmp_path / name, "period").unit == u.hour
 
 
 def test_integer_ids_stay_exact(tmp_path):
