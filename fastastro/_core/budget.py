@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from fastastro._core.parallel import run_chunks, spans
+from fastastro._core.parallel import measuring_progress, run_chunks, spans
 
 
 def sum_in_rounds(
@@ -24,14 +24,15 @@ def sum_in_rounds(
     sum. What it left goes to the next round, in chunks of the size that it managed. Parts are
     added in a fixed order, and as they come, so that few are held at a time.
     """
-    total, n_added, lock = 0, 0, threading.Lock()
+    total, n_added, n_done, lock = 0, 0, 0, threading.Lock()
     waiting: dict[int, Any] = {}
 
     def run(chunk: tuple[int, tuple[int, int]]) -> int:
-        nonlocal total, n_added
+        nonlocal total, n_added, n_done
         number, span = chunk
         done, part = task(*span)
         with lock:
+            n_done += done - span[0]
             waiting[number] = part
             while n_added in waiting:
                 total, n_added = total + waiting.pop(n_added), n_added + 1
@@ -39,7 +40,8 @@ def sum_in_rounds(
 
     chunks = spans(count, size)
     while chunks:
-        reached = run_chunks(run, list(enumerate(chunks, n_added)), workers, stage)
+        with measuring_progress(lambda: (n_done, count)):
+            reached = run_chunks(run, list(enumerate(chunks, n_added)), workers, stage)
         chunks = [
             (done + start, done + stop)
             for (first, last), done in zip(chunks, reached)

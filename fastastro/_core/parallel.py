@@ -38,6 +38,14 @@ def report_progress(callback: Reporter) -> Iterator[None]:
         _reporter.reset(token)
 
 
+@contextmanager
+def measuring_progress(measure: Callable[[], tuple[int, int]]) -> Iterator[None]:
+    """Within the block, report the ``(done, total)`` that ``measure`` gives in place of chunks."""
+    report = _reporter.get()
+    with report_progress(lambda stage, *_: report(stage, *measure()) if report else None):
+        yield
+
+
 def thread_count(workers: int | None) -> int:
     """The threads to use: ``workers``, or for None or -1 the cores that this process may use."""
     if workers is not None and workers != -1:

@@ -1,7 +1,7 @@
 """Measure a window, and lay it out for the kernels."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -91,7 +91,8 @@ class Shape:
         """Each point's distance to the boundary, which is negative outside."""
         outline, found = self.outline, np.empty(len(points))
         chunks = spans(len(points), _EDGE_TESTS_A_CHUNK // len(outline.x))
-        run_chunks(lambda span: find_clearances(outline, points, found, *span), chunks, workers)
+        place = partial(find_clearances, outline, points, found)
+        run_chunks(lambda span: place(*span), chunks, workers, "Placing points in the window")
         return found
 
     def clearing_shift(self, longest: float, workers: int | None) -> float:

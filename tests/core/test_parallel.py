@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import fastastro as fa
+from fastastro._core.budget import sum_in_rounds
 from fastastro._core.parallel import run_chunks, spans, spans_by_cost, thread_count
 
 
@@ -62,3 +63,17 @@ def test_spans_cover_everything_once():
     assert spans(7, 3) == [(0, 3), (3, 6), (6, 7)]
     assert spans_by_cost(np.array([1, 1, 9, 1, 0, 1]), 2) == [(0, 2), (2, 3), (3, 4), (4, 6)]
     assert spans(0, 3) == spans_by_cost(np.array([]), 2) == []
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_progress_over_several_rounds_fills_once(workers):
+    def task(first, last):
+        done = min(first + (7 if first % 50 == 0 else 2), last)
+        return done, sum(range(first, done))
+
+    reports = []
+    with fa.report_progress(lambda *report: reports.append(report)):
+        assert sum_in_rounds(task, 200, 50, workers, "adding") == sum(range(200))
+    assert reports == sorted(reports)
+    assert {total for *_, total in reports} == {200}
+    assert reports[-1] == ("adding", 200, 200)
