@@ -20,10 +20,11 @@ def warm() -> None:
         start = time.perf_counter()
         import_module(f"fastastro.{topic}.warm").warm()
         print(f"{topic:<24} {time.perf_counter() - start:5.1f} s", flush=True)
-    folders = {kernel.stats.cache_path for kernel in KERNELS}
+    compiled = [kernel for kernel in KERNELS if kernel.signatures]
+    folders = {kernel.stats.cache_path for kernel in compiled}
     if None in folders:
         tried = " or ".join(map(str, cache_folders()))
         raise OSError(
             f"cannot save the kernels in {tried}; set FASTASTRO_CACHE_DIR to a writable folder"
         )
-    print(f"{len(KERNELS)} kernels are ready in {', '.join(sorted(folders))}")
+    print(f"{len(compiled)} kernels are ready in {', '.join(sorted(folders))}")
