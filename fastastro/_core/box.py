@@ -6,13 +6,18 @@ import numpy as np
 
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, setting
+from fastastro._core.units import difference_unit
+
+# In sides. Peculiar velocities spill a little past a box; Mpc in a box of Mpc/h span about 1.4.
+_WIDEST_SPAN = 1.25
 
 
 def box_sides(boxsize: Any, points: Column) -> np.ndarray | None:
     """One side for each axis of ``points``, in their unit; None for open space."""
     if boxsize is None:
         return None
-    sides, dimensions = setting("boxsize", boxsize, points.unit), points.values.shape[1]
+    sides = setting("boxsize", boxsize, difference_unit(points.unit))
+    dimensions = points.values.shape[1]
     if sides.shape not in ((), (dimensions,)) or (sides <= 0).any():
         raise InputError(
             f"boxsize must be one positive length, or one for each of the {dimensions} axes; "
@@ -28,9 +33,9 @@ def into_box(name: str, points: np.ndarray, sides: np.ndarray | None) -> np.ndar
     if points.min() >= 0 and (points.max() < sides.min() or (points < sides).all()):
         return points
     extent = np.ptp(points, axis=0)
-    if (extent > 2 * sides).any():
+    if (extent > _WIDEST_SPAN * sides).any():
         raise InputError(
-            f"{name} spans {extent}, more than twice boxsize {sides}; "
+            f"{name} spans {extent}, well beyond boxsize {sides}; "
             "give both in the same unit, or wrap the points yourself"
         )
     wrapped = points % sides

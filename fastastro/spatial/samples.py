@@ -10,7 +10,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.sphere import chord, unit_vectors
-from fastastro._core.units import Unit, unit_of, with_unit
+from fastastro._core.units import Unit, difference_unit, unit_of, with_unit
 
 _MOST_BINS = 10_000
 _SMALLEST_EDGE, _LARGEST_EDGE = 1e-150, 1e150  # their squares must not underflow or overflow
@@ -71,6 +71,7 @@ def sky_sample(
 
 def space_edges(edges: Any, unit: Unit | None, sides: np.ndarray | None) -> Edges:
     """``edges`` in the ``unit`` of the points."""
+    unit = difference_unit(unit)
     distances = _checked(inputs.setting("edges", edges, unit))
     if sides is not None and distances[-1] > sides.min() / 2 * _SLACK:
         raise InputError(

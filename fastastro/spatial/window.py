@@ -45,7 +45,9 @@ class Polygon:
 
     def contains(self, points: Any) -> np.ndarray:
         """Which ``(n, 2)`` points are inside or on the boundary. A masked or NaN point is not."""
-        column = inputs.points("points", points, dimensions=(2,)).to(self._unit)
+        column = inputs.points("points", points, dimensions=(2,))
+        if self._unit is not None:  # plain vertices are in the unit of the points, as in `ripley_k`
+            column = column.to(self._unit)
         rows = inputs.usable_rows(column, nan_policy="omit")
         return rows.restore(Shape(self._corners).clearances(rows.take(column), None) >= 0, False)
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 from astropy.table import Column, QTable
 from astropy.time import Time
+from astropy.utils.masked import Masked
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastastro import InputError
@@ -135,3 +136,38 @@ def test_the_sphere_has_no_seams():
     vectors = unit_vectors(ra, dec)
     assert_array_equal(vectors[[1, 2, 4]], vectors[[0, 0, 3]])
     assert_allclose(np.linalg.norm(vectors[5] - vectors[6]), chord(0.2), rtol=1e-12)
+
+
+@pytest.mark.parametrize("spelling", ["radians", "RAD", "Radian"])
+def test_an_angle_unit_in_another_spelling_is_not_taken_for_degrees(spelling):
+    assert_allclose(inputs.degrees("ra", Column([np.pi], unit=spelling)).values, [180])
+
+
+@pytest.mark.parametrize("masked", [Masked, np.ma.array])
+def test_a_list_of_masked_rows_keeps_its_masks(masked):
+    rows = masked(np.ones((2, 2)), mask=[[0, 0], [0, 1]])
+    assert inputs.points("p", list(rows)).null.tolist() == [False, True]
+    assert inputs.numbers("x", list(rows[1])).null.tolist() == [False, True]
+
+
+def test_nan_among_text_labels_is_a_gap():
+    column = inputs.labels("ids", ["a", np.nan, "nan", None])
+    assert column.null.tolist() == [False, True, False, True]
+    assert column.values[[0, 2]].tolist() == ["a", "nan"]
+
+
+def test_labels_that_are_not_utf8_stay_apart():
+    assert len(set(inputs.labels("ids", np.array([b"\xe8", b"\xe9"])).values)) == 2
+
+
+@pytest.mark.parametrize("values", [[1.0, 2 * u.m, 3.0], pd.Series([1 * u.m, 1 * u.km])])
+def test_stray_quantities_are_refused(values):
+    with pytest.raises(InputError, match="x holds separate Quantities"):
+        inputs.numbers("x", values)
+
+
+def test_a_box_in_another_unit_is_refused_but_a_spill_is_wrapped():
+    sides = np.array([700.0])
+    assert into_box("p", np.array([[-20.0], [720.0]]), sides).tolist() == [[680], [20]]
+    with pytest.raises(InputError, match="well beyond boxsize"):
+        into_box("p", np.array([[0.0], [1000.0]]), sides)

@@ -220,3 +220,8 @@ def test_units_of_the_other_catalog_and_of_weights():
 def test_bad_input(options, message):
     with pytest.raises(fa.InputError, match=message):
         fa.pair_counts(**{"points": [[0, 0], [1, 1]], "edges": [0, 1], **options})
+
+
+def test_separations_of_ab_magnitudes_are_in_magnitudes():
+    result = fa.pair_counts([(20, 20), (20, 21)] * u.ABmag, [0.5, 1.5] * u.mag)
+    assert (result.counts.tolist(), result.edges.unit) == ([1], u.mag)

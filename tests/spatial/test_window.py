@@ -118,3 +118,8 @@ def test_the_series_for_arcs():
     y = np.geomspace(1e-20, 1, 5000)
     series = np.polyval(_ARC_SERIES, y) * np.sqrt(2 * y)
     assert_allclose(series, 2 * np.arcsin(np.sqrt(y / 2)), rtol=1e-15)
+
+
+def test_plain_vertices_are_in_the_unit_of_the_points():
+    triangle = fa.Polygon([(0, 0), (1, 0), (0, 1)])
+    assert triangle.contains([(0.2, 0.2), (0.8, 0.8)] * u.deg).tolist() == [True, False]
