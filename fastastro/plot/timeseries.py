@@ -19,7 +19,7 @@ _SIGNIFICANT = 0.01
 
 def periodogram(result: "Periodogram", ax: "Axes") -> None:
     """Power against frequency, with the best peak marked."""
-    frequency, power = without_unit(result.frequency), without_unit(result.power)
+    frequency, power = np.atleast_1d(without_unit(result.frequency), without_unit(result.power))
     order = np.argsort(frequency, kind="stable")
     shown = order[_outline(power[order])]
     ax.plot(frequency[shown], power[shown], linewidth=0.6)
@@ -31,7 +31,8 @@ def periodogram(result: "Periodogram", ax: "Axes") -> None:
         label=f"period {result.best_period:.7g}",
     )
     ax.set(
-        xlabel=axis_label("frequency", result.frequency), ylabel=axis_label("power", result.power)
+        xlabel=axis_label("frequency", result.frequency),
+        ylabel=axis_label(result.statistic, result.power),
     )
     ax.margins(y=0.15)  # room for the legend
     ax.set_ylim(bottom=0)

@@ -1,6 +1,7 @@
 """Read light curves, and put one into the form that the kernels take."""
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column
+from fastastro._core.options import positive
 from fastastro._core.units import unit_power
 from fastastro._kernels.lomb_scargle import curve as kernels
 from fastastro._kernels.lomb_scargle.curve import Curve
@@ -36,10 +38,19 @@ class CurveError(InputError):
 
 
 def read_columns(t: Any, y: Any, dy: Any) -> tuple[Column, Column, Column | None]:
-    """Times, values, and errors in the unit of the values."""
+    """Times, values, and errors in the unit of the values. One error will do for all rows."""
     times, values = inputs.times("t", t), inputs.numbers("y", y)
-    errors = inputs.optional(inputs.numbers, "dy", dy)
-    return times, values, None if errors is None else errors.to(unit_power(values.unit, 1))
+    if dy is None:
+        return times, values, None
+    unit = unit_power(values.unit, 1)
+    if is_scalar(dy):
+        dy = np.full(len(values.values), positive("dy", float(inputs.setting("dy", dy, unit))))
+    return times, values, inputs.numbers("dy", dy).to(unit)
+
+
+def is_scalar(data: Any) -> bool:
+    """Whether ``data`` is one number, with or without a unit, where a column would also do."""
+    return isinstance(data, Real) or getattr(data, "shape", None) == ()
 
 
 def make_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray | None) -> Curve:

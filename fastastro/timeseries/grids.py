@@ -11,7 +11,7 @@ from fastastro._core.inputs import Column
 from fastastro._core.units import Unit, unit_power
 from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.lomb_scargle.regular import copy_if_regular
-from fastastro.timeseries.curves import CurveError
+from fastastro.timeseries.curves import CurveError, is_scalar
 from fastastro.timeseries.sampling import highest_frequency
 
 SAMPLES_PER_PEAK = 5
@@ -28,6 +28,20 @@ class Grid(NamedTuple):
     size: int
     step: float  # negative if they descend, and 0 if they are not regular
     given: np.ndarray | None = None  # the user's own, which are searched as they stand
+    is_scalar: bool = False  # whether that was a bare number, whose power is one too
+
+    @property
+    def searched(self) -> float:
+        """The width, from zero frequency on, in which noise may raise a false alarm."""
+        return self.highest if self.lowest < self.highest else 0.0
+
+    def frequencies(self) -> np.ndarray:
+        """The whole grid."""
+        return self.at(np.arange(self.size)) if self.given is None else self.given
+
+    def as_given(self, values: np.ndarray) -> Any:
+        """One value a frequency, in the shape that the user gave the frequencies."""
+        return values[0] if self.is_scalar else values
 
     def at(self, indices: Any) -> Any:
         """The frequencies at these indices."""
@@ -41,8 +55,8 @@ class Search(NamedTuple):
     lowest: float | None = None
     highest: float | None = None
 
-    def grid_for(self, t: np.ndarray, curve: Curve) -> Grid:
-        """The grid for one curve, whose times are ``t``."""
+    def grid_for(self, t: np.ndarray, curve: Curve, nterms: int = 1) -> Grid:
+        """The grid for one curve, whose times are ``t``. Harmonics narrow the peaks."""
         if self.grid is not None:
             if self.grid.highest * curve.baseline > _MOST_CYCLES:
                 raise CurveError(
@@ -60,7 +74,7 @@ class Search(NamedTuple):
                 f"no periods lie between the shortest, {1 / highest:.6g}, and the longest, "
                 f"{1 / lowest:.6g}, one of them chosen from t; give both min_period and max_period",
             )
-        steps = (highest - lowest) / step
+        steps = (highest - lowest) / step * nterms
         if not steps < MOST_FREQUENCIES:
             raise CurveError(
                 "too many frequencies",
@@ -79,7 +93,11 @@ def read_search(frequency: Any, min_period: Any, max_period: Any, unit: Unit | N
             raise InputError(
                 "frequency fixes the grid; give either it or min_period and max_period"
             )
-        return Search(_given_grid(inputs.numbers("frequency", frequency).to(unit_power(unit, -1))))
+        per_unit = unit_power(unit, -1)
+        if is_scalar(frequency):
+            column = Column("frequency", inputs.setting("frequency", frequency, per_unit).ravel())
+            return Search(_given_grid(column)._replace(is_scalar=True))
+        return Search(_given_grid(inputs.numbers("frequency", frequency).to(per_unit)))
     lowest = _frequency_of("max_period", max_period, unit)
     highest = _frequency_of("min_period", min_period, unit)
     if lowest and highest and lowest >= highest:
@@ -88,12 +106,17 @@ def read_search(frequency: Any, min_period: Any, max_period: Any, unit: Unit | N
 
 
 def _frequency_of(name: str, period: Any, unit: Unit | None) -> float | None:
-    if period is None:
-        return None
+    return None if period is None else 1 / read_period(name, period, unit)
+
+
+def read_period(name: str, period: Any, unit: Unit | None) -> float:
+    """One length of time, in the ``unit`` of the times."""
+    if hasattr(period, "jd1") and hasattr(period, "to"):
+        period = period.to("day")  # a TimeDelta
     value = inputs.setting(name, period, unit)
     if value.ndim or value <= 0:
         raise InputError(f"{name} must be one number above zero; got {period}")
-    return 1 / float(value)
+    return float(value)
 
 
 def _given_grid(column: Column) -> Grid:

@@ -1,5 +1,6 @@
 """Pick the highest peaks of a periodogram."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +9,14 @@ import numpy as np
 from fastastro._core.parallel import run_chunks
 from fastastro._core.results import Result
 from fastastro._kernels.lomb_scargle.curve import Curve
-from fastastro._kernels.lomb_scargle.direct import POLISH_FITS, polish
+from fastastro._kernels.lomb_scargle.direct import PARABOLAS, POLISH_FITS, SCAN, polish
 from fastastro._kernels.lomb_scargle.summits import find_summits
 from fastastro.timeseries.grids import Grid
 from fastastro.timeseries.spectrum import direct_spans
 
 # At five samples a peak, the nearest one has at least cos²(π/10) = 0.905 of the height of a peak
 # that many points share. The rest is a margin for those that rest on a few.
-_SAMPLED_SHARE = 0.8
+SAMPLED_SHARE = 0.8
 _TIED_SHARE = 1 - 1e-9
 _FEW_SUMMITS = 1024
 
@@ -47,21 +48,63 @@ def highest_peaks(
     ``power`` begins at index ``start`` of the grid. On an automatic grid, every peak that could be
     among the highest is polished first.
     """
-    share = _SAMPLED_SHARE if grid.given is None else _TIED_SHARE
+
+    def climb(frequency: np.ndarray, top: np.ndarray) -> None:
+        def climb_part(span: tuple[int, int]) -> None:
+            part = slice(*span)
+            polish(curve, grid.step, grid.lowest, grid.highest, frequency[part], top[part])
+
+        run_chunks(climb_part, direct_spans(curve, len(top), POLISH_FITS), workers)
+
+    return top_peaks(climb, grid, power, count, SAMPLED_SHARE, start)
+
+
+def top_peaks(
+    climb: Callable[[np.ndarray, np.ndarray], None],
+    grid: Grid,
+    power: np.ndarray,
+    count: int,
+    share: float,
+    start: int = 0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """`highest_peaks` for any statistic, whose samples reach ``share`` of their peak's height.
+
+    ``climb(frequency, power)`` polishes peaks in place.
+    """
+    share = min(share, _TIED_SHARE) if grid.given is None else _TIED_SHARE
     indices = summits(power, share if count == 1 else 0.0)
     if count > 1:
         indices = indices[power[indices] >= share * np.sort(power[indices])[-count:][0]]
     frequency, top = grid.at(start + indices), power[indices]
-
-    def climb(span: tuple[int, int]) -> None:
-        part = slice(*span)
-        polish(curve, grid.step, grid.lowest, grid.highest, frequency[part], top[part])
-
     if grid.given is None:
-        chunks = direct_spans(curve, len(indices), POLISH_FITS)
-        run_chunks(climb, chunks, workers)
+        climb(frequency, top)
     frequency, top = ranked(frequency, top)
     return frequency[:count], top[:count]
+
+
+def polished(
+    power_at: Callable[[np.ndarray], np.ndarray], grid: Grid, frequency: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The top of each peak within a step: the kernel's `polish`, for any function of frequency."""
+    low = np.maximum(frequency - grid.step, grid.lowest)
+    high = np.minimum(frequency + grid.step, grid.highest)
+
+    def heights(trials: np.ndarray) -> np.ndarray:
+        return power_at(np.abs(trials).ravel()).reshape(trials.shape)
+
+    reach = grid.step / SCAN
+    scan = np.clip(frequency + reach * np.arange(-SCAN, SCAN + 1)[:, np.newaxis], low, high)
+    power = heights(scan)
+    best, top = scan[power.argmax(axis=0), np.arange(len(low))], power.max(axis=0)
+    for _ in range(PARABOLAS):
+        reach /= 3
+        below, above = heights(np.array([best - reach, best + reach]))
+        bend = 2 * top - below - above
+        jump = np.divide(above - below, 2 * bend, out=np.sign(above - below), where=bend > 0)
+        trial = np.clip(best + reach * jump, low, high)
+        height = heights(trial)
+        best, top = np.where(height > top, trial, best), np.maximum(height, top)
+    return best, top
 
 
 def summits(power: np.ndarray, share: float) -> np.ndarray:

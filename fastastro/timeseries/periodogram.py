@@ -1,4 +1,4 @@
-"""The Lomb-Scargle periodogram of one light curve."""
+"""The result of a period search in one light curve, whatever the statistic."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,40 +7,36 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.results import PlottableResult
-from fastastro._core.units import Unit, unit_of, unit_power, with_unit
-from fastastro._kernels.lomb_scargle.curve import Curve
-from fastastro.timeseries.curves import make_curve, read_columns
-from fastastro.timeseries.false_alarm import log_false_alarm
-from fastastro.timeseries.grids import Grid, read_search
-from fastastro.timeseries.normalization import NORMALIZATIONS
-from fastastro.timeseries.peaks import Peaks, highest_peaks, period_of
-from fastastro.timeseries.spectrum import Scratch, Spectrum
+from fastastro._core.units import unit_of, unit_power, with_unit
+from fastastro.timeseries.grids import Grid
+from fastastro.timeseries.peaks import Peaks, period_of
+from fastastro.timeseries.shuffling import shuffled_false_alarm
+from fastastro.timeseries.statistic import Statistic
 
 
-class _Fit(NamedTuple):
-    """What later questions need. Powers are in the standard normalisation."""
+class _Scan(NamedTuple):
+    """What later questions need."""
 
-    curve: Curve
+    statistic: Statistic
     grid: Grid
-    power: np.ndarray
-    best_power: float
+    score: np.ndarray
+    best_score: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Periodogram(PlottableResult):
-    """The result of `lomb_scargle`.
+    """The result of `lomb_scargle` and of the other period searches.
 
     Attributes
     ----------
     frequency, power : ndarray
         The grid, in cycles per unit of time, and the power there.
     best_period, best_power : float
-        The highest peak. On an automatic grid it is polished, so it lies between grid points.
-    normalization : str
-        The scale of every power in the result.
+        The best peak. On an automatic grid it is polished, so it lies between grid points.
+    statistic, normalization : str
+        What every power in the result measures, and on which scale.
     n_points : int
         The rows used.
     """
@@ -49,133 +45,102 @@ class Periodogram(PlottableResult):
     power: Any
     best_period: Any
     best_power: Any
+    statistic: str
     normalization: str
     n_points: int
-    _fit: _Fit = field(repr=False)
+    _scan: _Scan = field(repr=False)
 
     _drawn_by = "timeseries.periodogram"
 
     def peaks(self, n: int = 5) -> Peaks:
-        """The ``n`` highest local maxima, or all if there are fewer."""
+        """The ``n`` best peaks, or all if there are fewer.
+
+        Their false-alarm probabilities are the analytic ones, or NaN if the statistic has none.
+        """
         n = whole_number("n", n)
-        curve, grid, power, _ = self._fit
+        statistic, grid, score, _ = self._scan
         if grid.given is not None and not grid.step:  # neighbours must be neighbours in frequency
             ascending, order = np.unique(grid.given, return_index=True)
-            grid, power = grid._replace(given=ascending), power[order]
-        frequency, top = highest_peaks(curve, grid, power, None, count=n)
+            grid, score = grid._replace(given=ascending), score[order]
+        frequency, top = statistic.peaks(grid, score, None, n)
+        log_chance = statistic.log_false_alarm(top, grid)
         return Peaks(
             with_unit(frequency, unit_of(self.frequency)),
             with_unit(period_of(frequency), unit_of(self.best_period)),
-            _normalised(top, self.normalization, curve, unit_of(self.power)),
-            np.exp(self._log_false_alarm(top)),
+            with_unit(statistic.reported(top), statistic.unit),
+            np.full(len(top), np.nan) if log_chance is None else np.exp(log_chance),
         )
 
-    def false_alarm_probability(self, power: Any = None) -> Any:
-        """The chance that white noise reaches ``power`` (by default the best) on this grid.
+    def false_alarm_probability(
+        self,
+        power: Any = None,
+        *,
+        method: str = "auto",
+        n_resamples: int = 999,
+        rng: Any = None,
+        workers: int | None = None,
+    ) -> Any:
+        """The chance that white noise gives so good a peak anywhere in this search.
 
-        This is Baluev's (2008) estimate for all frequencies up to the grid's highest. It errs on
-        the high side, and depends neither on the normalisation nor on the scale of the errors.
+        Parameters
+        ----------
+        power : array_like, optional
+            Heights on this periodogram's scale; by default that of the best peak.
+        method : {"auto", "analytic", "bootstrap"}
+            "analytic" is Baluev's bound for Gaussian noise and this very model, over all
+            frequencies up to the grid's highest. It errs on the high side. "bootstrap" repeats
+            the search, on this grid, with the values and their errors shuffled among the times of
+            their band. "auto" is the first if the statistic has it.
+        n_resamples : int
+            The bootstrap's searches. Its answer is never below ``1 / (n_resamples + 1)``.
+        rng : int or Generator, optional
+            The bootstrap's seed.
+        workers : int, optional
+            Threads; by default the cores that this process may use.
+
+        References
+        ----------
+        Baluev 2008, MNRAS 385, 1279; Baluev 2009, MNRAS 395, 1541.
         """
-        return np.exp(self.log_false_alarm_probability(power))
+        one_of("method", method, ("auto", "analytic", "bootstrap"))
+        statistic, grid, score = self._scan.statistic, self._scan.grid, self._score(power)
+        if method == "analytic":
+            return np.exp(self.log_false_alarm_probability(power))
+        if method == "auto" and (log_chance := statistic.log_false_alarm(score, grid)) is not None:
+            return np.exp(log_chance)
+        return shuffled_false_alarm(statistic, grid, score, n_resamples, rng, workers)
 
     def log_false_alarm_probability(self, power: Any = None) -> Any:
-        """The natural log of `false_alarm_probability`, which stays finite when that underflows."""
-        if power is None:
-            return self._log_false_alarm(self._fit.best_power)
-        power = inputs.setting("power", power, unit_of(self.power))
-        with np.errstate(divide="ignore"):
-            standard = NORMALIZATIONS[self.normalization].to_standard(power, _chi2(self._fit.curve))
-        if (power < 0).any() or (standard > 1).any():
+        """The natural log of the analytic probability, which stays finite when that underflows."""
+        log_chance = self._scan.statistic.log_false_alarm(self._score(power), self._scan.grid)
+        if log_chance is None:
             raise InputError(
-                f"power is outside the range of the {self.normalization!r} normalization; "
-                "give it on the scale of this periodogram"
+                f"method 'analytic' has no formula for {self.statistic}; "
+                "call false_alarm_probability(method='bootstrap')"
             )
-        return self._log_false_alarm(standard)
+        return log_chance
 
-    def _log_false_alarm(self, power: Any) -> Any:
-        return log_false_alarm(
-            power, self.n_points, self._fit.grid.highest * self._fit.curve.spread
-        )
+    def _score(self, power: Any) -> Any:
+        if power is None:
+            return self._scan.best_score
+        return self._scan.statistic.scored(inputs.setting("power", power, unit_of(self.power)))
 
     def _columns(self) -> dict[str, Any]:
         return {"frequency": self.frequency, "power": self.power}
 
 
-def lomb_scargle(
-    t: Any,
-    y: Any,
-    dy: Any = None,
-    *,
-    frequency: Any = None,
-    min_period: Any = None,
-    max_period: Any = None,
-    normalization: str = "standard",
-    nan_policy: NanPolicy = "raise",
-    workers: int | None = None,
-) -> Periodogram:
-    """The Lomb-Scargle periodogram, weighted and with a floating mean.
-
-    The power is the share of the variance that a sinusoid plus a constant explains, within 1e-8
-    of the exact least-squares value.
-
-    Parameters
-    ----------
-    t : array_like, Quantity or Time
-        Times in any order, at least four of them different.
-    y : array_like
-        Magnitudes, fluxes or velocities.
-    dy : array_like, optional
-        Their errors, above zero. By default all points weigh the same.
-    frequency : array_like, optional
-        Frequencies in cycles per unit of ``t``. Equal steps are much the fastest. By default a
-        regular grid is chosen from the sampling, with five samples a peak.
-    min_period, max_period : float, optional
-        Limits for that automatic grid, which may hold up to 1e8 frequencies.
-    normalization : {"standard", "model", "log", "psd"}
-        For a standard power ``p``: ``p``, ``p / (1 - p)``, ``-log(1 - p)``, or half the fall in χ².
-    nan_policy : {"raise", "omit"}
-        Whether a NaN or an infinity is an error, or drops its row.
-    workers : int, optional
-        Threads; by default the cores that this process may use.
-
-    Returns
-    -------
-    Periodogram
-
-    References
-    ----------
-    Zechmeister & Kürster 2009, A&A 496, 577; VanderPlas 2018, ApJS 236, 16.
-    """
-    one_of("normalization", normalization, NORMALIZATIONS)
-    times, values, errors = read_columns(t, y, dy)
-    search = read_search(frequency, min_period, max_period, times.unit)
-    rows = inputs.usable_rows(times, values, errors, nan_policy=nan_policy)
-    if errors is not None:
-        bad = (errors.values <= 0) & (True if rows.keep is None else rows.keep)
-        errors.refuse(bad, "is zero or negative", "mask such rows, or give them an error")
-    t = rows.take(times)
-    curve = make_curve(t, rows.take(values), rows.take(errors))
-    grid = search.grid_for(t, curve)
-
-    power = Spectrum(curve, grid, Scratch(), workers, "Periodogram").between(0, grid.size)
-    best, top = highest_peaks(curve, grid, power, workers)
-    frequency = grid.at(np.arange(grid.size)) if grid.given is None else grid.given
-    unit = unit_power(values.unit, 2) if normalization == "psd" and errors is None else None
+def make_periodogram(statistic: Statistic, grid: Grid, workers: int | None) -> Periodogram:
+    """Search the grid."""
+    score = statistic.spectrum(grid, workers, "Periodogram")
+    best, top = statistic.peaks(grid, score, workers)
+    unit = statistic.sample.clock.unit
     return Periodogram(
-        frequency=with_unit(frequency, unit_power(times.unit, -1)),
-        power=_normalised(power, normalization, curve, unit),
-        best_period=with_unit(period_of(best)[0], times.unit),
-        best_power=_normalised(top[0], normalization, curve, unit),
-        normalization=normalization,
-        n_points=len(t),
-        _fit=_Fit(curve, grid, power, top[0]),
+        frequency=with_unit(grid.as_given(grid.frequencies()), unit_power(unit, -1)),
+        power=with_unit(grid.as_given(statistic.reported(score)), statistic.unit),
+        best_period=with_unit(period_of(best)[0], unit),
+        best_power=with_unit(statistic.reported(top[0]), statistic.unit),
+        statistic=statistic.name,
+        normalization=statistic.normalization,
+        n_points=len(statistic.sample.t),
+        _scan=_Scan(statistic, grid, score, top[0]),
     )
-
-
-def _normalised(power: Any, normalization: str, curve: Curve, unit: Unit | None) -> Any:
-    with np.errstate(divide="ignore"):  # a perfect fit is infinite on two of the scales
-        return with_unit(NORMALIZATIONS[normalization].from_standard(power, _chi2(curve)), unit)
-
-
-def _chi2(curve: Curve) -> float:
-    return curve.chi * curve.chi

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastastro.timeseries.periodogram import lomb_scargle
+from fastastro.timeseries.sinusoids import lomb_scargle
 
 
 def warm() -> None:

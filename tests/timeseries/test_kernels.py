@@ -122,7 +122,7 @@ def test_any_grid_gives_the_least_squares_power(grid, points):
     assert_array_equal(result.frequency, frequency)
     assert_allclose(result.power[::20], naive.power(*data, frequency[::20]), rtol=0, atol=1e-8)
     regular = grid in ("linspace", "arange", "descending", "coarse", "narrow")
-    assert bool(result._fit.grid.step) == regular
+    assert bool(result._scan.grid.step) == regular
 
 
 NEAR = 10.0 ** -np.arange(2, 14, 2)

@@ -13,8 +13,8 @@ from fastastro._kernels.simd.phase import versine_and_sine
 
 _WELL_POSED = 1e-4  # the determinant above which the normal equations lose nothing that matters
 _ROUNDINGS = 2.0  # a column within this many rounding errors of a constant is a constant
-_SCAN, _PARABOLAS = 8, 4  # samples on each side of a peak, and the rounds that follow
-POLISH_FITS = 2 * _SCAN + 1 + 3 * _PARABOLAS
+SCAN, PARABOLAS = 8, 4  # samples on each side of a peak, and the rounds that follow
+POLISH_FITS = 2 * SCAN + 1 + 3 * PARABOLAS
 
 
 class Axes(NamedTuple):
@@ -122,10 +122,10 @@ def polish(
     for index in range(len(frequency)):
         start = frequency[index]
         low, high = max(start - step, lowest), min(start + step, highest)
-        peak, reach = (start, -1.0), step / _SCAN
-        for sample in range(-_SCAN, _SCAN + 1):
+        peak, reach = (start, -1.0), step / SCAN
+        for sample in range(-SCAN, SCAN + 1):
             peak = _higher(curve, peak, min(max(start + sample * reach, low), high))
-        for _ in range(_PARABOLAS):
+        for _ in range(PARABOLAS):
             reach /= 3
             best, top = peak
             below, above = power_at(curve, best - reach), power_at(curve, best + reach)

@@ -1,0 +1,63 @@
+"""What a `Periodogram` needs to know about the statistic that it holds."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from fastastro._core.units import Unit
+from fastastro.timeseries.grids import Grid
+from fastastro.timeseries.peaks import SAMPLED_SHARE, polished, top_peaks
+from fastastro.timeseries.sample import Sample
+
+
+class Statistic(ABC):
+    """A measure of how well each frequency suits one sample.
+
+    Its *score* is zero or more, and higher at a better frequency. Peaks and false alarms are
+    judged by the score; the user sees the *power*, which `reported` makes of it.
+    """
+
+    name = "power"  # on the axis of a figure
+    normalization = "standard"
+    unit: Unit | None = None  # of the power
+    nterms = 1  # the harmonics that `Periodogram.fit` takes by default
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+
+    @abstractmethod
+    def of(self, sample: Sample) -> "Statistic":
+        """The same statistic of a sample that has other values at the same times."""
+
+    @abstractmethod
+    def at(self, frequency: np.ndarray, workers: int | None, stage: str = "") -> np.ndarray:
+        """The score at any frequencies, given as a contiguous column."""
+
+    def spectrum(self, grid: Grid, workers: int | None, stage: str = "") -> np.ndarray:
+        """The score over a whole grid. A named ``stage`` reports its progress."""
+        return self.at(grid.frequencies(), workers, stage)
+
+    def peaks(
+        self, grid: Grid, score: np.ndarray, workers: int | None, count: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The frequency and score of the highest peaks, polished if the grid is automatic."""
+
+        def polish(frequency: np.ndarray, top: np.ndarray) -> None:
+            frequency[:], top[:] = polished(lambda f: self.at(f, workers), grid, frequency)
+
+        # A sample misses only a share of the height above the floor, which may itself be high.
+        floor = score.min() / (score.max() or 1)
+        return top_peaks(polish, grid, score, count, SAMPLED_SHARE + (1 - SAMPLED_SHARE) * floor)
+
+    def log_false_alarm(self, score: Any, grid: Grid) -> Any:
+        """The log of the chance that noise reaches ``score``; None if no formula gives it."""
+        return None
+
+    def reported(self, score: Any) -> Any:
+        """The power for a score."""
+        return score
+
+    def scored(self, power: np.ndarray) -> np.ndarray:
+        """The score for a power that the user gave. An impossible one raises an `InputError`."""
+        return power
