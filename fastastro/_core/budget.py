@@ -10,6 +10,8 @@ from typing import Any
 
 from fastastro._core.parallel import measuring_progress, run_chunks, spans
 
+_MOST_PIECES = 64  # of one chunk's rest, so that the list of chunks grows with the work done
+
 
 def sum_in_rounds(
     task: Callable[[int, int], tuple[int, Any]],
@@ -45,6 +47,6 @@ def sum_in_rounds(
         chunks = [
             (done + start, done + stop)
             for (first, last), done in zip(chunks, reached)
-            for start, stop in spans(last - done, done - first)
+            for start, stop in spans(last - done, max(done - first, (last - done) // _MOST_PIECES))
         ]
     return total

@@ -183,14 +183,24 @@ def _pair_sums(
 ) -> np.ndarray:
     """The weight of the ordered pairs within each radius."""
     tree = build_tree(points, workers)
-    bins = _bins(radii, n_usable[tree.order])
+    bins, n_parts = _bins(radii, n_usable[tree.order]), _parts_a_center(correction, len(points))
 
     def sum_from(first: int, last: int) -> tuple[int, np.ndarray]:
         near, sums = np.empty((len(correction.outline.x), 4)), np.zeros(len(radii) + 1)
-        return sum_pairs(tree, bins, correction, near, sums, first, last), sums
+        return sum_pairs(tree, bins, correction, near, sums, n_parts, first, last), sums
 
-    size = max(512, len(points) // 256)
-    return np.cumsum(sum_in_rounds(sum_from, len(points), size, workers, "Counting pairs")[:-1])
+    n_items = len(points) * n_parts
+    size = max(512, n_items // 256)
+    return np.cumsum(sum_in_rounds(sum_from, n_items, size, workers, "Counting pairs")[:-1])
+
+
+def _parts_a_center(correction: Correction, n_points: int) -> int:
+    """Shifting a polygon is so dear that one centre's pairs alone could hold up Ctrl-C."""
+    if correction.kind != pairs.SHIFTED_POLYGON:
+        return 1
+    edges_above_a_point = correction.segments.width.sum() / correction.width
+    steps_a_pair = len(correction.segments.x) * edges_above_a_point
+    return 1 + int(n_points * steps_a_pair / pairs.BUDGET)
 
 
 def _bins(radii: np.ndarray, n_usable: np.ndarray) -> Bins:

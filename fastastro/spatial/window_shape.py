@@ -110,5 +110,6 @@ class Shape:
             lambda bearing: shift_that_clears(segments, perimeter, bearing, safe, longest),
             _BEARINGS.tolist(),
             workers,
+            "Measuring the window",
         )
         return min(shifts) / _SEARCH_MARGIN

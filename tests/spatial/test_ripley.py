@@ -196,3 +196,14 @@ def test_the_plot_is_l_less_r_in_order_of_radius():
     assert_allclose(ax.lines[0].get_ydata(), result.l.value[::-1] - [1, 2])
     assert ax.get_xlabel() == "radius r [pc]"
     plt.close(ax.figure)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("n_parts", [2, 7, 150])
+def test_cutting_a_center_s_neighbours_into_parts_loses_no_pair(monkeypatch, n_parts):
+    window = fa.Polygon([(-1, -1), (3, -1), (-1, 4)])
+    points = np.random.default_rng(0).random((100, 2))
+    whole = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
+    monkeypatch.setattr("fastastro.spatial.ripley._parts_a_center", lambda *_: n_parts)
+    cut = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
+    np.testing.assert_allclose(cut.k, whole.k, rtol=1e-13)

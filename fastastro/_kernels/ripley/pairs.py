@@ -16,7 +16,7 @@ UNWEIGHTED, CIRCLE, SHIFTED_RECTANGLE, SHIFTED_POLYGON = range(4)
 
 _BATCH = 512
 _ROOM = _BATCH + LEAF_SIZE + WIDE
-_BUDGET = 15_000_000  # pairs, nodes and vectors of edges: about 50 ms
+BUDGET = 15_000_000  # pairs, nodes and vectors of edges: about 50 ms
 
 
 class Correction(NamedTuple):
@@ -60,11 +60,13 @@ def sum_pairs(
     correction: Correction,
     near: np.ndarray,
     sums: np.ndarray,
+    n_parts: int,
     first: int,
     last: int,
 ) -> int:
-    """Add centres' pairs to ``sums``, as far as the budget goes; give the first centre not done.
+    """Add items' pairs to ``sums``, as far as the budget goes; give the first item not done.
 
+    An item is a centre with its neighbours in one of ``n_parts`` equal runs of positions.
     The running total of ``sums`` is the weight of ordered pairs within each radius. ``near`` is
     scratch, four numbers an edge.
     """
@@ -76,8 +78,10 @@ def sum_pairs(
         simd.stack_array(_ROOM, np.float64),
     )
     symmetric = correction.kind >= SHIFTED_RECTANGLE  # then one of each two ordered pairs will do
-    steps = 0
-    for center in range(first, last):
+    steps, run = 0, (len(tree.order) + n_parts - 1) // n_parts
+    for item in range(first, last):
+        center, part = divmod(item, n_parts)
+        among = max(part * run, center if symmetric else 0), (part + 1) * run
         n_usable = bins.n_usable[center]
         if not n_usable:
             continue
@@ -88,13 +92,13 @@ def sum_pairs(
             steps += len(near) // LANES + 8 * n_near
         stack[0], depth = 0, 1
         while depth:
-            depth, count = _collect(tree, center, symmetric, reach, stack, depth, batch)
+            depth, count = _collect(tree, center, among, reach, stack, depth, batch)
             steps += MAX_DEPTH + count + _weigh(correction, near[:n_near], turn, batch, count)
             _tally(bins, batch, count, sums)
             if correction.kind == UNWEIGHTED:
                 sums[n_usable] -= count
-        if steps > _BUDGET:
-            return center + 1
+        if steps > BUDGET:
+            return item + 1
     return last
 
 
@@ -102,7 +106,7 @@ def sum_pairs(
 def _collect(
     tree: Tree,
     center: int,
-    later_only: bool,
+    among: tuple[int, int],
     reach: float,
     stack: np.ndarray,
     depth: int,
@@ -110,14 +114,15 @@ def _collect(
 ) -> tuple[int, int]:
     """Walk on until the batch is full; give the depth of the stack and the number of neighbours."""
     x, y = tree.coordinates[0, center], tree.coordinates[1, center]
-    earliest = center if later_only else 0
+    earliest, end = among
     count = 0
     while depth and count < _BATCH:
         depth -= 1
         node = stack[depth]
         gap_x = max(tree.low[node, 0] - x, x - tree.high[node, 0], 0.0)
         gap_y = max(tree.low[node, 1] - y, y - tree.high[node, 1], 0.0)
-        if gap_x * gap_x + gap_y * gap_y > reach or tree.stop[node] <= earliest:
+        outside = tree.stop[node] <= earliest or tree.start[node] >= end
+        if gap_x * gap_x + gap_y * gap_y > reach or outside:
             continue
         if tree.left[node]:
             stack[depth], stack[depth + 1] = tree.right[node], tree.left[node]
@@ -127,7 +132,8 @@ def _collect(
             dx = simd.load(tree.coordinates, start) - x
             dy = simd.load(tree.coordinates, tree.coordinates.shape[1] + start) - y
             positions = simd.lane_numbers(np.int64) + start
-            close = (dx * dx + dy * dy <= reach) & (positions >= earliest) & (positions != center)
+            wanted = (positions >= earliest) & (positions < end) & (positions != center)
+            close = (dx * dx + dy * dy <= reach) & wanted
             simd.store(batch.dx, count, compress(dx, close))
             simd.store(batch.dy, count, compress(dy, close))
             count += simd.count(close)
