@@ -32,7 +32,9 @@ def draw_correlation(result: "CorrelationFunction", ax: "Axes") -> None:
         ax.set_yscale("log")
     else:
         if logarithmic and (xi < 0).any():  # the axis is linear as far as the negative values go
-            ax.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(-np.nanmin(xi))))
+            linear_to = 10 ** np.ceil(np.log10(-np.nanmin(xi)))
+            if np.nanmax(xi) > linear_to:
+                ax.set_yscale("symlog", linthresh=linear_to)
         ax.axhline(0, color="0.7", linewidth=0.8)
     ax.plot(middles, xi, marker="o", markersize=4)
     ax.set_ylabel("w(θ)" if result.angular else "ξ(r)")

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.spatial.distance import cdist, pdist
@@ -144,3 +147,9 @@ def test_2dflens_clusters_and_its_randoms_do_not(data):
 def test_bad_input(options, message):
     with pytest.raises(fa.InputError, match=message):
         fa.two_point([[0, 0], [1, 1]], [0, 1], **options)
+
+
+@pytest.mark.parametrize(("xi", "scale"), [([-1.3, 0.4, 0], "linear"), ([90, 2, -0.01], "symlog")])
+def test_negative_values_are_drawn_on_an_axis_with_round_ticks(xi, scale):
+    result = fa.two_point([(0, 0), (1, 1)], [0.1, 1, 10, 100], boxsize=200)
+    assert replace(result, xi=np.array(xi)).plot(Figure().subplots()).get_yscale() == scale
