@@ -44,7 +44,8 @@ def without_unit(values: Any) -> Any:
 
 def convert(name: str, values: np.ndarray, unit: Unit | None, target: Unit | None) -> np.ndarray:
     """``values``, given in ``unit``, in the unit of the data. Plain numbers already are."""
-    if unit is None or unit == target or (target is None and unit == ""):
+    # Catalogs label the error of an AB magnitude as one too, though it is a difference.
+    if unit is None or target in (unit, difference_unit(unit)) or (target is None and unit == ""):
         return values
     if target is None:
         raise InputError(

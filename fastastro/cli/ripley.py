@@ -59,5 +59,7 @@ def _window(rectangle: str | None, polygon: Path | None, names: list[str]) -> An
     if rectangle is not None and polygon is None:
         return np.reshape(options.split_numbers("--window", rectangle, (4,)), (2, 2))
     if polygon is not None and rectangle is None:
-        return fa.Polygon(Sample(polygon, names).points(names))
+        vertices = Sample(polygon, names).points(names)
+        with naming_columns({}):
+            return fa.Polygon(vertices)
     raise fa.InputError("give the region that was searched, as either --window or --polygon")

@@ -50,11 +50,7 @@ class Sample:
             )
         from astropy.table import Table
 
-        return Table(
-            [self.numbers(name) for name in names],
-            names=list(map(str, range(len(names)))),
-            copy=False,
-        )
+        return Table(axes, names=list(map(str, range(len(axes)))), copy=False)
 
     def counts(self) -> dict[str, int]:
         """The rows used and dropped, for the summary."""

@@ -22,7 +22,7 @@ def print_summary(facts: Mapping[str, Any], columns: Mapping[str, Any], as_json:
         return
     width = max(map(len, facts))
     for name, value in facts.items():
-        print(f"{name:<{width}}  {_text(_plain(value))} {_unit(value) or ''}".rstrip())
+        print(f"{name:<{width}}  {_text(value)} {_unit(value) or ''}".rstrip())
     if any(map(len, columns.values())):
         print()
         print_columns(columns)
@@ -32,7 +32,7 @@ def print_columns(columns: Mapping[str, Any], align: str = ">", digits: int = 8)
     """Print the first rows of a table."""
     cells = [
         [f"{name} [{_unit(values)}]" if _unit(values) else name]
-        + [_text(value, digits) for value in _plain(values[:_MOST_ROWS])]
+        + [_text(value, digits) for value in values[:_MOST_ROWS]]
         for name, values in columns.items()
     ]
     widths = [max(map(len, column)) for column in cells]
@@ -53,11 +53,14 @@ def _unit(value: Any) -> str:
     return "" if unit is None else str(unit)
 
 
+def _built_in(value: Any) -> Any:
+    value = without_unit(value)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
 def _plain(value: Any) -> Any:
     """``value`` in JSON's types, with null for what is not finite."""
-    value = without_unit(value)
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+    value = _built_in(value)
     if isinstance(value, Mapping):
         return {name: _plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
@@ -66,10 +69,11 @@ def _plain(value: Any) -> Any:
 
 
 def _text(value: Any, digits: int = 8) -> str:
+    value = _built_in(value)
     if isinstance(value, dict):
         return ", ".join(f"{name}: {_text(item)}" for name, item in value.items())
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"({', '.join(map(_text, value))})"
     if isinstance(value, float):
-        return f"{value:.{digits}g}"
+        return "-" if math.isnan(value) else f"{value:.{digits}g}"
     return "-" if value is None else one_line(value)

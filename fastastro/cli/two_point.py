@@ -43,6 +43,8 @@ def two_point(
     """
     files = Files(output, plot, overwrite, [table, randoms])
     names = position_columns(options.split_names(columns), ra, dec, boxsize)
+    if len(names) not in (2, 3):
+        raise fa.InputError(f"--columns takes two or three names, as in x,y,z; got {len(names)}")
     edges = _edges(min_separation, max_separation, bins, linear)
     if randoms is None and (boxsize is None or random_weight):
         raise fa.InputError("give --randoms that fill the survey, or only --boxsize for a box")

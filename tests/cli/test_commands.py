@@ -164,3 +164,14 @@ def test_the_demo_recovers_what_it_put_in(fastastro):
         assert recovered == pytest.approx(put_in, rel=tolerance)
     assert Path("fastastro-demo.png").stat().st_size > 50_000
     assert "Kaplan-Meier" in fastastro("demo")
+
+
+def test_an_open_interval_is_printed_as_infinite(fastastro, tmp_path):
+    (tmp_path / "a.csv").write_text("x,limit\n1,1\n2,0\n3,1\n4,0\n")
+    assert "(-inf, " in fastastro("kaplan-meier a.csv --column x --upper-limit limit")
+
+
+def test_a_polygon_s_rows_are_counted_from_one(fastastro, tmp_path):
+    (tmp_path / "bow.csv").write_text("x,y\n0,0\n1,1\n1,0\n0,1\n")
+    *_, error = fastastro.run("ripley bow.csv --columns x,y --polygon bow.csv --max-radius 1")
+    assert "from row 1 and row 3" in error

@@ -171,3 +171,7 @@ def test_a_box_in_another_unit_is_refused_but_a_spill_is_wrapped():
     assert into_box("p", np.array([[-20.0], [720.0]]), sides).tolist() == [[680], [20]]
     with pytest.raises(InputError, match="well beyond boxsize"):
         into_box("p", np.array([[0.0], [1000.0]]), sides)
+
+
+def test_an_error_labelled_as_an_ab_magnitude_is_a_difference():
+    assert inputs.numbers("dy", [0.1] * u.ABmag).to(u.mag).values.tolist() == [0.1]
