@@ -1,4 +1,4 @@
-"""Periodograms: one short curve, a survey of them, and one long curve."""
+"""Periodograms: one short curve, a survey of them, one long curve, harmonics and bands."""
 
 import numpy as np
 from numpy.testing import assert_allclose
@@ -10,6 +10,7 @@ from fastastro._core.parallel import thread_count
 STEP = 1e-4
 # In the survey, nifty-ls does every tenth curve, and SciPy every 2,000th frequency of all curves.
 NIFTY_STRIDE, SCIPY_STRIDE = 10, 2000
+MULTIBAND_STRIDE = 50  # astropy fits one frequency at a time
 
 
 def grid(size):
@@ -24,16 +25,21 @@ def one_curve(points, frequencies):
     return make
 
 
+def six_bands(scale):
+    inputs = one_curve(300, 100_000)(scale)
+    return {**inputs, "bands": np.random.default_rng(3).integers(6, size=len(inputs["t"]))}
+
+
 def survey(scale):
     ids, t, y, dy, _ = fa.simulate.light_curves(1000 * scale, rng=2)
     return {"ids": ids, "t": t, "y": y, "dy": dy, "frequency": grid(100_000)}
 
 
-def nifty_power(t, y, dy, frequency, threads):
+def nifty_power(t, y, dy, frequency, threads, nterms=1):
     import nifty_ls
 
     # Its fastest setting that is within 1e-8, as ours is.
-    options = {"nthreads": threads, "finufft_kwargs": {"eps": 1e-8}}
+    options = {"nterms": nterms, "nthreads": threads, "finufft_kwargs": {"eps": 1e-8}}
     limits = {"fmin": frequency[0], "fmax": frequency[-1], "Nf": len(frequency)}
     return nifty_ls.lombscargle(t, y, dy, **limits, **options).power
 
@@ -42,11 +48,16 @@ def same_power(stride=1, tolerance=1e-8):
     return lambda ours, theirs: assert_allclose(ours.power[::stride], theirs, 0, tolerance)
 
 
-def nifty(threads, target):
+def nifty(threads, target, nterms=1):
     def prepare(inputs):
-        return lambda: nifty_power(**inputs, threads=threads)
+        return lambda: nifty_power(**inputs, threads=threads, nterms=nterms)
 
-    return Peer("nifty-ls", prepare, same_power(tolerance=2e-8), target)
+    def agree(ours, theirs):
+        # Below a few cycles over the baseline, harmonics are too alike for its normal equations.
+        first = 0 if nterms == 1 else 10
+        assert_allclose(ours.power[first:], theirs[first:], rtol=0, atol=2e-8)
+
+    return Peer("nifty-ls", prepare, agree, target)
 
 
 def scipy_power(t, y, dy, frequency):
@@ -68,6 +79,13 @@ def astropy_fast(inputs):
 
     t, y, dy, frequency = inputs.values()
     return lambda: LombScargle(t, y, dy).power(frequency, "standard", "fast", True)
+
+
+def astropy_multiband(inputs):
+    from astropy.timeseries import LombScargleMultiband
+
+    t, y, dy, frequency, bands = inputs.values()
+    return lambda: LombScargleMultiband(t, y, bands, dy).power(frequency[::MULTIBAND_STRIDE])
 
 
 def each_curve(inputs):
@@ -126,5 +144,27 @@ WORKLOADS = [
         one_curve(100_000, 1_000_000),
         lambda inputs: fa.lomb_scargle(**inputs),
         (nifty(thread_count(None), target=1.5), ASTROPY, scipy_reference(20_000)),
+    ),
+    Workload(
+        "L4",
+        "Periodogram of 300 points at 10⁵ frequencies with three harmonics, one thread",
+        one_curve(300, 100_000),
+        lambda inputs: fa.lomb_scargle(**inputs, nterms=3, workers=1),
+        (nifty(1, target=8, nterms=3),),
+    ),
+    Workload(
+        "L5",
+        "Periodogram of 300 points in six bands at 10⁵ frequencies, one thread",
+        six_bands,
+        lambda inputs: fa.lomb_scargle(**inputs, workers=1),
+        (
+            Peer(
+                "astropy",
+                astropy_multiband,
+                same_power(MULTIBAND_STRIDE),
+                target=500,
+                share=1 / MULTIBAND_STRIDE,
+            ),
+        ),
     ),
 ]

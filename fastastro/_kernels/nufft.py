@@ -26,7 +26,7 @@ from fastastro._kernels.jit import helper
 from fastastro._kernels.simd import LANES
 
 ERROR = 2e-10
-TILE = 1024  # the most points that one `Footprints` holds
+TILE = 1024  # the most points that are placed at a time
 REACH = 8  # cells on each side of the nearest one
 _WIDTH = 2 * REACH + 1
 _TRUSTED = 25 / 32  # the share of a transform's outputs that are within ERROR
@@ -83,14 +83,25 @@ def _kernel_table() -> np.ndarray:
     return table.ravel()
 
 
-def make_footprints() -> Footprints:
-    """For Python: room for one tile."""
-    return Footprints(np.zeros(TILE, np.int64), simd.aligned_zeros(TILE * _WINDOW))
+def make_footprints(tiles: int = 1) -> Footprints:
+    """For Python: room for so many tiles."""
+    return Footprints(np.zeros(tiles * TILE, np.int64), simd.aligned_zeros(tiles * TILE * _WINDOW))
+
+
+@helper(inline=True)
+def footprints_from(footprints: Footprints, point: int) -> Footprints:
+    """The footprints from this point on."""
+    return Footprints(footprints.first[point:], footprints.values[point * _WINDOW :])
+
+
+def grid_size(plan: Plan) -> int:
+    """For Python: the cells of one sum, and room to run over the end."""
+    return plan.cells + _WINDOW
 
 
 def make_grid(plan: Plan) -> Terms:
-    """For Python: the cells of one sum, zero between transforms, and room to run over the end."""
-    return Terms(*simd.aligned_zeros((2, plan.cells + _WINDOW)))
+    """For Python: the cells of one sum, zero between transforms."""
+    return Terms(*simd.aligned_zeros((2, grid_size(plan))))
 
 
 def make_sums(plan: Plan) -> np.ndarray:

@@ -53,11 +53,16 @@ def is_scalar(data: Any) -> bool:
     return isinstance(data, Real) or getattr(data, "shape", None) == ()
 
 
+def check_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray) -> None:
+    """Raise a `CurveError` if no period can be sought in these points."""
+    if problem := kernels.diagnose(t, y, dy):
+        raise CurveError(*_PROBLEMS[problem])
+
+
 def make_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray | None) -> Curve:
     """The standardised curve, which shares no memory with the input."""
     dy = np.ones(len(t)) if dy is None else dy
-    if problem := kernels.diagnose(t, y, dy):
-        raise CurveError(*_PROBLEMS[problem])
+    check_curve(t, y, dy)
     arrays = np.zeros((3, len(t) + -len(t) % LANES))
     curve = Curve(*arrays, *kernels.standardise(t, y, dy, arrays))
     if not (math.isfinite(curve.signal[0]) and 0 < curve.spread < math.inf):

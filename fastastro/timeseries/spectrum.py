@@ -20,10 +20,10 @@ from fastastro._kernels.simd import LANES
 from fastastro.timeseries.grids import Grid
 
 # Rough costs in nanoseconds. They size the transforms and the chunks, whatever the machine.
-_CHUNK_COST = 4e6
+CHUNK_COST = 4e6
 _DIRECT_POINT_COST = 2
-_SPREAD_COST, _PLACE_COST = 22, 48
-_ROW_COSTS = {4**2: 25, 4**3: 17, 4**4: 18, 4**5: 20, 4**6: 29, 4**7: 33, 4**8: 54, 4**9: 78}
+SPREAD_COST, PLACE_COST = 22, 48
+ROW_COSTS = {4**2: 25, 4**3: 17, 4**4: 18, 4**5: 20, 4**6: 29, 4**7: 33, 4**8: 54, 4**9: 78}
 _MOST_KEPT_ROWS = 4**6
 _PART = 2**19  # the most points that one call of a kernel spreads
 
@@ -84,7 +84,7 @@ class Spectrum:
             sure_from = regular_power(last_part, first, abs(step), work, power[slice(*span)])
             return sure_from and min(span[0] + sure_from, size)
 
-        blocks = int(_CHUNK_COST / _block_cost(len(self.curve.t), rows)) + 1
+        blocks = int(CHUNK_COST / _block_cost(len(self.curve.t), rows)) + 1
         chunks = spans(len(power), blocks * nufft.block_size(rows))
         if sure_from := max(run_chunks(fill, chunks, self.workers, self.stage)):
             unsure = np.flatnonzero(power[:sure_from] < 0)
@@ -104,16 +104,16 @@ def _parts(curve: Curve) -> list[Curve]:
 
 def direct_spans(curve: Curve, count: int, fits_each: int = 1) -> list[tuple[int, int]]:
     """Chunks of ``count`` items that each take ``fits_each`` direct fits."""
-    return spans(count, int(_CHUNK_COST / (fits_each * _direct_cost(len(curve.t)))) + 1)
+    return spans(count, int(CHUNK_COST / (fits_each * _direct_cost(len(curve.t)))) + 1)
 
 
 @lru_cache(maxsize=1024)
 def _cheapest_method(points: int, size: int, regular: bool) -> tuple[int, float]:
     """The rows of the best transform, or 0 for direct sums, and the cost in nanoseconds."""
     costs = {0: size * _direct_cost(points)}
-    for rows in _ROW_COSTS if regular else ():
+    for rows in ROW_COSTS if regular else ():
         blocks = -(-size // nufft.block_size(rows))
-        costs[rows] = blocks * _block_cost(points, rows) + points * _PLACE_COST
+        costs[rows] = blocks * _block_cost(points, rows) + points * PLACE_COST
     return min(costs.items(), key=lambda method: method[1])
 
 
@@ -122,4 +122,4 @@ def _direct_cost(points: int) -> float:
 
 
 def _block_cost(points: int, rows: int) -> float:
-    return points * (_SPREAD_COST + _PLACE_COST * (points > nufft.TILE)) + rows * _ROW_COSTS[rows]
+    return points * (SPREAD_COST + PLACE_COST * (points > nufft.TILE)) + rows * ROW_COSTS[rows]

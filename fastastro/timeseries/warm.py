@@ -10,3 +10,4 @@ def warm() -> None:
     t = np.sqrt(np.arange(20.0))
     lomb_scargle(t, np.sin(t))
     lomb_scargle(t, np.sin(t), frequency=[0.1, 0.2, 0.5])
+    lomb_scargle(t, np.sin(t), nterms=2)

@@ -1,0 +1,106 @@
+"""The normal equations of a fit with harmonics and bands, solved for one frequency a lane.
+
+All points share a constant and ``nterms`` harmonics. With bands, each also has `OWN` columns of
+its own (a constant, a cosine and a sine), held towards zero by a ridge (VanderPlas & Ivezić 2015).
+Bands do not couple to each other, so each is eliminated by itself and the cost is linear in them.
+
+Seen from one band, the columns are its own, the shared ones, and last the values. Only the lower
+triangle is used.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._kernels import simd
+from fastastro._kernels.jit import helper
+from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro._kernels.simd import LANES
+
+OWN = 3
+WIDE = 4 * LANES  # several registers at a time hide the divisions and the loops' bookkeeping
+
+
+class Model(NamedTuple):
+    """A curve sorted by band, each band centred on its own mean and padded to whole vectors."""
+
+    curve: Curve
+    starts: np.ndarray  # of each band, and the end of the last
+    weights: np.ndarray  # each band's total
+    nterms: int
+    ridge: float
+
+
+class System(NamedTuple):
+    """Scratch for `WIDE` frequencies."""
+
+    matrix: np.ndarray  # [column, row, lane]: every band's own columns, then the shared ones
+    bands: int  # those with columns of their own, which a lone band does not need
+    size: int  # the columns that one band sees
+
+
+def make_system(nterms: int, bands: int) -> System:
+    """For Python: room for the equations."""
+    bands, size = bands if bands > 1 else 0, OWN + 2 * nterms + 2
+    return System(simd.aligned_zeros((OWN * bands + size - OWN) * size * WIDE), bands, size)
+
+
+@helper(inline=True)
+def column_start(system: System, band: int, column: int) -> int:
+    """Where a column begins in the matrix."""
+    stored = OWN * band + column if column < OWN else OWN * system.bands + column - OWN
+    return stored * system.size * WIDE
+
+
+@helper(inline=True)
+def entry(system: System, start: int, row: int) -> Any:
+    """One row of the column that begins at ``start``."""
+    return simd.load(system.matrix, start + row * WIDE, WIDE)
+
+
+@helper(inline=True)
+def explained(system: System) -> Any:
+    """After `eliminate`: the fall in χ², which the last corner has gathered from zero."""
+    last = system.size - 1
+    return simd.minimum(abs(entry(system, column_start(system, 0, last), last)), 1.0)
+
+
+@helper(fastmath=("contract",))
+def eliminate(system: System, ridge: float) -> Any:
+    """Factor the matrix in place as L D Lᵀ, and return the least pivot."""
+    least = simd.splat(1.0, WIDE)
+    for band in range(system.bands + 1):
+        is_own = band < system.bands
+        for column in range(0 if is_own else OWN, OWN if is_own else system.size - 1):
+            source = column_start(system, band, column)
+            pivot = entry(system, source, column) + (ridge if is_own else 0.0)
+            least, inverse = simd.minimum(pivot, least), 1.0 / pivot
+            for later in range(column + 1, system.size):
+                factor = entry(system, source, later) * inverse
+                target = column_start(system, band, later)
+                for row in range(later, system.size):
+                    left = entry(system, target, row) - factor * entry(system, source, row)
+                    simd.store(system.matrix, target + row * WIDE, left)
+                simd.store(system.matrix, source + later * WIDE, factor)
+    return least
+
+
+@helper(fastmath=("contract",))
+def substitute(system: System, band: int, first: int, stop: int) -> None:
+    """After `eliminate`, leave the coefficients of these columns in their last row.
+
+    The shared columns must come before any band's own.
+    """
+    last = system.size - 1
+    for column in range(stop - 1, first - 1, -1):
+        start = column_start(system, band, column)
+        value = entry(system, start, last)
+        for later in range(last - 1, column, -1):
+            value = value - entry(system, start, later) * coefficient(system, band, later)
+        simd.store(system.matrix, start + last * WIDE, value)
+
+
+@helper(inline=True)
+def coefficient(system: System, band: int, column: int) -> Any:
+    """After `substitute`: the fitted coefficient of a column."""
+    return entry(system, column_start(system, band, column), system.size - 1)

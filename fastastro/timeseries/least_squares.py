@@ -1,0 +1,90 @@
+"""The statistics of `lomb_scargle`, whose score is the share of the variance that a fit explains."""
+
+from typing import Any
+
+import numpy as np
+
+from fastastro._core.errors import InputError
+from fastastro._core.units import unit_power
+from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro.timeseries.curves import make_curve
+from fastastro.timeseries.false_alarm import log_false_alarm
+from fastastro.timeseries.grids import Grid
+from fastastro.timeseries.harmonics import HarmonicSpectrum, make_model
+from fastastro.timeseries.normalization import NORMALIZATIONS
+from fastastro.timeseries.peaks import highest_peaks
+from fastastro.timeseries.sample import Sample
+from fastastro.timeseries.spectrum import Scratch, Spectrum
+from fastastro.timeseries.statistic import Statistic
+
+
+class _LeastSquares(Statistic):
+    """What the two share: the normalisations, and spectra that take any grid."""
+
+    curve: Curve
+
+    def __init__(self, sample: Sample, nterms: int, normalization: str) -> None:
+        super().__init__(sample)
+        self.nterms, self.normalization = nterms, normalization
+        if normalization == "psd" and sample.dy is None:
+            self.unit = unit_power(sample.unit, 2)
+
+    def of(self, sample: Sample) -> Statistic:
+        return type(self)(sample, self.nterms, self.normalization)
+
+    def at(self, frequency: np.ndarray, workers: int | None, stage: str = "") -> np.ndarray:
+        grid = Grid(frequency.min(), frequency.max(), len(frequency), 0.0, frequency)
+        return self.spectrum(grid, workers, stage)
+
+    def reported(self, score: Any) -> Any:
+        with np.errstate(divide="ignore"):  # a perfect fit is infinite on two of the scales
+            return NORMALIZATIONS[self.normalization].from_standard(score, self._chi2)
+
+    def scored(self, power: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            score = NORMALIZATIONS[self.normalization].to_standard(power, self._chi2)
+        if (power < 0).any() or (score > 1).any():
+            raise InputError(
+                f"power is outside the range of the {self.normalization!r} normalization; "
+                "give it on the scale of this periodogram"
+            )
+        return score
+
+    @property
+    def _chi2(self) -> float:
+        return self.curve.chi * self.curve.chi
+
+
+class Sinusoid(_LeastSquares):
+    """One harmonic in one band."""
+
+    def __init__(self, sample: Sample, nterms: int, normalization: str) -> None:
+        super().__init__(sample, nterms, normalization)
+        self.curve = make_curve(sample.t, sample.y, sample.dy)
+
+    def spectrum(self, grid: Grid, workers: int | None, stage: str = "") -> np.ndarray:
+        return Spectrum(self.curve, grid, Scratch(), workers, stage).between(0, grid.size)
+
+    def peaks(
+        self, grid: Grid, score: np.ndarray, workers: int | None, count: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return highest_peaks(self.curve, grid, score, workers, count)
+
+    def log_false_alarm(self, score: Any, grid: Grid) -> Any:
+        return log_false_alarm(score, len(self.sample.t), grid.searched * self.curve.spread)
+
+
+class Harmonics(_LeastSquares):
+    """Several harmonics, several bands, or both."""
+
+    def __init__(self, sample: Sample, nterms: int, normalization: str) -> None:
+        super().__init__(sample, nterms, normalization)
+        bands = sample.rows_by_band()
+        self.model, self.shape = make_model(sample.t, sample.y, sample.dy, bands, nterms)
+        self.curve = self.model.curve
+
+    def spectrum(self, grid: Grid, workers: int | None, stage: str = "") -> np.ndarray:
+        return HarmonicSpectrum(self.model, grid, workers, stage).between(0, grid.size)
+
+    def log_false_alarm(self, score: Any, grid: Grid) -> Any:
+        return self.shape.log_false_alarm(score, grid)
