@@ -5,7 +5,8 @@ with one typing slip into text. Users' names never enter the SQL: columns go by 
 """
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,25 @@ def read_delimited(path: Path, numbers: Sequence[str], labels: Sequence[str]) ->
     """Arrow columns for ``numbers`` and for ``labels``."""
     header = find_header(path, [*numbers, *labels])
     cell = {name: f"c{column_index(name, header.names, path)}" for name in (*numbers, *labels)}
-    with duckdb.connect(config={"temp_directory": ""}) as database:
+    with _database() as database:
         _load_cells(database, path, header, set(cell.values()))
         commas = _has_decimal_commas(database, path, header, [cell[name] for name in numbers])
         return (
             [_numbers(database, path, name, cell[name], commas) for name in numbers],
             [_labels(database, cell[name]) for name in labels],
         )
+
+
+@contextmanager
+def _database() -> Iterator[Any]:
+    with duckdb.connect(config={"temp_directory": ""}) as database:
+        try:
+            yield database
+        except RuntimeError as error:  # how DuckDB passes on Ctrl-C, leaving its threads at work
+            if str(error) != "Query interrupted":
+                raise
+            database.interrupt()
+            raise KeyboardInterrupt from None
 
 
 def _load_cells(database: Any, path: Path, header: Header, wanted: set[str]) -> None:
@@ -71,6 +84,9 @@ def _load_cells(database: Any, path: Path, header: Header, wanted: set[str]) -> 
 
 def _has_decimal_commas(database: Any, path: Path, header: Header, cells: list[str]) -> bool:
     """Whether commas in numbers are decimal marks. Raises where that is open to doubt."""
+    any_comma = " OR ".join(f"contains({cell}, ',')" for cell in cells)
+    if not database.sql(f"SELECT 1 FROM cells WHERE {any_comma} LIMIT 1").fetchall():
+        return False
     [(with_comma, with_point, proof)] = database.sql(
         rf"""SELECT
             min(cell) FILTER (regexp_full_match(cell, '[+-]?\d*,\d+([eE].*)?')),

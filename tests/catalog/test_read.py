@@ -1,4 +1,6 @@
 import gzip
+import signal
+import threading
 
 import astropy.units as u
 import numpy as np
@@ -185,3 +187,15 @@ def test_real_archive_files(data):
     assert gaia.numbers["parallax"].tolist() == table["parallax"].tolist()
     fermi = read_catalog(data / "formats/fermi_3fhl.fit.gz", ["Variability_BayesBlocks"])
     assert fermi.numbers["Variability_BayesBlocks"].count() == 1555
+
+
+def test_ctrl_c_during_a_query_stays_ctrl_c(tmp_path, monkeypatch):
+    def endless_query(database, *_):
+        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+        database.execute("SELECT sum(hash(range)) FROM range(10000000000000)")
+
+    monkeypatch.setattr("fastastro.catalog.delimited._load_cells", endless_query)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
+    with pytest.raises(KeyboardInterrupt):
+        contents(saved(tmp_path / "stars.csv", CLEAN))
+    signal.signal(signal.SIGINT, before)
