@@ -9,8 +9,8 @@ from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.groups import Groups, grouped_rows
 from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.seeds import draw_seeds, keys_for
 from fastastro._core.sorting import sort_segments
-from fastastro.resampling.seeds import draw_seeds, keys_for
 
 
 class Batch(NamedTuple):

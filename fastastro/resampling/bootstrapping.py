@@ -11,6 +11,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.groups import NOT_FINITE, OK
 from fastastro._core.options import fraction, one_of, whole_number
 from fastastro._core.parallel import thread_count
+from fastastro._core.seeds import MOST_RESAMPLES
 from fastastro._core.units import unit_power, with_unit
 from fastastro.resampling import built_in
 from fastastro.resampling.batches import Gathered, gather, is_tuple_of_arrays
@@ -19,7 +20,6 @@ from fastastro.resampling.engine import UNDEFINED, Answers, Job
 from fastastro.resampling.functions import Custom, Function, name_of
 from fastastro.resampling.intervals import METHODS
 from fastastro.resampling.result import BootstrapResult
-from fastastro.resampling.seeds import MOST_RESAMPLES
 
 _MOST_ROWS = 2**31 - 1
 

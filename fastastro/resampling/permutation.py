@@ -13,9 +13,9 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.parallel import run_chunks, spans, thread_count
 from fastastro._core.results import PlottableResult
+from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._core.units import unit_power, with_unit
 from fastastro.resampling.functions import Function
-from fastastro.resampling.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro.resampling.splits import Pool
 
 _ALTERNATIVES = ("two-sided", "less", "greater")
