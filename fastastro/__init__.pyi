@@ -26,5 +26,6 @@ from .timeseries import Periodogram as Periodogram
 from .timeseries import Periods as Periods
 from .timeseries import find_periods as find_periods
 from .timeseries import lomb_scargle as lomb_scargle
+from .timeseries.phase_search import phase_periodogram as phase_periodogram
 
 __version__: str
