@@ -163,6 +163,12 @@ def transform(plan: Plan, grid: Terms, used: int, sums: np.ndarray) -> None:
 @helper(inline=True)
 def sum_at(plan: Plan, sums: np.ndarray, at: int) -> tuple[Any, Any]:
     """The real and imaginary parts of the block's outputs from ``at``, a multiple of `LANES`."""
-    real, imag = fft.load_row(sums, plan.starts[np.uint64(at) // np.uint64(LANES)])
-    correction = simd.load(plan.correction, at)
+    start, correction = find_sum(plan, at)
+    real, imag = fft.load_row(sums, start)
     return real * correction, imag * correction
+
+
+@helper(inline=True)
+def find_sum(plan: Plan, at: int) -> tuple[int, Any]:
+    """The row in which the outputs from ``at`` stand, and the factors that correct them."""
+    return plan.starts[np.uint64(at) // np.uint64(LANES)], simd.load(plan.correction, at)

@@ -5,6 +5,7 @@ A product of two harmonics is a sum of two others, so every entry of the normal 
 Those are three transforms for each term and band.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from fastastro._kernels.lomb_scargle.system import (
     eliminate,
     explained,
     make_system,
+    pivot_of,
     substitute,
 )
 from fastastro._kernels.nufft import TILE
@@ -33,6 +35,7 @@ FEWEST_ROWS = 256  # smaller blocks are not whole multiples of WIDE
 # amplitudes. This limit on a² keeps that below 1e-8, provided that the pivots are far above ε.
 _MOST_SQUARE_AMPLITUDE = 36.0
 _LEAST_PIVOT = 1e-7
+_STAGGER = 16  # keeps the same output of all the transforms from sharing one set of the cache
 
 
 class Workspace(NamedTuple):
@@ -60,7 +63,7 @@ def make_workspace(rows: int, nterms: int, bands: int) -> Workspace:
         footprints=nufft.make_footprints(2 * nterms),
         phasors=simd.aligned_zeros((3, 2, TILE)),
         grids=simd.aligned_zeros((bands, 3 * nterms, 2, nufft.grid_size(plan))),
-        sums=simd.aligned_zeros((bands, 3 * nterms, 2 * plan.cells)),
+        sums=simd.aligned_zeros((bands, 3 * nterms, 2 * plan.cells + _STAGGER)),
         products=make_products(nterms, system),
         system=system,
     )
@@ -149,9 +152,8 @@ def solve_block(model: Model, work: Workspace, power: np.ndarray) -> bool:
     for at in range(0, len(power), WIDE):
         _read_sums(model, work, at)
         _fill_matrix(work.products, work.system)
-        pivot = eliminate(work.system, model.ridge)
-        is_small = _square_amplitude(model, work.system) < _MOST_SQUARE_AMPLITUDE
-        solved = simd.where(is_small & (pivot > _LEAST_PIVOT), explained(work.system), UNSURE)
+        eliminate(work.system, model.ridge)
+        solved = _sure_power(model, work.system)
         simd.store(power, at, solved)
         least = simd.minimum(least, solved)
     return simd.smallest(least) >= 0
@@ -162,13 +164,17 @@ def _read_sums(model: Model, work: Workspace, at: int) -> None:
     """Put each band's sums for `WIDE` frequencies into the table, followed by their totals."""
     table, bands = work.products.table, len(model.weights)
     for band in range(bands):
-        simd.store(table[band], 0, simd.splat(model.weights[band], WIDE))
-        for index in range(3 * model.nterms):
-            sums, cell = work.sums[band, index], slot(index) * WIDE
-            for lane in range(0, WIDE, LANES):
-                real, imag = nufft.sum_at(work.plan, sums, at + lane)
-                simd.store(table[band], cell + lane, real)
-                simd.store(table[band], cell + WIDE + lane, imag)
+        row, sums = table[band], work.sums[band]
+        simd.store(row, 0, simd.splat(model.weights[band], WIDE))
+        for lane in range(0, WIDE, LANES):
+            start, correction = nufft.find_sum(work.plan, at + lane)
+            # The outputs are scattered, which defeats the processor's own prefetching.
+            ahead, _ = nufft.find_sum(work.plan, min(at + WIDE, work.plan.block - WIDE) + lane)
+            for index in range(3 * model.nterms):
+                simd.prefetch(sums, index * sums.shape[1] + ahead)
+                real, imag = fft.load_row(sums, index * sums.shape[1] + start)
+                simd.store(row, slot(index) * WIDE + lane, real * correction)
+                simd.store(row, (slot(index) + 1) * WIDE + lane, imag * correction)
     if bands > 1:
         for cell in range(0, table.shape[1], WIDE):
             total = simd.splat(0.0, WIDE)
@@ -184,6 +190,25 @@ def _fill_matrix(products: Products, system: System) -> None:
         value = products.factors[each, 0] * simd.load(products.table, first, WIDE)
         value += products.factors[each, 1] * simd.load(products.table, second, WIDE)
         simd.store(system.matrix, target, value)
+
+
+@helper
+def _sure_power(model: Model, system: System) -> Any:
+    """The power where the transforms' error cannot spoil it, and `UNSURE` elsewhere."""
+    least, determinant = simd.splat(1.0, WIDE), simd.splat(0.5, WIDE)
+    for column in range(OWN, system.size - 1):
+        pivot = pivot_of(system, column)
+        least, determinant = simd.minimum(pivot, least), determinant * (2.0 * pivot)
+    power = explained(system)
+    # Scaled to a mean eigenvalue of 1, the least is above determinant / e. For a lone band that
+    # bounds the amplitudes, and mostly saves finding them.
+    square = power * (math.e * (2 * model.nterms + 1))
+    is_sure = (least > _LEAST_PIVOT) & (determinant > _LEAST_PIVOT)
+    is_sure = is_sure & (square < _MOST_SQUARE_AMPLITUDE * determinant)
+    if not system.bands and simd.count(is_sure) == WIDE:
+        return power
+    is_sure = (least > _LEAST_PIVOT) & (_square_amplitude(model, system) < _MOST_SQUARE_AMPLITUDE)
+    return simd.where(is_sure, power, UNSURE)
 
 
 @helper(fastmath=("contract",))

@@ -61,28 +61,46 @@ def entry(system: System, start: int, row: int) -> Any:
 @helper(inline=True)
 def explained(system: System) -> Any:
     """After `eliminate`: the fall in χ², which the last corner has gathered from zero."""
-    last = system.size - 1
-    return simd.minimum(abs(entry(system, column_start(system, 0, last), last)), 1.0)
+    return simd.minimum(abs(pivot_of(system, system.size - 1)), 1.0)
 
 
-@helper(fastmath=("contract",))
-def eliminate(system: System, ridge: float) -> Any:
-    """Factor the matrix in place as L D Lᵀ, and return the least pivot."""
-    least = simd.splat(1.0, WIDE)
+@helper
+def eliminate(system: System, ridge: float) -> None:
+    """Factor the matrix in place as L D Lᵀ, with a ridge on the bands' own columns."""
     for band in range(system.bands + 1):
         is_own = band < system.bands
-        for column in range(0 if is_own else OWN, OWN if is_own else system.size - 1):
-            source = column_start(system, band, column)
-            pivot = entry(system, source, column) + (ridge if is_own else 0.0)
-            least, inverse = simd.minimum(pivot, least), 1.0 / pivot
-            for later in range(column + 1, system.size):
-                factor = entry(system, source, later) * inverse
-                target = column_start(system, band, later)
-                for row in range(later, system.size):
-                    left = entry(system, target, row) - factor * entry(system, source, row)
-                    simd.store(system.matrix, target + row * WIDE, left)
-                simd.store(system.matrix, source + later * WIDE, factor)
-    return least
+        # A shared column depends on all that are stored before it, and a band's own on its own.
+        earliest = column_start(system, band if is_own else 0, 0)
+        for column in range(0 if is_own else OWN, OWN if is_own else system.size):
+            start = column_start(system, band, column)
+            _eliminate_column(system, earliest, start, column, ridge if is_own else 0.0)
+
+
+@helper(inline=True, fastmath=("contract",))
+def _eliminate_column(system: System, earliest: int, start: int, column: int, ridge: float) -> None:
+    """Each entry gathers its terms in registers. Row 0 of a finished column holds 1 / pivot."""
+    stride = system.size * WIDE
+    pivot, earlier = entry(system, start, column) + ridge, earliest
+    while earlier < start:  # unlike a range, this is not unrolled, which a few turns cannot repay
+        value = entry(system, earlier, column)
+        factor = value * entry(system, earlier, 0)
+        simd.store(system.matrix, earlier + column * WIDE, factor)
+        pivot, earlier = pivot - value * factor, earlier + stride
+    simd.store(system.matrix, start + column * WIDE, pivot)
+    if column < system.size - 1:
+        simd.store(system.matrix, start, 1.0 / pivot)
+    for row in range(column + 1, system.size):
+        value, earlier = entry(system, start, row), earliest
+        while earlier < start:
+            value = value - entry(system, earlier, row) * entry(system, earlier, column)
+            earlier += stride
+        simd.store(system.matrix, start + row * WIDE, value)
+
+
+@helper(inline=True)
+def pivot_of(system: System, column: int) -> Any:
+    """After `eliminate`: the pivot of a shared column."""
+    return entry(system, column_start(system, 0, column), column)
 
 
 @helper(fastmath=("contract",))
