@@ -109,6 +109,12 @@ def make_sums(plan: Plan) -> np.ndarray:
     return simd.aligned_zeros(2 * plan.cells)
 
 
+def all_sums(plan: Plan, sums: np.ndarray) -> np.ndarray:
+    """For Python: a whole block's outputs, in order."""
+    rows = sums.reshape(-1, 2, LANES)[plan.starts // fft.ROW]
+    return (rows[:, 0] + 1j * rows[:, 1]).ravel() * plan.correction
+
+
 @helper
 def place(plan: Plan, t: np.ndarray, origin: float, step: float, footprints: Footprints) -> int:
     """Find the footprints of a tile of times, and return how many cells they reach.

@@ -11,7 +11,7 @@ from fastastro.plot import axis_label
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastastro.timeseries import Periodogram, Periods
+    from fastastro.timeseries import Periodogram, Periods, WindowFunction
 
 _MOST_VERTICES = 20_000
 _SIGNIFICANT = 0.01
@@ -19,10 +19,7 @@ _SIGNIFICANT = 0.01
 
 def periodogram(result: "Periodogram", ax: "Axes") -> None:
     """Power against frequency, with the best peak marked."""
-    frequency, power = np.atleast_1d(without_unit(result.frequency), without_unit(result.power))
-    order = np.argsort(frequency, kind="stable")
-    shown = order[_outline(power[order])]
-    ax.plot(frequency[shown], power[shown], linewidth=0.6)
+    _spectrum(result, result.statistic, ax)
     ax.plot(
         1 / without_unit(result.best_period),
         without_unit(result.best_power),
@@ -30,13 +27,23 @@ def periodogram(result: "Periodogram", ax: "Axes") -> None:
         fillstyle="none",
         label=f"period {result.best_period:.7g}",
     )
-    ax.set(
-        xlabel=axis_label("frequency", result.frequency),
-        ylabel=axis_label(result.statistic, result.power),
-    )
     ax.margins(y=0.15)  # room for the legend
     ax.set_ylim(bottom=0)
     ax.legend(loc="upper right")
+
+
+def window(result: "WindowFunction", ax: "Axes") -> None:
+    """The window's power against frequency."""
+    _spectrum(result, "window power", ax)
+    ax.set_ylim(0, 1.05)
+
+
+def _spectrum(result: "Periodogram | WindowFunction", name: str, ax: "Axes") -> None:
+    frequency, power = np.atleast_1d(without_unit(result.frequency), without_unit(result.power))
+    order = np.argsort(frequency, kind="stable")
+    shown = order[_outline(power[order])]
+    ax.plot(frequency[shown], power[shown], linewidth=0.6)
+    ax.set(xlabel=axis_label("frequency", result.frequency), ylabel=axis_label(name, result.power))
 
 
 def _outline(power: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.inputs import Column
+from fastastro._core.inputs import Column, Rows
 from fastastro._core.options import positive
-from fastastro._core.units import unit_power
+from fastastro._core.units import unit_of, unit_power
 from fastastro._kernels.lomb_scargle import curve as kernels
 from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.simd import LANES
@@ -38,14 +38,25 @@ class CurveError(InputError):
 
 
 def read_columns(t: Any, y: Any, dy: Any) -> tuple[Column, Column, Column | None]:
-    """Times, values, and errors in the unit of the values. One error will do for all rows."""
+    """Times, values, and errors in the unit of the values."""
     times, values = inputs.times("t", t), inputs.numbers("y", y)
-    if dy is None:
-        return times, values, None
-    unit = unit_power(values.unit, 1)
-    if is_scalar(dy):
-        dy = np.full(len(values.values), positive("dy", float(inputs.setting("dy", dy, unit))))
-    return times, values, inputs.numbers("dy", dy).to(unit)
+    errors = read_errors(dy, len(values.values))
+    return times, values, None if errors is None else errors.to(unit_power(values.unit, 1))
+
+
+def read_errors(dy: Any, count: int) -> Column | None:
+    """One error a row, though one will do for all."""
+    if not is_scalar(dy):
+        return inputs.optional(inputs.numbers, "dy", dy)
+    error = positive("dy", float(inputs.setting("dy", dy, unit_of(dy))))
+    return Column("dy", np.full(count, error), unit=unit_of(dy))
+
+
+def refuse_bad_errors(errors: Column | None, rows: Rows) -> None:
+    """Raise for the first row in use whose error is not above zero."""
+    if errors is not None:
+        bad = (errors.values <= 0) & (True if rows.keep is None else rows.keep)
+        errors.refuse(bad, "is zero or negative", "mask such rows, or give them an error")
 
 
 def is_scalar(data: Any) -> bool:

@@ -1,4 +1,4 @@
-"""The statistics of `lomb_scargle`, whose score is the share of the variance that a fit explains."""
+"""The statistics of `lomb_scargle`, scored by the share of the variance that a fit explains."""
 
 from typing import Any
 
@@ -10,7 +10,8 @@ from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro.timeseries.curves import make_curve
 from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import Grid
-from fastastro.timeseries.harmonics import HarmonicSpectrum, make_model
+from fastastro.timeseries.harmonic_spectrum import HarmonicSpectrum
+from fastastro.timeseries.harmonics import make_model
 from fastastro.timeseries.normalization import NORMALIZATIONS
 from fastastro.timeseries.peaks import highest_peaks
 from fastastro.timeseries.sample import Sample

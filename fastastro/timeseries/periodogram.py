@@ -10,7 +10,10 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_of, unit_power, with_unit
-from fastastro.timeseries.grids import Grid
+from fastastro._kernels.lomb_scargle.orthogonal import MOST_TERMS
+from fastastro.timeseries.fitting import FourierFit, fit_sample
+from fastastro.timeseries.folding import read_epoch
+from fastastro.timeseries.grids import Grid, read_period
 from fastastro.timeseries.peaks import Peaks, period_of
 from fastastro.timeseries.shuffling import shuffled_false_alarm
 from fastastro.timeseries.statistic import Statistic
@@ -69,6 +72,33 @@ class Periodogram(PlottableResult):
             with_unit(period_of(frequency), unit_of(self.best_period)),
             with_unit(statistic.reported(top), statistic.unit),
             np.full(len(top), np.nan) if log_chance is None else np.exp(log_chance),
+        )
+
+    def fit(
+        self, period: Any = None, *, nterms: int | None = None, epoch: Any = None
+    ) -> FourierFit:
+        """The least-squares model at one period, with each band's amplitudes and phases.
+
+        Parameters
+        ----------
+        period : float or Quantity, optional
+            By default the best one.
+        nterms : int, optional
+            The harmonics; by default those of the search.
+        epoch : float, Quantity or Time, optional
+            The time of phase 0, given as the data's times were. By default it is the earliest.
+        """
+        statistic = self._scan.statistic
+        sample = statistic.sample
+        if period is None and np.isinf(self.best_period):
+            raise InputError("period is infinite, since the best frequency is zero; give one")
+        return fit_sample(
+            sample,
+            read_period(
+                "period", self.best_period if period is None else period, sample.clock.unit
+            ),
+            read_epoch(epoch, sample),
+            statistic.nterms if nterms is None else whole_number("nterms", nterms, most=MOST_TERMS),
         )
 
     def false_alarm_probability(

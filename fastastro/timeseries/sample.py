@@ -8,7 +8,7 @@ from fastastro._core import inputs
 from fastastro._core.inputs import NanPolicy, Rows
 from fastastro._core.units import Unit
 from fastastro.timeseries.clock import Clock, clock_of
-from fastastro.timeseries.curves import read_columns
+from fastastro.timeseries.curves import read_columns, refuse_bad_errors
 
 
 class Sample(NamedTuple):
@@ -34,9 +34,7 @@ def read_sample(t: Any, y: Any, dy: Any, bands: Any, nan_policy: NanPolicy) -> t
     times, values, errors = read_columns(t, y, dy)
     names = inputs.optional(inputs.labels, "bands", bands)
     rows = inputs.usable_rows(times, values, errors, names, nan_policy=nan_policy)
-    if errors is not None:
-        bad = (errors.values <= 0) & (True if rows.keep is None else rows.keep)
-        errors.refuse(bad, "is zero or negative", "mask such rows, or give them an error")
+    refuse_bad_errors(errors, rows)
     labels, band = (None, None) if names is None else np.unique(rows.take(names), False, True)
     sample = Sample(
         t=rows.take(times).copy(),

@@ -59,11 +59,21 @@ class Spectrum:
             return self._direct(self.grid.at(np.arange(start, stop)))
         return self._by_transforms(start, stop, rows)
 
+    def fill_directly(self, frequency: np.ndarray, power: np.ndarray) -> None:
+        """The kernel for any frequencies."""
+        direct_power(self.curve, frequency, power)
+
+    def fill_blocks(
+        self, part: Curve, first: float, step: float, work: Workspace, power: np.ndarray
+    ) -> int:
+        """The kernel for a regular grid. It returns an index from which on every power is sure."""
+        return regular_power(part, first, step, work, power)
+
     def _direct(self, frequency: np.ndarray) -> np.ndarray:
         power = np.empty(len(frequency))
 
         def fill(span: tuple[int, int]) -> None:
-            direct_power(self.curve, frequency[slice(*span)], power[slice(*span)])
+            self.fill_directly(frequency[slice(*span)], power[slice(*span)])
 
         run_chunks(fill, direct_spans(self.curve, len(frequency)), self.workers, self.stage)
         return power
@@ -81,7 +91,7 @@ class Spectrum:
             work = scratch.workspace(rows)
             for part in early_parts:  # with so many points, a chunk is a single block
                 add_points(part, first, abs(step), work, False)
-            sure_from = regular_power(last_part, first, abs(step), work, power[slice(*span)])
+            sure_from = self.fill_blocks(last_part, first, abs(step), work, power[slice(*span)])
             return sure_from and min(span[0] + sure_from, size)
 
         blocks = int(CHUNK_COST / _block_cost(len(self.curve.t), rows)) + 1

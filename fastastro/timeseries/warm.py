@@ -3,6 +3,7 @@
 import numpy as np
 
 from fastastro.timeseries.sinusoids import lomb_scargle
+from fastastro.timeseries.window import window_function
 
 
 def warm() -> None:
@@ -11,3 +12,4 @@ def warm() -> None:
     lomb_scargle(t, np.sin(t))
     lomb_scargle(t, np.sin(t), frequency=[0.1, 0.2, 0.5])
     lomb_scargle(t, np.sin(t), nterms=2)
+    window_function(t, frequency=0.1)

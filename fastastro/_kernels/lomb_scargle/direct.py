@@ -106,6 +106,14 @@ def direct_power(curve: Curve, frequency: np.ndarray, power: np.ndarray) -> None
 
 
 @kernel
+def direct_window(curve: Curve, frequency: np.ndarray, power: np.ndarray) -> None:
+    """The power of the spectral window at each frequency."""
+    for index in range(len(frequency)):
+        m = _moments(curve, frequency[index], Axes(0.0, 0.0, 1.0, 0.0))
+        power[index] = (1 - m.u) * (1 - m.u) + m.v * m.v
+
+
+@kernel
 def polish(
     curve: Curve,
     step: float,

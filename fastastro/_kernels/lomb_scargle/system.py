@@ -18,7 +18,7 @@ from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.simd import LANES
 
 OWN = 3
-WIDE = 4 * LANES  # several registers at a time hide the divisions and the loops' bookkeeping
+WIDE = 8 * LANES  # several registers at a time hide the divisions and the loops' bookkeeping
 
 
 class Model(NamedTuple):

@@ -1,0 +1,187 @@
+"""The model that a periodogram fits, at one period."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.containers import unpack
+from fastastro._core.errors import InputError
+from fastastro._core.groups import OK
+from fastastro._core.inputs import Rows
+from fastastro._core.parallel import spans
+from fastastro._core.results import PlottableResult
+from fastastro._core.units import unit_power, with_unit
+from fastastro._kernels.lomb_scargle.direct import ROUNDINGS
+from fastastro._kernels.lomb_scargle.system import OWN
+from fastastro.timeseries.folding import FoldedCurve, cycle_and_phase, fold_sample
+from fastastro.timeseries.harmonics import centred, count_parameters, ridge_for
+from fastastro.timeseries.sample import Sample
+
+_BATCH = 2**15  # the rows whose harmonics are held at a time
+_EPSILON = float(np.finfo(float).eps)
+
+
+class _Series(NamedTuple):
+    """The fit in plain numbers."""
+
+    sample: Sample
+    period: float
+    epoch: float
+    coefficients: np.ndarray  # [band]: of 1, cos x, sin x, cos 2x, and so on
+
+    def at_phase(self, phase: np.ndarray, band: Any) -> np.ndarray:
+        """The model's value in the bands with these indices."""
+        total = self.coefficients[band, 0]
+        for harmonic in range(1, self.coefficients.shape[1] // 2 + 1):
+            angle = 2 * np.pi * harmonic * phase
+            total = total + self.coefficients[band, 2 * harmonic - 1] * np.cos(angle)
+            total = total + self.coefficients[band, 2 * harmonic] * np.sin(angle)
+        return total
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FourierFit(PlottableResult):
+    """The result of `Periodogram.fit`: ``mean + Σ amplitude[k] cos 2π((k + 1) x - phase[k])``.
+
+    Here ``x`` is ``(t - epoch) / period``. With bands, each array has one row a band.
+
+    Attributes
+    ----------
+    period, epoch : float
+        The epoch is the kind of time that the data's were.
+    band : ndarray or None
+        The labels, ascending.
+    mean : float or ndarray
+        The model's mean over a cycle.
+    amplitude, phase : ndarray
+        One value a harmonic: half its range, and where it peaks, in its own cycles from 0 to 1.
+    status : str or ndarray
+        "ok", or "too few points" for a band of one or two times, whose numbers are then NaN.
+    chi2 : float
+        Of all points about the model, taking errors of 1 if none were given.
+    """
+
+    period: Any
+    epoch: Any
+    band: np.ndarray | None
+    mean: Any
+    amplitude: Any
+    phase: np.ndarray
+    status: Any
+    chi2: float
+    _series: _Series = field(repr=False)
+
+    _drawn_by = "folding.fit"
+
+    def predict(self, t: Any, bands: Any = None) -> Any:
+        """The model at times ``t``, of any shape and given as the data's were.
+
+        A multiband model needs ``bands``: one label, or labels that broadcast against ``t``.
+        """
+        sample, period, epoch, _ = self._series
+        return self.at_phase(cycle_and_phase(sample.clock.read("t", t), period, epoch)[1], bands)
+
+    def at_phase(self, phase: Any, bands: Any = None) -> Any:
+        """The model at these phases, in cycles since the epoch. ``bands`` is as for `predict`."""
+        phase, band = inputs.setting("phase", phase), self._band_indices(bands)
+        try:
+            np.broadcast_shapes(phase.shape, np.shape(band))
+        except ValueError:
+            raise InputError(
+                f"bands has shape {np.shape(band)}, for points of shape {phase.shape}; "
+                "give one label, or one a point"
+            ) from None
+        return with_unit(self._series.at_phase(phase, band), self._series.sample.unit)
+
+    def fold(self) -> FoldedCurve:
+        """The rows that were fitted, folded on this period and epoch."""
+        sample, period, epoch, _ = self._series
+        return fold_sample(sample, Rows(len(sample.t), None), period, epoch)
+
+    def _band_indices(self, bands: Any) -> Any:
+        if self.band is None:
+            if bands is not None:
+                raise InputError("bands is given, but the fit has none; leave it out")
+            return 0
+        known = {label: index for index, label in enumerate(self.band.tolist())}
+        labels = unpack("bands", bands).values
+        if labels.dtype.kind == "S":
+            labels = np.strings.decode(labels, "utf-8")
+        distinct, inverse = np.unique(labels, return_inverse=True)
+        if bands is None or not set(distinct.tolist()) <= set(known):
+            raise InputError(f"bands must name the band of each time; use those of {list(known)}")
+        return np.array([known[label] for label in distinct.tolist()], int)[inverse]
+
+    def _columns(self) -> dict[str, Any]:
+        bands, nterms = np.atleast_2d(self.phase).shape
+        band = np.repeat(np.arange(bands), nterms)
+        columns = {
+            "harmonic": np.tile(np.arange(1, nterms + 1), bands),
+            "amplitude": self.amplitude.ravel(),
+            "phase": self.phase.ravel(),
+            "mean": np.atleast_1d(self.mean)[band],
+        }
+        if self.band is None:
+            return columns
+        return {"band": self.band[band], **columns, "status": self.status[band]}
+
+
+def fit_sample(sample: Sample, period: float, epoch: float, nterms: int) -> FourierFit:
+    """Fit the periodogram's model at one period."""
+    bands = sample.rows_by_band()
+    distinct, _ = count_parameters(sample.t, bands, nterms)
+    dy = np.ones(len(sample.t)) if sample.dy is None else sample.dy
+    residuals, means = centred(sample.y, dy, bands)
+    root_weight = dy.min() / dy
+    root_weight /= np.linalg.norm(root_weight)
+    _, phase = cycle_and_phase(sample.t, period, epoch)
+    triangles = [_triangle(phase[r], residuals[r], root_weight[r], nterms) for r in bands]
+    # A direction in which the columns differ by less than the rounding of the times is left out.
+    slip = 2 * np.pi * nterms * _EPSILON * (np.abs(sample.t).max() / period + 1)
+    coefficients = _solve(triangles, nterms, ROUNDINGS * slip)
+    coefficients[:, 0] += means
+    series = _Series(sample, period, epoch, coefficients)
+    fitted = series.at_phase(phase, 0 if sample.band is None else sample.band)
+
+    is_measured = distinct >= OWN
+    shown = np.where(is_measured[:, np.newaxis], coefficients, np.nan)
+    cosine, sine = shown[:, 1::2], shown[:, 2::2]
+    chosen = 0 if sample.labels is None else slice(None)
+    return FourierFit(
+        period=with_unit(period, sample.clock.unit),
+        epoch=sample.clock.time_at(epoch),
+        band=sample.labels,
+        mean=with_unit(shown[chosen, 0], sample.unit),
+        amplitude=with_unit(np.hypot(cosine, sine)[chosen], unit_power(sample.unit, 1)),
+        phase=(np.arctan2(sine, cosine)[chosen] / (2 * np.pi) + 1) % 1,
+        status=np.where(is_measured, OK, "too few points")[chosen],
+        chi2=float(np.sum(((sample.y - fitted) / dy) ** 2)),
+        _series=series,
+    )
+
+
+def _triangle(phase: np.ndarray, y: np.ndarray, root_weight: np.ndarray, nterms: int) -> np.ndarray:
+    """A few rows that pose the same least-squares problem as one band's, with the values last."""
+    triangle = np.empty((0, 2 * nterms + 2))
+    for batch in (slice(*span) for span in spans(len(y), _BATCH)):
+        waves = np.exp(2j * np.pi * np.outer(phase[batch], np.arange(1, nterms + 1)))
+        rows = np.column_stack([np.ones(len(waves)), waves.view(float), y[batch]])
+        triangle = np.linalg.qr(np.vstack([triangle, rows * root_weight[batch, None]]), "r")
+    return triangle
+
+
+def _solve(triangles: list[np.ndarray], nterms: int, noise: float) -> np.ndarray:
+    """Each band's coefficients: the shared ones plus its own."""
+    from scipy.linalg import block_diag
+
+    stacked, size = np.vstack(triangles), 2 * nterms + 1
+    if len(triangles) == 1:
+        return np.linalg.lstsq(stacked[:, :size], stacked[:, size], noise)[0][np.newaxis]
+    own = block_diag(*(triangle[:, :OWN] for triangle in triangles))
+    count = own.shape[1]
+    ridge = np.sqrt(ridge_for(nterms)) * np.eye(count, size + count, size)
+    design = np.vstack([np.hstack([stacked[:, :size], own]), ridge])
+    solution = np.linalg.lstsq(design, np.append(stacked[:, size], np.zeros(count)), noise)[0]
+    return solution[:size] + np.pad(solution[size:].reshape(-1, OWN), ((0, 0), (0, size - OWN)))

@@ -1,0 +1,113 @@
+"""Compute the power with harmonics or bands over a grid, in chunks that threads share."""
+
+import threading
+from functools import lru_cache
+
+import numpy as np
+
+from fastastro._core.parallel import run_chunks, spans
+from fastastro._kernels import nufft
+from fastastro._kernels.lomb_scargle import harmonic
+from fastastro._kernels.lomb_scargle.orthogonal import make_columns, orthogonal_power
+from fastastro._kernels.lomb_scargle.system import WIDE, Model, make_system
+from fastastro._kernels.simd import LANES
+from fastastro.timeseries.grids import Grid
+from fastastro.timeseries.spectrum import CHUNK_COST, PLACE_COST, ROW_COSTS, SPREAD_COST
+
+_PART_COST = 5e7  # nanoseconds: the longest that one call spreads points
+_KEPT_BYTES, _MOST_BYTES = 2**23, 2**27  # of one thread's transforms
+
+
+class _Scratch(threading.local):
+    """Each thread's latest workspace."""
+
+    def __init__(self) -> None:
+        self.workspace = lru_cache(1)(harmonic.make_workspace)
+
+
+_KEPT = _Scratch()  # a small workspace outlives a call, since making one is much of a short call
+
+
+class HarmonicSpectrum:
+    """The power of one model on one grid. A named ``stage`` reports its progress."""
+
+    def __init__(self, model: Model, grid: Grid, workers: int | None, stage: str = "") -> None:
+        self.model, self.grid, self.workers, self.stage = model, grid, workers, stage
+        self.points, self.nterms, self.bands = len(model.curve.t), model.nterms, len(model.weights)
+
+    @property
+    def cost(self) -> float:
+        """Roughly how many nanoseconds the whole spectrum takes."""
+        return self._cheapest_method(self.grid.size)[1]
+
+    def between(self, start: int, stop: int) -> np.ndarray:
+        """The power at the grid's frequencies from index ``start`` up to ``stop``."""
+        rows, _ = self._cheapest_method(stop - start)
+        if not rows:
+            return self._direct(self.grid.at(np.arange(start, stop)))
+        return self._by_transforms(start, stop, rows)
+
+    def _direct(self, frequency: np.ndarray) -> np.ndarray:
+        power = np.empty(len(frequency))
+
+        def fill(span: tuple[int, int]) -> None:
+            scratch = make_columns(self.model), make_system(self.nterms, self.bands)
+            orthogonal_power(self.model, frequency[slice(*span)], *scratch, power[slice(*span)])
+
+        chunks = spans(len(frequency), int(CHUNK_COST / self._direct_cost()) + 1)
+        run_chunks(fill, chunks, self.workers, self.stage)
+        return power
+
+    def _by_transforms(self, start: int, stop: int, rows: int) -> np.ndarray:
+        size, step, block = stop - start, self.grid.step, nufft.block_size(rows)
+        power = np.empty(size + -size % WIDE)
+        parts = spans(self.points, nufft.TILE * int(_PART_COST / self._tile_cost() + 1))
+        scratch = _KEPT if self._bytes(rows) <= _KEPT_BYTES else _Scratch()
+
+        def fill(span: tuple[int, int]) -> bool:
+            work, is_sure = scratch.workspace(rows, self.nterms, self.bands), True
+            work.used[:] = 0
+            try:
+                for at in range(*span, block):
+                    # Power is even in frequency: a grid that descends ascends from -f.
+                    first = self.grid.at(start + at) * (1 if step > 0 else -1)
+                    placed = at > span[0] and self.points <= nufft.TILE
+                    for part in parts:
+                        harmonic.spread_points(self.model, part, first, abs(step), work, placed)
+                    is_sure &= harmonic.solve_block(self.model, work, power[at : at + block])
+            except BaseException:  # an interruption leaves points in the grids
+                scratch.workspace.cache_clear()
+                raise
+            return is_sure
+
+        chunks = spans(len(power), block * int(CHUNK_COST / self._block_cost(rows) + 1))
+        if not all(run_chunks(fill, chunks, self.workers, self.stage)):
+            unsure = np.flatnonzero(power[:size] < 0)
+            power[unsure] = self._direct(self.grid.at(start + unsure))
+        return power[:size]
+
+    def _cheapest_method(self, size: int) -> tuple[int, float]:
+        """The rows of the best transform, or 0 for direct sums, and the cost in nanoseconds."""
+        costs = {0: size * self._direct_cost()}
+        for rows in ROW_COSTS if self.grid.step else ():
+            if rows == harmonic.FEWEST_ROWS or (
+                rows > harmonic.FEWEST_ROWS and self._bytes(rows) <= _MOST_BYTES
+            ):
+                blocks = -(-size // nufft.block_size(rows))
+                placing = self.points * self.nterms * PLACE_COST
+                costs[rows] = blocks * self._block_cost(rows) + placing
+        return min(costs.items(), key=lambda method: method[1])
+
+    def _direct_cost(self) -> float:
+        columns = 2 * self.nterms + 2
+        return (self.points + 20 * self.bands) * columns * (columns + 6 * (self.bands > 1)) / 5
+
+    def _tile_cost(self) -> float:
+        return nufft.TILE * self.nterms * (SPREAD_COST + PLACE_COST)
+
+    def _block_cost(self, rows: int) -> float:
+        spreading = self.points * (SPREAD_COST + PLACE_COST * (self.points > nufft.TILE))
+        return self.nterms * (spreading + self.bands * rows * 2 * ROW_COSTS[rows])
+
+    def _bytes(self, rows: int) -> int:
+        return 3 * self.nterms * self.bands * rows * LANES * 32
