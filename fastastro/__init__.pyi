@@ -21,11 +21,16 @@ from .spatial import ripley_k as ripley_k
 from .spatial import two_point as two_point
 from .survival import KaplanMeierResult as KaplanMeierResult
 from .survival import kaplan_meier as kaplan_meier
+from .timeseries import FoldedCurve as FoldedCurve
+from .timeseries import FourierFit as FourierFit
 from .timeseries import Peaks as Peaks
 from .timeseries import Periodogram as Periodogram
 from .timeseries import Periods as Periods
+from .timeseries import WindowFunction as WindowFunction
 from .timeseries import find_periods as find_periods
+from .timeseries import fold as fold
 from .timeseries import lomb_scargle as lomb_scargle
+from .timeseries import window_function as window_function
 from .timeseries.phase_search import phase_periodogram as phase_periodogram
 
 __version__: str
