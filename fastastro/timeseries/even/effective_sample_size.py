@@ -1,0 +1,94 @@
+"""How many independent points a correlated series is worth."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fastastro._core.inputs import NanPolicy
+from fastastro._core.results import PlottableResult
+from fastastro._core.units import unit_power, with_unit
+from fastastro.timeseries.even.lags import as_correlation, count_pairs, own_sums
+from fastastro.timeseries.even.series import read_series
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EffectiveSampleSize(PlottableResult):
+    """The result of `effective_sample_size`.
+
+    Attributes
+    ----------
+    n_effective : float
+        The number of independent points whose mean would be as precise.
+    correlation_time : float
+        The integrated autocorrelation time: the step times ``n_points / n_effective``.
+    mean, standard_error : float
+        The mean, and its error with the correlation allowed for.
+    n_points : int
+        The epochs used.
+    """
+
+    n_effective: float
+    correlation_time: Any
+    mean: Any
+    standard_error: Any
+    n_points: int
+    _lag: Any
+    _correlation: np.ndarray
+    _n_summed: int
+
+    _drawn_by = "even.effective_sample_size"
+
+    def _columns(self) -> dict[str, Any]:
+        names = ("n_effective", "correlation_time", "mean", "standard_error", "n_points")
+        return {name: getattr(self, name) for name in names}
+
+
+def effective_sample_size(
+    y: Any, *, t: Any = None, dt: Any = None, nan_policy: NanPolicy = "raise"
+) -> EffectiveSampleSize:
+    """The effective sample size of a stationary series, and the standard error of its mean.
+
+    The autocovariance is summed, two lags at a time, until it first turns negative, and the sum is
+    corrected for the mean having come from the same points.
+
+    Parameters
+    ----------
+    y, t, dt, nan_policy
+        As in `autocorrelation`.
+
+    Returns
+    -------
+    EffectiveSampleSize
+
+    References
+    ----------
+    Geyer 1992, Stat. Sci. 7, 473; Wolff 2004, Comput. Phys. Commun. 156, 143.
+    """
+    series = read_series(y, t, dt, nan_policy, fewest=4)
+    scores, mean, deviation = series.standardised()
+    n, last = series.n_points, len(scores) - 1
+    sums, pairs = own_sums(scores, last), count_pairs(series.present, last)
+    twos = np.add.reduceat(np.where(pairs > 0, sums, 0), np.arange(0, last + 1, 2))
+    n_summed = 2 * max(int(np.argmax(twos < 0)), 1)
+
+    # Each product falls short by the variance of the mean, which is what the sum is to estimate.
+    pairs_left = 2 * pairs[n_summed:].sum()
+    variance = (2 * sums[:n_summed].sum() - n) / max(pairs_left, 1)
+    # The points' own variance falls short by as much. A series that alternates can sum to zero
+    # or less, so its size is capped.
+    most = n * max(math.log10(n), 1)
+    variance = max(variance, 1 / (most - 1))
+    n_effective = float((1 + variance) / variance)
+    shown = np.arange(min(2 * n_summed + 10, last + 1))
+    return EffectiveSampleSize(
+        n_effective=n_effective,
+        correlation_time=series.clock.duration(n / n_effective),
+        mean=with_unit(mean, series.unit),
+        standard_error=with_unit(deviation * math.sqrt(variance), unit_power(series.unit, 1)),
+        n_points=n,
+        _lag=series.clock.duration(shown),
+        _correlation=as_correlation(sums[shown], pairs[shown], shown),
+        _n_summed=n_summed,
+    )

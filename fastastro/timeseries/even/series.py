@@ -1,0 +1,174 @@
+"""Read an evenly sampled series: put each row in its slot, and keep the gaps open."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.inputs import Column, NanPolicy, Rows
+from fastastro._core.options import positive
+from fastastro._core.units import Unit, unit_power, with_unit
+
+_JITTER = 0.1  # how far a time may lie from its slot, in steps
+_MOST_SLOTS_A_ROW = 100
+_UNEVEN = (
+    "bin the series, or use the methods for uneven times: lomb_scargle, discrete_correlation "
+    "and structure_function"
+)
+
+
+class Clock(NamedTuple):
+    """The time of the first slot, the step between slots, and their unit."""
+
+    start: float
+    step: float
+    unit: Unit | None
+
+    def duration(self, steps: Any) -> Any:
+        """A number of steps, as a time."""
+        return with_unit(steps * self.step, self.unit)
+
+    def time(self, slots: np.ndarray) -> Any:
+        """The times of slots."""
+        return with_unit(self.start + slots * self.step, self.unit)
+
+    def frequency(self, cycles_a_step: Any) -> Any:
+        """Cycles a step, as cycles per unit of time."""
+        return with_unit(cycles_a_step / self.step, unit_power(self.unit, -1))
+
+    def steps(self, name: str, duration: Any) -> float:
+        """An option that is a length of time, in steps."""
+        return positive(name, inputs.setting(name, duration, self.unit)[()]) / self.step
+
+    def cycles(self, name: str, frequency: Any) -> np.ndarray:
+        """An option made of frequencies, in cycles a step."""
+        return inputs.setting(name, frequency, unit_power(self.unit, -1)) * self.step
+
+
+class Series(NamedTuple):
+    """One value a slot, from the first usable row to the last. Gaps hold zero."""
+
+    name: str
+    values: np.ndarray
+    present: np.ndarray
+    unit: Unit | None
+    clock: Clock
+    rows: Rows
+    slots: np.ndarray  # of each row in use
+
+    @property
+    def n_points(self) -> int:
+        """The slots that hold a value."""
+        return int(np.count_nonzero(self.present))
+
+    def standardised(self) -> tuple[np.ndarray, float, float]:
+        """The values at zero mean and unit variance (gaps stay zero), their mean and deviation."""
+        known = self.values[self.present]
+        if known.min() == known.max():
+            raise InputError(f"{self.name} is constant, so nothing varies; check the column")
+        size = 2.0 ** (np.frexp(np.abs(known).max())[1] - 1)  # exact, and keeps squares in range
+        mean, deviation = (known / size).mean(), (known / size).std()
+        scores = np.where(self.present, (self.values / size - mean) / deviation, 0.0)
+        return scores, float(mean * size), float(deviation * size)
+
+    def refuse_gaps(self, method: str, cure: str) -> None:
+        """Raise if a slot is empty."""
+        if missing := len(self.present) - self.n_points:
+            row = self.per_row(np.arange(len(self.present))) == self.present.argmin() - 1
+            raise InputError(
+                f"{self.name} has gaps ({missing:,} of {len(self.present):,} steps, the first "
+                f"after row {row.argmax()}), which {method} cannot span; {cure}"
+            )
+
+    def per_row(self, values: np.ndarray) -> np.ndarray:
+        """One value a slot, as one an input row. Dropped rows get NaN."""
+        return self.rows.restore(values[self.slots].astype(float, copy=False), np.nan)
+
+    def density_unit(self) -> Unit | None:
+        """The unit of a power spectrum: variance per unit of frequency."""
+        variance, time = unit_power(self.unit, 2), self.clock.unit
+        return time if variance is None else variance if time is None else variance * time
+
+
+def read_series(y: Any, t: Any, dt: Any, nan_policy: NanPolicy, *, fewest: int) -> Series:
+    """The series of the argument ``y``."""
+    return read_together([inputs.numbers("y", y)], t, dt, nan_policy, fewest=fewest)[0]
+
+
+def read_together(
+    columns: list[Column], t: Any, dt: Any, nan_policy: NanPolicy, *, fewest: int
+) -> list[Series]:
+    """One series a column, all with the same slots and gaps. Rows in one slot are averaged."""
+    times = inputs.optional(inputs.times, "t", t)
+    rows = inputs.usable_rows(*columns, times, nan_policy=nan_policy)
+    _need(fewest, len(rows), columns[0].name, "usable rows")
+    if times is None:
+        clock, slots = _by_position(rows, dt)
+    else:
+        clock, slots = _by_time(rows.take(times), times.unit, dt)
+    repeats = np.bincount(slots)
+    _need(fewest, np.count_nonzero(repeats), "t", "different times")
+    return [
+        Series(
+            column.name,
+            _slot_means(rows.take(column), slots, repeats),
+            repeats > 0,
+            column.unit,
+            clock,
+            rows,
+            slots,
+        )
+        for column in columns
+    ]
+
+
+def _need(fewest: int, count: Any, name: str, what: str) -> None:
+    if count < fewest:
+        raise InputError(f"{name} has {count} {what}, but this needs {fewest}; give more points")
+
+
+def _slot_means(values: np.ndarray, slots: np.ndarray, repeats: np.ndarray) -> np.ndarray:
+    means = np.zeros(len(repeats))
+    means[slots] = values
+    if repeats.max() > 1:  # as offsets from one of them, so that equal values stay exactly equal
+        means += np.bincount(slots, values - means[slots]) / np.maximum(repeats, 1)
+    return means
+
+
+def _read_step(dt: Any, unit: Unit | None) -> float:
+    return positive("dt", inputs.setting("dt", dt, unit)[()])
+
+
+def _by_position(rows: Rows, dt: Any) -> tuple[Clock, np.ndarray]:
+    unit = getattr(dt, "unit", None)
+    step = 1.0 if dt is None else _read_step(dt, unit)
+    used = np.arange(rows.total) if rows.keep is None else np.flatnonzero(rows.keep)
+    return Clock(float(used[0] * step), step, unit), used - used[0]
+
+
+def _by_time(t: np.ndarray, unit: Unit | None, dt: Any) -> tuple[Clock, np.ndarray]:
+    order = np.argsort(t, kind="stable")
+    elapsed = t[order] - t[order[0]]
+    intervals = np.diff(elapsed)
+    apart = intervals[intervals > 2 * np.spacing(np.abs(t).max())]
+    if not len(apart):
+        raise InputError("t holds one time alone; give each row its own")
+    step = apart[apart < 1.5 * apart.min()].mean() if dt is None else _read_step(dt, unit)
+    if elapsed[-1] > _MOST_SLOTS_A_ROW * len(t) * step:
+        raise InputError(
+            f"t is not evenly spaced: it fills under 1 in {_MOST_SLOTS_A_ROW} steps of "
+            f"{step:.6g}; {_UNEVEN}"
+        )
+    # Counting interval by interval keeps a small error in the step from adding up.
+    counted = np.concatenate([[0], np.cumsum(np.rint(intervals / step))]).astype(np.intp)
+    if dt is None:
+        step = elapsed[-1] / counted[-1]
+    if (stray := np.ptp(elapsed / step - counted) / 2) > _JITTER:
+        raise InputError(
+            f"t is not evenly spaced: it strays {stray:.2g} steps from a grid of step {step:.6g}; "
+            f"{_UNEVEN}"
+        )
+    slots = np.empty_like(counted)
+    slots[order] = counted
+    return Clock(float(t[order[0]]), float(step), unit), slots

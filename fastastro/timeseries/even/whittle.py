@@ -1,0 +1,93 @@
+"""Whittle's likelihood for a power law and a floor, on a cosine transform.
+
+A Fourier transform joins a series' two ends, and the jump there leaks power as f⁻², which hides any
+steeper spectrum. A cosine transform mirrors the series, so only the two end slopes leak, as f⁻⁴.
+They leak just as a line and a parabola do, so those two are integrated out of the likelihood.
+White noise stays exactly white, and no points are tapered away.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import fft, optimize
+
+_BIN_WIDTH = 0.005  # in log frequency: the model is constant across a bin, to second order
+_NEGLIGIBLE = 15.0  # the log of the ratio at which one part of the model no longer counts
+
+
+class Cosines(NamedTuple):
+    """Sums over the cosine coefficients in narrow bins of frequency."""
+
+    log_frequency: np.ndarray  # in cycles a step
+    n_terms: np.ndarray
+    squares: np.ndarray
+    with_trends: np.ndarray  # (bins, 2): products with the coefficients of a line and a parabola
+    trend_squares: np.ndarray
+
+    def shape(self, index: float, log_floor: Any) -> np.ndarray:
+        """The spectrum, but for a factor: a power law that starts at 1, plus the floor."""
+        power_law = np.exp(-index * (self.log_frequency - self.log_frequency[0]))
+        return power_law + np.exp(log_floor)[..., np.newaxis]
+
+    def fit(self, shape: np.ndarray) -> tuple[Any, Any, np.ndarray]:
+        """-2 log likelihood at the best factor, that factor, and the sizes of the two trends."""
+        weight = 1 / shape
+        norms, overlaps = weight @ self.trend_squares, weight @ self.with_trends
+        freedom = self.n_terms.sum() - 2  # the trends are orthogonal: one is odd, the other even
+        total = weight @ self.squares
+        left = np.maximum(total - (overlaps**2 / norms).sum(axis=-1), 1e-15 * total)
+        deviance = np.log(shape) @ self.n_terms + np.log(norms).sum(axis=-1) + freedom * np.log(left)
+        return deviance, left / freedom, overlaps / norms
+
+    def best_floor(self, index: float) -> tuple[float, float]:
+        """The best log floor at this index, and -2 log likelihood there."""
+        lowest = -index * np.ptp(self.log_frequency) - _NEGLIGIBLE
+
+        def deviance(log_floor: Any) -> Any:
+            return self.fit(self.shape(index, log_floor))[0]
+
+        grid = np.linspace(lowest, _NEGLIGIBLE, 40)
+        return least(deviance, grid, deviance(grid))
+
+    def information(self, shape: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+        """Fisher's matrix, given the log spectrum's derivative by each parameter in each bin."""
+        shares = self.trend_squares / shape[:, np.newaxis]
+        shares /= shares.sum(axis=0)  # of the two degrees of freedom that the trends take
+        taken = slopes @ shares
+        return ((slopes * (self.n_terms - 2 * shares.sum(axis=1))) @ slopes.T + taken @ taken.T) / 2
+
+    def power(self, trends: np.ndarray) -> np.ndarray:
+        """The mean square in each bin, without the leak from the ends."""
+        left = self.squares - 2 * self.with_trends @ trends + self.trend_squares @ trends**2
+        return np.maximum(left, 0) / self.n_terms
+
+
+def cosines(scores: np.ndarray, chosen: np.ndarray) -> Cosines:
+    """The binned transform. Coefficient k, if ``chosen``, is at k / 2n cycles a step."""
+    line = np.linspace(-1, 1, len(scores))
+    trends = np.array([line, line**2 - np.mean(line**2)])
+    trends /= np.linalg.norm(trends, axis=1, keepdims=True)
+    # The likelihood ignores the trends anyway, but a strong one would cost it digits.
+    values = fft.dct(scores - (trends @ scores) @ trends, norm="ortho")[chosen]
+    trends = fft.dct(trends, norm="ortho")[:, chosen].T
+    log_frequency = np.log(chosen / (2 * len(scores)))
+    starts = np.flatnonzero(np.diff(np.log(chosen) // _BIN_WIDTH, prepend=-1))
+    count = np.diff(starts, append=len(chosen)).astype(float)
+    return Cosines(
+        np.add.reduceat(log_frequency, starts) / count,
+        count,
+        np.add.reduceat(values**2, starts),
+        np.add.reduceat(trends * values[:, np.newaxis], starts),
+        np.add.reduceat(trends**2, starts),
+    )
+
+
+def least(
+    function: Callable[[float], float], grid: np.ndarray, values: np.ndarray
+) -> tuple[float, float]:
+    """The place and value of the minimum beside the lowest of ``values`` on a grid."""
+    best = int(values.argmin())
+    bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+    found = optimize.minimize_scalar(function, bounds=bounds, method="bounded")
+    return float(found.x), float(found.fun)
