@@ -1,0 +1,1 @@
+"""Kernels for aperiodic variability: optimal partitions, and sums over pairs of times."""
