@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from fastastro.timeseries.even.cross_correlation import CrossCorrelation
     from fastastro.timeseries.even.durbin_watson import DurbinWatsonResult
     from fastastro.timeseries.even.effective_sample_size import EffectiveSampleSize
-    from fastastro.timeseries.even.partial_autocorrelation import PartialAutocorrelation
+    from fastastro.timeseries.even.partial import PartialAutocorrelation
     from fastastro.timeseries.even.red_noise import RedNoiseFit
     from fastastro.timeseries.even.singular_spectrum import SingularSpectrum
     from fastastro.timeseries.even.smoothing import SmoothedSeries
