@@ -1,0 +1,129 @@
+"""Read times without losing digits: each is kept as the sum of a coarse and a fine part."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.containers import unpack
+from fastastro._core.errors import InputError
+from fastastro._core.units import Unit, unit_power, with_unit
+
+_DAY = 86400.0
+_SECOND = np.timedelta64(1, "s")
+
+
+class Instants(NamedTuple):
+    """The times ``coarse + fine``."""
+
+    coarse: Any
+    fine: Any = 0.0
+
+    def since(self, epoch: "Instants") -> "Instants":
+        """The time from ``epoch``, as the nearest float and what that leaves over."""
+        coarse, error = _two_sum(self.coarse, -epoch.coarse)
+        if not np.any(fine := self.fine - epoch.fine):
+            return Instants(coarse, error)
+        return Instants(*_two_sum(coarse, fine + error))
+
+    def take(self, rows: Any) -> "Instants":
+        """Some of the times."""
+        return Instants(self.coarse[rows], self.fine[rows] if np.ndim(self.fine) else self.fine)
+
+
+def _two_sum(left: Any, right: Any) -> tuple[Any, Any]:
+    total = left + right
+    part = total - left
+    return total, (left - (total - part)) + (right - part)
+
+
+class Clock(NamedTuple):
+    """How ``t`` counts time, which the epoch, the good times and the frequencies must follow.
+
+    Dates (`~astropy.time.Time` or ``datetime64``) become seconds since the date ``zero``.
+    """
+
+    unit: Unit | None
+    zero: Any = None
+
+    def instants(self, name: str, data: Any) -> Instants:
+        """An option made of times."""
+        data = _plain_durations(data)
+        if isinstance(data, datetime) and data.tzinfo is None:
+            data = np.datetime64(data.isoformat())  # which keeps the nanoseconds of pandas
+        if hasattr(data, "jd1") != hasattr(self.zero, "jd1") or (
+            _is_datetime(name, data) != isinstance(self.zero, np.datetime64)
+        ):
+            kind = "numbers" if self.zero is None else type(self.zero).__name__
+            raise InputError(f"{name} is not the same kind of time as t; give it as {kind} too")
+        if self.zero is None:
+            return Instants(inputs.setting(name, data, self.unit))
+        seconds, null = _seconds_since(name, data, self.zero)
+        inputs.setting(name, np.ma.array(seconds.coarse, mask=null))
+        return seconds
+
+    def rate(self, name: str, data: Any, order: int = 1) -> np.ndarray:
+        """An option made of frequencies or, at ``order`` 2 and 3, of their derivatives."""
+        return inputs.setting(name, data, unit_power(self.unit, -order))
+
+    def one_rate(self, name: str, data: Any, order: int = 1) -> float:
+        """`rate`, for an option that is a single number."""
+        value = self.rate(name, data, order)
+        if value.ndim:
+            raise InputError(f"{name} must be one number; got shape {value.shape}")
+        return float(value)
+
+    def show_rate(self, values: Any, order: int = 1) -> Any:
+        """Frequencies or their derivatives, for a result."""
+        return with_unit(values, unit_power(self.unit, -order))
+
+    def show(self, instant: Instants) -> Any:
+        """One time, in the form that ``t`` had."""
+        if self.zero is None:
+            return with_unit(float(instant.coarse), self.unit)
+        if isinstance(self.zero, np.datetime64):
+            nanoseconds = np.timedelta64(round(float(instant.fine) * 1e9), "ns")
+            return self.zero + int(instant.coarse) * _SECOND + nanoseconds
+        return self.zero + instant.coarse * self.unit + instant.fine * self.unit
+
+
+def read_times(t: Any) -> tuple[Clock, inputs.Column, Any]:
+    """The clock of ``t``, the coarse parts as a column, and the fine parts."""
+    t = _plain_durations(t)
+    if hasattr(t, "jd1") and t.size:
+        from astropy.units import s
+
+        clock = Clock(s, t.min())
+    elif _is_datetime("t", t):
+        clock = Clock(None, np.datetime64(0, "s"))
+    else:
+        column = inputs.numbers("t", [] if hasattr(t, "jd1") else t)
+        return Clock(column.unit), column, 0.0
+    seconds, null = _seconds_since("t", t, clock.zero)
+    return clock, inputs.numbers("t", np.ma.array(seconds.coarse, mask=null)), seconds.fine
+
+
+def _plain_durations(data: Any) -> Any:
+    """`~astropy.time.TimeDelta` and ``timedelta64`` in seconds; anything else as it is."""
+    if hasattr(data, "jd1") and hasattr(data, "to"):
+        return data.to("s")
+    if getattr(getattr(data, "dtype", None), "kind", "") == "m":
+        return np.ma.masked_invalid(data / _SECOND)
+    return data
+
+
+def _is_datetime(name: str, data: Any) -> bool:
+    return not hasattr(data, "jd1") and unpack(name, data).values.dtype.kind == "M"
+
+
+def _seconds_since(name: str, dates: Any, zero: Any) -> tuple[Instants, Any]:
+    """Dates as whole seconds and a remainder, and which of them are null."""
+    if hasattr(dates, "jd1"):
+        # A difference runs on the scale of its first term, and TT strays 2 ms from TDB.
+        days = (getattr(dates, zero.scale) - zero).unmasked
+        return Instants(days.jd1 * _DAY, days.jd2 * _DAY), dates.mask
+    values, null, _ = unpack(name, dates)
+    null = np.isnat(values) | (False if null is None else null)
+    whole, rest = np.divmod(np.where(null, zero, values) - zero, _SECOND)
+    return Instants(whole.astype(float), rest / _SECOND), null

@@ -1,0 +1,118 @@
+"""When the detector was on, and so how a steady source fills the phases."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastastro._core.errors import InputError
+from fastastro.timeseries.events.clock import Instants
+from fastastro.timeseries.events.spin import Spin
+
+# Uneven exposure that adds less than this to the mean of a statistic is left uncorrected.
+NEGLIGIBLE = 0.01
+_CHANCE_OF_A_FALSE_GAP = 1e-6
+_PERIODS_IN_A_GAP = 2
+_MOST_ROUNDS = 10
+_PIECES = 1000  # in which a changing frequency counts as constant
+
+
+class Exposure(NamedTuple):
+    """The share of the exposure that lies below each phase, to be joined by straight lines."""
+
+    phase: np.ndarray
+    share: np.ndarray
+
+    def below(self, phase: np.ndarray) -> np.ndarray:
+        """The share below these phases. For a steady source's photons it is uniform."""
+        return np.interp(phase, self.phase, self.share)
+
+    @property
+    def unevenness(self) -> float:
+        """The mean square by which the exposure departs from its mean, relative to it."""
+        width = np.diff(self.phase)
+        return float(np.sum((np.diff(self.share) - width)[width > 0] ** 2 / width[width > 0]))
+
+
+EVEN: Exposure = Exposure(np.array([0.0, 1.0]), np.array([0.0, 1.0]))
+
+
+class GoodTimes(NamedTuple):
+    """Ascending intervals that do not overlap, in time since the epoch."""
+
+    start: np.ndarray
+    stop: np.ndarray
+
+    @property
+    def duration(self) -> float:
+        """The time in all the intervals."""
+        return float(np.sum(self.stop - self.start))
+
+    def contain(self, t: np.ndarray) -> np.ndarray:
+        """Which times lie in an interval, or on its edge."""
+        interval = np.searchsorted(self.start, t, side="right") - 1
+        return (interval >= 0) & (t <= self.stop[interval])
+
+    def steady_times(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Random times of a steady source's photons."""
+        ends = np.cumsum(self.stop - self.start)
+        live = rng.random(count) * ends[-1]
+        interval = np.searchsorted(ends, live)
+        return self.stop[interval] - (ends[interval] - live)
+
+    def folded(self, spin: Spin) -> Exposure:
+        """The exposure at each phase."""
+        start, stop = self._in_pieces() if spin.fdot or spin.fddot else self
+        edges = np.concatenate([start, stop])
+        phase = spin.phases(Instants(edges, np.zeros_like(edges)))
+        dwell = 1 / (spin.frequency + spin.drift((start + stop) / 2))
+        # A piece covers every phase some whole number of times, and once more from its first
+        # phase to its last.
+        whole = np.rint((stop - start) / dwell - np.diff(phase.reshape(2, -1), axis=0)[0])
+        order = np.argsort(phase)
+        changes = np.concatenate([dwell, -dwell])[order]
+        density = np.maximum(np.cumsum(np.append(np.sum(whole * dwell), changes)), 0)
+        knots = np.concatenate([[0.0], phase[order], [1.0]])
+        share = np.append(0.0, np.cumsum(density * np.diff(knots)))
+        return Exposure(knots, share / share[-1])
+
+    def _in_pieces(self) -> "GoodTimes":
+        cuts = np.linspace(self.start[0], self.stop[-1], _PIECES)
+        cuts = cuts[self.contain(cuts)]
+        return GoodTimes(*(np.sort(np.concatenate([edges, cuts])) for edges in self))
+
+
+def given_good_times(intervals: np.ndarray) -> GoodTimes:
+    """The union of the user's intervals, in any order."""
+    intervals = np.atleast_2d(intervals)
+    if intervals.shape[1:] != (2,) or not len(intervals):
+        raise InputError(
+            f"gti must have shape (n, 2), a start and a stop a row; got {intervals.shape}"
+        )
+    if (backward := intervals[:, 1] < intervals[:, 0]).any():
+        raise InputError(f"gti stops before it starts in row {backward.argmax()}; swap the two")
+    start, stop = intervals[np.argsort(intervals[:, 0])].T
+    stop = np.maximum.accumulate(stop)
+    good = _cut(start, stop, start[1:] > stop[:-1])
+    if not good.duration:
+        raise InputError("gti has no length; give intervals that stop after they start")
+    return good
+
+
+def apparent_good_times(t: np.ndarray, period: float) -> GoodTimes:
+    """The span of the photons, less the gaps that neither chance nor a pulsation explains."""
+    t = np.sort(t)
+    waits = np.diff(t)
+    rarity = np.log(len(waits) / _CHANCE_OF_A_FALSE_GAP)
+    # Each round takes the waits that are too long for the rate between the last round's gaps.
+    gap, spacing = np.ones(len(waits), bool), np.quantile(waits[waits > 0], 0.5, method="lower")
+    for _ in range(_MOST_ROUNDS):
+        longer = waits > max(rarity * spacing, _PERIODS_IN_A_GAP * period)
+        if np.array_equal(longer, gap) or not waits[~longer].any():
+            break
+        gap, spacing = longer, waits[~longer].mean()
+    # On average an interval began one wait before its first photon.
+    return _cut(t - spacing, t + spacing, gap)
+
+
+def _cut(start: np.ndarray, stop: np.ndarray, gap_after: np.ndarray) -> GoodTimes:
+    return GoodTimes(start[np.append(True, gap_after)], stop[np.append(gap_after, True)])

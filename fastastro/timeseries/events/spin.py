@@ -1,0 +1,51 @@
+"""A pulsar's rotation, as a Taylor series about an epoch."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core.errors import InputError
+from fastastro._kernels.events.fold import fold
+from fastastro.timeseries.events.clock import Instants
+
+_MOST_CYCLES = 1e15  # beyond this a float64 frequency does not fix the phase
+
+
+class Spin(NamedTuple):
+    """The frequency and its two derivatives. Times are counted from their epoch."""
+
+    frequency: float
+    fdot: float = 0.0
+    fddot: float = 0.0
+
+    def phases(self, elapsed: Instants) -> np.ndarray:
+        """The fraction of a turn at each time."""
+        phase = np.empty(len(elapsed.coarse))
+        fold(elapsed.coarse, elapsed.fine, (self.frequency, self.fdot, self.fddot), phase)
+        return phase
+
+    def drift(self, elapsed: Any) -> Any:
+        """How far the frequency has moved since the epoch."""
+        return (self.fdot + self.fddot / 2 * elapsed) * elapsed
+
+    def frequency_range(self, first: float, last: float) -> tuple[float, float]:
+        """The lowest and the highest frequency between two times."""
+        turning = np.clip(-self.fdot / self.fddot, first, last) if self.fddot else first
+        frequency = self.frequency + self.drift(np.array([first, turning, last]))
+        return frequency.min(), frequency.max()
+
+    def check(self, first: float, last: float) -> None:
+        """Refuse a rotation that stops between two times, or is too fast to follow."""
+        if self.frequency <= 0:
+            raise InputError(f"frequency must be above zero; got {self.frequency:g}")
+        lowest, highest = self.frequency_range(first, last)
+        if lowest <= 0:
+            raise InputError(
+                f"fdot and fddot take the frequency from {self.frequency:.6g} to {lowest:.6g} "
+                "during the observation; check them, and that epoch is on the clock of the times"
+            )
+        if max(highest, self.frequency) * max(abs(first), abs(last)) > _MOST_CYCLES:
+            raise InputError(
+                f"frequency reaches {highest:.3g}, too many cycles from the epoch to keep their "
+                "phase; give it in cycles per unit of the times"
+            )
