@@ -1,11 +1,12 @@
-"""Read columns of the first table in a FITS file.
+"""Read columns of a FITS file's table of events, or else of its first table.
 
 Nulls are found in the stored values. Astropy's `Table.read` looks for them after scaling, where
 they no longer match, and takes a blank integer in an ASCII table for 0.
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,17 @@ from fastastro.catalog.names import column_index, mask_name
 
 def read_fits(path: Path, numbers: Sequence[str], labels: Sequence[str]) -> tuple[list, list]:
     """The values, nulls and unit of each of ``numbers`` and of ``labels``."""
+    with opened_table(path) as (table, _):
+        columns = [
+            _column(table, column_index(name, table.columns.names, path))
+            for name in (*numbers, *labels)
+        ]
+    return columns[: len(numbers)], columns[len(numbers) :]
+
+
+@contextmanager
+def opened_table(path: Path) -> Iterator[tuple[Any, list]]:
+    """The table to read, which is the one of events or else the first, and all the tables."""
     try:
         # The warnings are about header cards and further extensions, and not about the data.
         with (
@@ -27,18 +39,18 @@ def read_fits(path: Path, numbers: Sequence[str], labels: Sequence[str]) -> tupl
             path.open("rb") as raw,
             fits.open(raw) as file,
         ):
-            table = next(hdu for hdu in file if type(hdu) in (fits.BinTableHDU, fits.TableHDU))
-            columns = [
-                _column(table, column_index(name, table.columns.names, path))
-                for name in (*numbers, *labels)
-            ]
+            tables = [hdu for hdu in file if type(hdu) in (fits.BinTableHDU, fits.TableHDU)]
+            if not tables:
+                raise InputError(f"{path} holds no FITS table, or is cut short")
+            yield next(filter(_holds_events, tables), tables[0]), tables
     except InputError:
         raise
-    except StopIteration:
-        raise InputError(f"{path} holds no FITS table, or is cut short") from None
     except (OSError, EOFError, TypeError, ValueError, fits.VerifyError) as error:
         raise InputError(f"{path} is not a readable FITS table: {error}") from None
-    return columns[: len(numbers)], columns[len(numbers) :]
+
+
+def _holds_events(table: Any) -> bool:
+    return "EVENTS" in (table.name, table.header.get("HDUCLAS1"))
 
 
 def _column(table: Any, index: int) -> Unpacked:

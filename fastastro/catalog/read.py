@@ -31,13 +31,22 @@ def read_catalog(path: Path, numbers: Sequence[str], labels: Sequence[str] = ())
     return Catalog(columns, ids, n_rows)
 
 
+def is_fits(path: Path) -> bool:
+    """Whether the name is that of a FITS file."""
+    return _suffix(path) in (".fits", ".fit", ".fts", ".ftz", ".evt")
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def _reader(path: Path) -> Callable[[Path, Sequence[str], Sequence[str]], tuple[list, list]]:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = _suffix(path)
     if suffix in (".parquet", ".parq", ".pq", ".pqt"):
         from fastastro.catalog.parquet import read_parquet
 
         return read_parquet
-    if suffix in (".fits", ".fit", ".fts", ".evt"):
+    if is_fits(path):
         from fastastro.catalog.fits import read_fits
 
         return read_fits

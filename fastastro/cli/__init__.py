@@ -14,12 +14,14 @@ from fastastro.cli.demo import demo
 from fastastro.cli.kaplan_meier import kaplan_meier
 from fastastro.cli.kde import kde
 from fastastro.cli.periods import periods
+from fastastro.cli.pulsations import pulsations
 from fastastro.cli.ripley import ripley
 from fastastro.cli.two_point import two_point
 from fastastro.cli.warm import warm
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (periods, two_point, ripley, dbscan, kde, kaplan_meier, bootstrap, demo, warm):
+ANALYSES = (periods, pulsations, two_point, ripley, dbscan, kde, kaplan_meier, bootstrap)
+for command in (*ANALYSES, demo, warm):
     app.command()(command)
 
 

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 import fastastro as fa
 
 # Python arguments whose option is spelled another way.
-_OPTIONS = re.compile(r"\b(min_period|max_period|min_samples|n_resamples|confidence_level)\b")
+_OPTIONS = re.compile(
+    r"\b((min|max)_(period|frequency|fdot|samples)|n_resamples|confidence_level)\b"
+)
 
 
 @contextmanager
