@@ -53,6 +53,10 @@ from .timeseries.even.smoothing import exponential_smoothing as exponential_smoo
 from .timeseries.even.smoothing import moving_average as moving_average
 from .timeseries.even.wavelet import WaveletSpectrum as WaveletSpectrum
 from .timeseries.even.wavelet import wavelet_spectrum as wavelet_spectrum
+from .timeseries.events import PulsationSearch as PulsationSearch
+from .timeseries.events import PulsationTest as PulsationTest
+from .timeseries.events import pulsation_search as pulsation_search
+from .timeseries.events import pulsation_test as pulsation_test
 from .timeseries.phase_search import phase_periodogram as phase_periodogram
 from .timeseries.variability import BayesianBlocks as BayesianBlocks
 from .timeseries.variability import ChangePointResult as ChangePointResult
