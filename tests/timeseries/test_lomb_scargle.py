@@ -1,4 +1,5 @@
 import astropy.units as u
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from astropy.time import Time
@@ -155,3 +156,21 @@ def test_bad_input_is_named(changes, message):
 def test_a_bad_error_in_a_dropped_row_is_ignored():
     y, dy = np.append(Y[:-1], np.nan), np.append(DY[:-1], 0)
     assert fa.lomb_scargle(T, y, dy, frequency=FREQUENCY, nan_policy="omit").n_points == 79
+
+
+def test_one_error_will_do_for_all():
+    options = {"frequency": FREQUENCY, "normalization": "psd"}
+    expected = fa.lomb_scargle(T, Y, np.full(80, 0.5), **options).power
+    for y, dy in ((Y, 0.5), (Y, np.array(0.5)), (Y * u.Jy, 0.5), (Y * u.Jy, 500 * u.mJy)):
+        assert_allclose(fa.lomb_scargle(T, y, dy, **options).power, expected, rtol=1e-14)
+    for dy in (0, -1, np.nan, np.ma.masked):
+        with pytest.raises(fa.InputError, match=r"^dy"):
+            fa.lomb_scargle(T, Y, dy)
+
+
+def test_a_bare_frequency_gives_a_bare_power():
+    result = fa.lomb_scargle(T * u.day, Y, DY, frequency=0.01 / u.hour)
+    assert result.power.shape == result.frequency.shape == ()
+    assert result.power == pytest.approx(LombScargle(T, Y, DY).power(0.24), abs=1e-12)
+    assert len(result.to_table()) == len(result.peaks().power) == 1
+    plt.close(result.plot().figure)
