@@ -1,5 +1,6 @@
 """Keep later times, such as an epoch, on the axis that a light curve's own times were put on."""
 
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,9 +23,9 @@ class Clock(NamedTuple):
     def read(self, name: str, times: Any) -> np.ndarray:
         """Times of any shape, as numbers on this axis."""
         if not _is_astropy_time(times):
-            values, null, _ = unpack(name, times)
-            if values.dtype == object and hasattr(times, "isoformat"):
-                values = np.asarray(np.datetime64(times))
+            values, null, _ = unpack(
+                name, np.datetime64(times) if isinstance(times, date) else times
+            )
             if values.dtype.kind not in "Mm":
                 return self._read_numbers(name, times)
             times = (

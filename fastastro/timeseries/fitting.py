@@ -13,14 +13,12 @@ from fastastro._core.inputs import Rows
 from fastastro._core.parallel import spans
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_power, with_unit
-from fastastro._kernels.lomb_scargle.direct import ROUNDINGS
 from fastastro._kernels.lomb_scargle.system import OWN
 from fastastro.timeseries.folding import FoldedCurve, cycle_and_phase, fold_sample
-from fastastro.timeseries.harmonics import centred, count_parameters, ridge_for
+from fastastro.timeseries.harmonics import centred, count_parameters, ridge_for, time_rounding
 from fastastro.timeseries.sample import Sample
 
 _BATCH = 2**15  # the rows whose harmonics are held at a time
-_EPSILON = float(np.finfo(float).eps)
 
 
 class _Series(NamedTuple):
@@ -139,8 +137,8 @@ def fit_sample(sample: Sample, period: float, epoch: float, nterms: int) -> Four
     _, phase = cycle_and_phase(sample.t, period, epoch)
     triangles = [_triangle(phase[r], residuals[r], root_weight[r], nterms) for r in bands]
     # A direction in which the columns differ by less than the rounding of the times is left out.
-    slip = 2 * np.pi * nterms * _EPSILON * (np.abs(sample.t).max() / period + 1)
-    coefficients = _solve(triangles, nterms, ROUNDINGS * slip)
+    slip = np.pi * nterms * time_rounding(np.append(sample.t, [epoch, period])) / period
+    coefficients = _solve(triangles, nterms, slip)
     coefficients[:, 0] += means
     series = _Series(sample, period, epoch, coefficients)
     fitted = series.at_phase(phase, 0 if sample.band is None else sample.band)

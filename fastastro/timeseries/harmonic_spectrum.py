@@ -8,7 +8,7 @@ import numpy as np
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels import nufft
 from fastastro._kernels.lomb_scargle import harmonic
-from fastastro._kernels.lomb_scargle.orthogonal import make_columns, orthogonal_power
+from fastastro._kernels.lomb_scargle.newton import make_columns, newton_power
 from fastastro._kernels.lomb_scargle.system import WIDE, Model, make_system
 from fastastro._kernels.simd import LANES
 from fastastro.timeseries.grids import Grid
@@ -52,7 +52,7 @@ class HarmonicSpectrum:
 
         def fill(span: tuple[int, int]) -> None:
             scratch = make_columns(self.model), make_system(self.nterms, self.bands)
-            orthogonal_power(self.model, frequency[slice(*span)], *scratch, power[slice(*span)])
+            newton_power(self.model, frequency[slice(*span)], *scratch, power[slice(*span)])
 
         chunks = spans(len(frequency), int(CHUNK_COST / self._direct_cost()) + 1)
         run_chunks(fill, chunks, self.workers, self.stage)

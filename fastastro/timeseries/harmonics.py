@@ -10,7 +10,7 @@ from fastastro.timeseries.curves import CurveError, check_curve, make_curve
 from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import Grid
 
-MOST_BANDS = 100
+MOST_TERMS, MOST_BANDS = 20, 100
 _RIDGE = 1e-6  # times the trace of the normal matrix, as in astropy
 
 
@@ -41,7 +41,12 @@ def make_model(
             "give each row's filter or instrument",
         )
     distinct, parameters = count_parameters(t, bands, nterms)
-    curve = make_curve(t, centred(y, dy, bands)[0], dy)
+    residuals, _ = centred(y, dy, bands)
+    if not residuals.any():
+        raise CurveError(
+            "constant values", "y is constant in each band, so it has no period; check the columns"
+        )
+    curve = make_curve(t, residuals, dy)
     sizes = np.array([len(rows) for rows in bands])
     starts = np.append(0, (sizes + -sizes % LANES).cumsum())
     arrays = np.zeros((3, starts[-1]))
@@ -50,7 +55,7 @@ def make_model(
             padded[start : start + len(rows)] = values[rows]
     curve = curve._replace(t=arrays[0], weight=arrays[1], signal=arrays[2])
     weights = np.add.reduceat(curve.weight, starts[:-1])
-    model = Model(curve, starts, weights, nterms, ridge_for(nterms))
+    model = Model(curve, starts, weights, nterms, ridge_for(nterms), time_rounding(t))
     fitted = parameters - len(bands)
     # A band of three times or fewer is fitted whole at every frequency, so nothing in it turns.
     turning = _relative_variances(model)[distinct > OWN].sum() + np.sum(
@@ -71,6 +76,11 @@ def count_parameters(t: np.ndarray, bands: list[np.ndarray], nterms: int) -> tup
             f"{', or a lower nterms' * (nterms > 1)}",
         )
     return distinct, parameters
+
+
+def time_rounding(t: np.ndarray) -> float:
+    """The most by which the rounding of times and frequencies may move a point."""
+    return float(4 * np.finfo(float).eps * np.abs(t).max())
 
 
 def ridge_for(nterms: int) -> float:

@@ -10,10 +10,10 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_of, unit_power, with_unit
-from fastastro._kernels.lomb_scargle.orthogonal import MOST_TERMS
 from fastastro.timeseries.fitting import FourierFit, fit_sample
 from fastastro.timeseries.folding import read_epoch
 from fastastro.timeseries.grids import Grid, read_period
+from fastastro.timeseries.harmonics import MOST_TERMS
 from fastastro.timeseries.peaks import Peaks, period_of
 from fastastro.timeseries.shuffling import shuffled_false_alarm
 from fastastro.timeseries.statistic import Statistic

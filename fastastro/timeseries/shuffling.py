@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from fastastro._core.errors import InputError
 from fastastro._core.options import whole_number
 from fastastro._core.parallel import run_chunks, thread_count
+from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro.timeseries.grids import Grid
 from fastastro.timeseries.sample import Sample
 from fastastro.timeseries.statistic import Statistic
 
-MOST_RESAMPLES = 10**7
 _TIED_SHARE = 1 - 1e-7  # a shuffle that changes nothing must count, despite the transforms' error
 _LONG_GRID, _LONG_SEARCH = 2**20, 2e8  # frequencies, and points times frequencies
 
@@ -21,7 +20,7 @@ def shuffled_false_alarm(
 ) -> Any:
     """The share of the searches, the real one included, whose best peak reaches ``score``."""
     n_resamples = whole_number("n_resamples", n_resamples, most=MOST_RESAMPLES)
-    seed, threads = _seed(rng), thread_count(workers)
+    seed, threads = int(draw_seeds(rng, 1)[0]), thread_count(workers)
     sample = _in_standard_order(statistic.sample)
     bands = sample.rows_by_band()
     # Threads share out short searches, and work together on each long one.
@@ -37,15 +36,6 @@ def shuffled_false_alarm(
     best = np.sort(run_chunks(best_score, range(n_resamples), across, "Resamples"))
     reached = n_resamples - best.searchsorted(_TIED_SHARE * score)
     return (reached + 1) / (n_resamples + 1)
-
-
-def _seed(rng: Any) -> int:
-    try:
-        return int(np.random.default_rng(rng).integers(2**63))
-    except (TypeError, ValueError):
-        raise InputError(
-            f"rng must be a whole number of zero or more, a NumPy Generator or None; got {rng!r}"
-        ) from None
 
 
 def _in_standard_order(sample: Sample) -> Sample:

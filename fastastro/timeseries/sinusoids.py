@@ -4,8 +4,8 @@ from typing import Any
 
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of, whole_number
-from fastastro._kernels.lomb_scargle.orthogonal import MOST_TERMS
 from fastastro.timeseries.grids import read_search
+from fastastro.timeseries.harmonics import MOST_TERMS
 from fastastro.timeseries.least_squares import Harmonics, Sinusoid
 from fastastro.timeseries.normalization import NORMALIZATIONS
 from fastastro.timeseries.periodogram import Periodogram, make_periodogram

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from astropy.timeseries import LombScargle
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 
 import fastastro as fa
 
@@ -58,3 +59,100 @@ def test_noise_raises_false_alarms_at_nearly_the_stated_rate():
         expected = level * len(found)
         margin = 3 * np.sqrt(expected)
         assert 0.8 * expected - margin < (found < level).sum() < expected + margin
+
+
+MODELS = {
+    "one term": {},
+    "three terms": {"nterms": 3},
+    "bands": {"bands": np.arange(60) % 3},
+    "both, with sparse bands": {"nterms": 2, "bands": np.append([7, 8, 8], np.arange(57) % 2)},
+}
+
+
+def noise(count):
+    """Curves of white noise at the same 60 times."""
+    t, _, dy = curve(60)
+    return [(t, y, dy) for y in np.random.default_rng(0).normal(0, dy, (count, 60))]
+
+
+@pytest.mark.parametrize(("model", "fitted", "means"), zip(MODELS, (2, 6, 6, 7), (1, 1, 3, 4)))
+def test_at_one_frequency_it_is_the_f_test(model, fitted, means):
+    result = fa.lomb_scargle(*curve(60), frequency=0.3, **MODELS[model])
+    power, left = np.array([0, 0.05, 0.4, 0.99, 1 - 1e-15]), 60 - means - fitted
+    expected = stats.f.sf(power / fitted / ((1 - power) / left), fitted, left)
+    assert_allclose(result.false_alarm_probability(power), expected, rtol=1e-9, atol=1e-300)
+    assert np.isfinite(result.log_false_alarm_probability(power)).all()
+
+
+@pytest.mark.parametrize("model", list(MODELS)[1:])
+def test_the_analytic_rate_holds_with_harmonics_and_bands(model):
+    options = {"frequency": np.linspace(0, 0.5, 800), **MODELS[model]}
+    best = np.array([fa.lomb_scargle(*data, **options).best_power for data in noise(700)])
+    found = fa.lomb_scargle(*curve(60), **options).false_alarm_probability(best)
+    for level in (0.05, 0.2):
+        expected = level * len(found)
+        margin = 2.5 * np.sqrt(expected)
+        assert 0.7 * expected - margin < (found < level).sum() < expected + margin
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_bootstrap_is_uniform_under_noise_that_is_not_gaussian(model):
+    (t, _, dy), rng = curve(60), np.random.default_rng(1)
+    options, found = {"frequency": [0.1, 0.2, 0.5, 0.7], **MODELS[model]}, []
+    bands = options.get("bands", 0)
+    for _ in range(120):  # each band has its own level and scatter
+        y = 10 * bands + (1 + bands) * rng.standard_t(2, 60)
+        result = fa.lomb_scargle(t, y, rng.permutation(dy), **options)
+        found.append(result.false_alarm_probability(method="bootstrap", n_resamples=3, rng=rng))
+    assert stats.chisquare([found.count(k / 4) for k in range(1, 5)]).pvalue > 0.01
+
+
+@pytest.mark.parametrize("model", ["one term", "both, with sparse bands"])
+def test_the_bootstrap_is_near_the_analytic_rate(model):
+    result = fa.lomb_scargle(*noise(1)[0], min_period=2, normalization="psd", **MODELS[model])
+    power = np.linspace(0.3, 1.7, 300) * result.best_power
+    analytic = result.false_alarm_probability(power)
+    power = power[np.abs(analytic - 0.2).argmin()]
+    found = result.false_alarm_probability(power, method="bootstrap", n_resamples=300, rng=0)
+    assert 0.1 < found < 0.26
+
+
+def test_the_bootstrap_agrees_with_astropy():
+    data, power = noise(1)[0], np.array([0.15, 0.2, 0.25])
+    limits = {"minimum_frequency": 0.1, "maximum_frequency": 0.3}
+    theirs = LombScargle(*data)
+    expected = theirs.false_alarm_probability(
+        power, "bootstrap", **limits, method_kwds={"n_bootstraps": 300, "random_seed": 0}
+    )
+    result = fa.lomb_scargle(*data, frequency=theirs.autofrequency(**limits))
+    found = result.false_alarm_probability(power, method="bootstrap", rng=0)
+    assert_allclose(found, expected, atol=0.08)
+
+
+def test_the_bootstrap_follows_its_seed_alone_and_is_never_zero():
+    data, bands = curve(60, amplitude=5), np.arange(60) % 3
+
+    def chances(rows, **options):
+        columns = [column[rows] for column in data]
+        result = fa.lomb_scargle(*columns, bands=bands[rows], nterms=2, min_period=0.9)
+        power = [*np.linspace(0, 0.7, 50), result.best_power]
+        return result.false_alarm_probability(power, method="bootstrap", n_resamples=19, **options)
+
+    expected = chances(np.arange(60), rng=1, workers=1)
+    assert (expected[0], expected[-1]) == (1, 1 / 20)
+    assert_array_equal(chances(np.arange(60)[::-1], rng=1, workers=3), expected)
+    assert (chances(np.arange(60), rng=2) != expected).any()
+
+
+def test_shuffles_that_change_nothing_count():
+    result = fa.lomb_scargle(np.arange(8), np.eye(8)[3], frequency=np.arange(1, 4) / 8)
+    assert result.false_alarm_probability(method="bootstrap", n_resamples=50, rng=0) == 1
+
+
+@pytest.mark.parametrize(
+    "bad", [{"method": "baluev"}, {"n_resamples": 0}, {"rng": -1}, {"workers": 0}], ids=str
+)
+def test_bad_options_are_named(bad):
+    result = fa.lomb_scargle(*curve(30), frequency=FREQUENCY)
+    with pytest.raises(fa.InputError, match=f"^{next(iter(bad))}"):
+        result.false_alarm_probability(**{"method": "bootstrap", **bad})

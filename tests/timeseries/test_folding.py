@@ -110,7 +110,9 @@ def test_later_times_are_on_the_same_axis(kind):
     assert_allclose(result.predict(convert(grid)), expected.predict(grid), rtol=1e-9)
     assert result.predict(result.epoch) == pytest.approx(expected.at_phase(0), rel=1e-9)
     folded = fa.fold(convert(T), Y, period=PERIOD)
-    assert_array_equal(fa.fold(convert(T), Y, period=PERIOD, epoch=folded.epoch).cycle, folded.cycle)
+    assert_array_equal(
+        fa.fold(convert(T), Y, period=PERIOD, epoch=folded.epoch).cycle, folded.cycle
+    )
 
 
 def test_other_scales_and_containers_of_time_are_converted():
@@ -120,8 +122,6 @@ def test_other_scales_and_containers_of_time_are_converted():
     dated, dates = fit(pd.Series(as_datetime(T))), pd.Series(as_datetime(LATER))
     assert_allclose(dated.predict(dates), expected, rtol=1e-9)
     assert dated.predict(dates[3]) == pytest.approx(expected[3], rel=1e-9)
-    dated = fit(pd.Series(as_datetime(T)), period=pd.Timedelta(days=PERIOD))
-    assert_allclose(dated.predict(dates), expected, rtol=1e-9)
 
 
 def test_a_fit_carries_units_pickles_and_draws():

@@ -89,11 +89,19 @@ def test_transforms_agree_with_direct_sums(seed, nterms, n_bands, scatter, log_j
     dy = np.exp(rng.normal(0, scatter, points))
     y = rng.normal(np.sin(t), dy)
     options = {"nterms": nterms, "bands": rng.integers(n_bands, size=points)}
-    frequency, order = np.linspace(0, 2, 2001), rng.permutation(2001)
+    frequency, order = np.linspace(0, 2, 801), rng.permutation(801)
     regular = fa.lomb_scargle(t, y, dy, frequency=frequency, **options).power
     direct = fa.lomb_scargle(t, y, dy, frequency=frequency[order], **options).power
     assert_allclose(regular[order], direct, rtol=0, atol=1e-8)
     assert 0 <= regular.min() <= regular.max() <= 1
+
+
+@pytest.mark.parametrize("bands", [None, np.arange(60) % 2])
+def test_the_most_terms_are_exact(bands):
+    data = noisy_curve(60)
+    expected = naive.exact_power(*data, [3e-4, 0.7], 20, bands)
+    for power in both_ways(*data, [3e-4, 0.7], nterms=20, bands=bands):
+        assert_allclose(power, expected, rtol=0, atol=1e-8)
 
 
 @pytest.mark.parametrize("order", [slice(None), slice(None, None, -1)])

@@ -46,7 +46,10 @@ def test_one_band_is_no_band(nterms):
 
 def test_labels_offsets_units_and_row_order_do_not_matter():
     expected = fa.lomb_scargle(T, Y, DY, nterms=2, bands=BAND, min_period=0.4)
-    order, names = _rng.permutation(90), pd.Series(np.array(["r", "g", "z"])[BAND], dtype="category")
+    order, names = (
+        _rng.permutation(90),
+        pd.Series(np.array(["r", "g", "z"])[BAND], dtype="category"),
+    )
     t, y = T + 2_460_000, (Y + 1e4 * BAND) * 1e-15
     result = fa.lomb_scargle(
         t[order], y[order], DY[order] * 1e-15, nterms=2, bands=names[order], min_period=0.4
@@ -58,7 +61,9 @@ def test_labels_offsets_units_and_row_order_do_not_matter():
 def test_a_row_without_a_band_is_dropped():
     bands = [None, *BAND[1:].tolist()]
     expected = fa.lomb_scargle(T[1:], Y[1:], frequency=FREQUENCY, bands=BAND[1:])
-    assert_array_equal(fa.lomb_scargle(T, Y, frequency=FREQUENCY, bands=bands).power, expected.power)
+    assert_array_equal(
+        fa.lomb_scargle(T, Y, frequency=FREQUENCY, bands=bands).power, expected.power
+    )
 
 
 def test_threads_do_not_change_a_bit():
@@ -116,7 +121,7 @@ def test_bands_find_published_periods(data):
         ({"bands": "g"}, "bands must be one-dimensional"),
         ({"bands": BAND, "y": BAND * 0.1}, "y is constant in each band"),
         ({"bands": BAND, "dy": 1e-200 * 1e200 ** np.sign(np.arange(90))}, "placeholders"),
-        ({"bands": BAND, "y": np.append(Y[2:], [1e308, -1e308]) * 1.7}, "placeholders"),
+        ({"nterms": 2, "y": np.append(Y[2:], [1e308, -1e308]) * 1.7}, "placeholders"),
         ({"t": np.arange(500), "y": np.arange(500), "dy": 1, "bands": np.arange(500) // 4}, "100;"),
         ({"t": [], "y": [], "dy": None, "bands": [], "nterms": 2}, "t has fewer than 4"),
     ],

@@ -12,7 +12,7 @@ from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.phase import versine_and_sine
 
 _WELL_POSED = 1e-4  # the determinant above which the normal equations lose nothing that matters
-ROUNDINGS = 2.0  # a column within this many rounding errors of a constant is a constant
+_ROUNDINGS = 2.0  # a column within this many rounding errors of a constant is a constant
 SCAN, PARABOLAS = 8, 4  # samples on each side of a peak, and the rounds that follow
 POLISH_FITS = 2 * SCAN + 1 + 3 * PARABOLAS
 
@@ -78,7 +78,7 @@ def power_at(curve: Curve, frequency: float) -> float:
         axes = Axes(m.u, m.v, math.sin(angle), math.cos(angle))
     m = _moments(curve, frequency, axes)
     # A slip in phase moves a point along u by its distance along v from the circle's centre.
-    slip = ROUNDINGS * 2 * math.pi * frequency * curve.rounding
+    slip = _ROUNDINGS * 2 * math.pi * frequency * curve.rounding
     u_centre = (1 - axes.versine) * axes.cos - axes.sine * axes.sin
     v_centre = (1 - axes.versine) * axes.sin + axes.sine * axes.cos
     u_noise = slip * slip * (m.vv + v_centre * v_centre)

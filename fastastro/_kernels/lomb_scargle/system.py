@@ -29,6 +29,7 @@ class Model(NamedTuple):
     weights: np.ndarray  # each band's total
     nterms: int
     ridge: float
+    same_time: float  # how far apart rounding may have put two equal times
 
 
 class System(NamedTuple):
