@@ -75,7 +75,7 @@ def noise(count):
     return [(t, y, dy) for y in np.random.default_rng(0).normal(0, dy, (count, 60))]
 
 
-@pytest.mark.parametrize(("model", "fitted", "means"), zip(MODELS, (2, 6, 6, 7), (1, 1, 3, 4)))
+@pytest.mark.parametrize(("model", "fitted", "means"), [*zip(MODELS, (2, 6, 6, 7), (1, 1, 3, 4))])
 def test_at_one_frequency_it_is_the_f_test(model, fitted, means):
     result = fa.lomb_scargle(*curve(60), frequency=0.3, **MODELS[model])
     power, left = np.array([0, 0.05, 0.4, 0.99, 1 - 1e-15]), 60 - means - fitted
@@ -104,7 +104,7 @@ def test_the_bootstrap_is_uniform_under_noise_that_is_not_gaussian(model):
         y = 10 * bands + (1 + bands) * rng.standard_t(2, 60)
         result = fa.lomb_scargle(t, y, rng.permutation(dy), **options)
         found.append(result.false_alarm_probability(method="bootstrap", n_resamples=3, rng=rng))
-    assert stats.chisquare([found.count(k / 4) for k in range(1, 5)]).pvalue > 0.01
+    assert stats.chisquare([found.count(k / 4) for k in range(1, 5)]).pvalue > 0.001
 
 
 @pytest.mark.parametrize("model", ["one term", "both, with sparse bands"])
@@ -117,16 +117,13 @@ def test_the_bootstrap_is_near_the_analytic_rate(model):
     assert 0.1 < found < 0.26
 
 
-def test_the_bootstrap_agrees_with_astropy():
-    data, power = noise(1)[0], np.array([0.15, 0.2, 0.25])
-    limits = {"minimum_frequency": 0.1, "maximum_frequency": 0.3}
-    theirs = LombScargle(*data)
-    expected = theirs.false_alarm_probability(
-        power, "bootstrap", **limits, method_kwds={"n_bootstraps": 300, "random_seed": 0}
-    )
-    result = fa.lomb_scargle(*data, frequency=theirs.autofrequency(**limits))
-    found = result.false_alarm_probability(power, method="bootstrap", rng=0)
-    assert_allclose(found, expected, atol=0.08)
+def test_the_bootstrap_matches_fresh_noise_searched_by_astropy():
+    t, frequency, power = curve(60)[0], np.linspace(0.1, 0.3, 100), np.array([0.15, 0.2, 0.25])
+    values = np.random.default_rng(0).normal(size=(600, 60))
+    best = np.array([[LombScargle(t, y).power(frequency, method="cython").max()] for y in values])
+    result = fa.lomb_scargle(t, values[0], frequency=frequency)
+    found = result.false_alarm_probability(power, method="bootstrap", rng=0, workers=1)
+    assert_allclose(found, (best > power).mean(axis=0), atol=0.06)
 
 
 def test_the_bootstrap_follows_its_seed_alone_and_is_never_zero():

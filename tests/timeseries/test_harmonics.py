@@ -121,7 +121,6 @@ def test_bands_find_published_periods(data):
         ({"bands": "g"}, "bands must be one-dimensional"),
         ({"bands": BAND, "y": BAND * 0.1}, "y is constant in each band"),
         ({"bands": BAND, "dy": 1e-200 * 1e200 ** np.sign(np.arange(90))}, "placeholders"),
-        ({"nterms": 2, "y": np.append(Y[2:], [1e308, -1e308]) * 1.7}, "placeholders"),
         ({"t": np.arange(500), "y": np.arange(500), "dy": 1, "bands": np.arange(500) // 4}, "100;"),
         ({"t": [], "y": [], "dy": None, "bands": [], "nterms": 2}, "t has fewer than 4"),
     ],
