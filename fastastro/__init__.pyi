@@ -43,7 +43,6 @@ from .timeseries.even.effective_sample_size import EffectiveSampleSize as Effect
 from .timeseries.even.effective_sample_size import effective_sample_size as effective_sample_size
 from .timeseries.even.partial import PartialAutocorrelation as PartialAutocorrelation
 from .timeseries.even.partial import partial_autocorrelation as partial_autocorrelation
-from .timeseries.even.partial_autocorrelation import (
 from .timeseries.even.red_noise import RedNoiseFit as RedNoiseFit
 from .timeseries.even.red_noise import fit_red_noise as fit_red_noise
 from .timeseries.even.singular_spectrum import SingularSpectrum as SingularSpectrum
