@@ -151,6 +151,8 @@ def times(name: str, data: Any) -> Column:
     if hasattr(data, "jd1") and data.size:
         data = (data - data.min()).to("day") if data.ndim else data.jd
     values, null, unit = unpack(name, data)
+    if values.dtype.kind == "M":
+        values = values + np.timedelta64(0, "D")  # months and years have no fixed length
     if values.dtype.kind in "Mm":
         null = np.isnat(values) | (False if null is None else null)
         start = values[~null].min() if not null.all() else np.zeros((), values.dtype)

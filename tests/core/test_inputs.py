@@ -66,6 +66,7 @@ def test_times_count_days_from_the_first():
     assert_allclose(column.values * 86400, [2, 0], atol=1e-9)
     dates = pd.to_datetime(pd.Series(["2020-01-03", None, "2020-01-01"]))
     assert_array_equal(usable(inputs.times("t", dates)), [2, 0])
+    assert_array_equal(inputs.times("t", np.array(["2020-02", "2020-03"], "M8[M]")).values, [0, 29])
 
 
 def test_lists_of_quantities_keep_their_units():
