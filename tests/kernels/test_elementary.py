@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_max_ulp
+from numpy.testing import assert_allclose, assert_array_max_ulp
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import kernel
@@ -30,3 +30,10 @@ def test_exp():
     expected = np.exp(np.clip(x, -708, 708))
     apply(elementary.exp, x)
     assert_array_max_ulp(x, expected, 4)
+
+
+def test_rough_exp2():
+    x = np.append(np.linspace(-1000, 1000, 7999) * 0.9999, -np.inf)
+    expected = np.exp2(np.maximum(x, -1000))
+    apply(elementary.rough_exp2, x)
+    assert_allclose(x, expected, rtol=2e-10)

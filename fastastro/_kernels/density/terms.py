@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
-from fastastro._kernels.simd.exponential import exp2
+from fastastro._kernels.simd.elementary import rough_exp2
 
 WIDE = 16  # lanes in several registers, whose chains of multiplications then overlap
 NEGLIGIBLE = 4e-9  # the share of a Gaussian sum that may be left out
@@ -26,7 +26,7 @@ class Compact(NamedTuple):
 @helper(inline=True)
 def gaussian(squared: Any, offset: float) -> Any:
     """``exp(-(squared - offset) / 2)``. An offset keeps a sum of far points from underflowing."""
-    return exp2((offset - squared) * _HALF_LOG2_E)
+    return rough_exp2((offset - squared) * _HALF_LOG2_E)
 
 
 @helper(inline=True)
