@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _MOST_CURVES = 10
 _MOST_STEPS = 2000
 _MOST_MARKERS = 25
+_CROWDED = 0.01  # if half the values are under this share of the greatest, they span decades
 
 
 def draw_kaplan_meier(result: "KaplanMeierResult", ax: Axes) -> None:
@@ -36,6 +37,9 @@ def draw_kaplan_meier(result: "KaplanMeierResult", ax: Axes) -> None:
         if len(shown) < len(good):
             title = f"largest {len(shown)} of {len(good):,} groups"
     ax.set(xlabel=axis_label("value", result.mean), ylabel="P(X ≤ value)", ylim=(-0.02, 1.02))
+    value = np.asarray(without_unit(result.value))
+    if len(value) and value.min() > 0 and np.median(value) < _CROWDED * value.max():
+        ax.set(xscale="log", xlim=(value.min() / 2, value.max() * 2))
     if ax.get_legend_handles_labels()[0]:
         ax.legend(title=title, loc="best")
 

@@ -198,3 +198,18 @@ def test_an_unused_direction_is_ignored():
 def test_bad_input_is_named(call, message):
     with pytest.raises(fa.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-170, 1e170, 5e307])
+@pytest.mark.parametrize("direction", ["upper_limit", "lower_limit"])
+def test_the_mean_and_its_error_hold_at_any_scale(direction, scale):
+    values, flags = np.array([-3.0, 1, 2, 2.5, 3, 3.5]), {direction: [0, 1, 0, 0, 1, 0]}
+    plain, scaled = fa.kaplan_meier(values, **flags), fa.kaplan_meier(values * scale, **flags)
+    for name in ("mean", "mean_error", "median"):
+        assert getattr(scaled, name) / scale == pytest.approx(getattr(plain, name), rel=1e-13)
+
+
+def test_values_that_span_decades_get_a_log_axis():
+    logs = np.random.default_rng(0).normal(40, 2, 100)
+    for values, scale in [(logs, "linear"), (10**logs, "log")]:
+        assert fa.kaplan_meier(values).plot(Figure().subplots()).get_xscale() == scale

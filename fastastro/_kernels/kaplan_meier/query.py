@@ -8,6 +8,8 @@ from fastastro._kernels.kaplan_meier.build import first_drop
 
 # A product of many fractions that should equal a probability, such as 1/2, is this close to it.
 _ROUNDING = 1e-11
+_TINY = float(np.finfo(float).tiny)
+_EXPONENT_BITS = np.uint64(0x7FF << 52)
 
 
 @kernel
@@ -34,20 +36,30 @@ def _mean_and_error(
     """From the steps of one curve, the first of which comes just before its first drop.
 
     The mean is an area under the curve, and two steps covary by Greenwood's sum at the earlier.
+    Times are taken in units of the largest, so that no difference or square leaves float64.
     """
-    centre = time[_first_at_most(survival, 1, len(time) - 1, 0.5)]
-    moment = survival[-1] * (time[-1] - centre)
+    unit = _power_of_two_below(max(-time[1], time[-1], _TINY))
+    scale = 1 / unit
+    centre = scale * time[_first_at_most(survival, 1, len(time) - 1, 0.5)]
+    moment = survival[-1] * (scale * time[-1] - centre)
     greenwood = covariance = variance = 0.0
     for step in range(1, len(time)):
         survivors = float(at_risk[step] - detections[step])
         survivors += survivors == 0
         term = detections[step] / (at_risk[step] * survivors)
-        moment += survival[step - 1] * term * survivors * (time[step] - centre)
+        here = scale * time[step]
+        moment += survival[step - 1] * term * survivors * (here - centre)
         greenwood += term
-        area = survival[step] * (time[step + 1] - time[step]) if step + 1 < len(time) else 0.0
+        area = survival[step] * (scale * time[step + 1] - here) if step + 1 < len(time) else 0.0
         variance += area * (2 * covariance + area * greenwood)
         covariance += area * greenwood
-    return centre + moment, np.sqrt(variance)
+    return unit * (centre + moment), unit * np.sqrt(variance)
+
+
+@helper(inline=True)
+def _power_of_two_below(size: float) -> float:
+    """Dividing by it rounds nothing."""
+    return np.uint64(np.float64(size).view(np.uint64) & _EXPONENT_BITS).view(np.float64)
 
 
 @helper
@@ -74,8 +86,8 @@ def quantiles(curves: Curves, levels: np.ndarray, time: np.ndarray, reached: np.
         for k, level in enumerate(levels):
             arrives = _first_at_most(curves.survival, first + 1, last, level + _ROUNDING)
             leaves = _first_at_most(curves.survival, arrives, last, max(level - _ROUNDING, 0.0))
-            middle = (curves.time[arrives] + curves.time[leaves]) / 2 if first < last else np.nan
-            time[c, k] = middle
+            middle = curves.time[arrives] / 2 + curves.time[leaves] / 2  # the sum could overflow
+            time[c, k] = middle if first < last else np.nan
             reached[c, k] = curves.survival[last] <= max(level - _ROUNDING, 0.0)
 
 
