@@ -80,6 +80,14 @@ class Rows:
             return None
         return for_kernel(column.values if self.keep is None else column.values[self.keep])
 
+    def refuse_huge(self, column: Column) -> None:
+        """Raise for a value in these rows that leaves sums and differences no room in float64."""
+        values = column.values
+        if not (values.min(initial=0) >= -1e300 and values.max(initial=0) <= 1e300):
+            huge = (np.abs(values) > 1e300).reshape(len(values), -1).any(axis=1)
+            cure = "mask it if it is a placeholder, or else use other units"
+            column.refuse(huge if self.keep is None else huge & self.keep, "is beyond ±1e300", cure)
+
     def restore(self, values: np.ndarray, fill: Any) -> np.ndarray:
         """Per-row output at the input's length, with ``fill`` in the dropped rows."""
         if self.keep is None:

@@ -16,7 +16,7 @@ from fastastro._core.units import unit_power, with_unit
 from fastastro.resampling import built_in
 from fastastro.resampling.batches import Gathered, gather, is_tuple_of_arrays
 from fastastro.resampling.built_in import BuiltIn
-from fastastro.resampling.engine import UNDEFINED, Answers, Job
+from fastastro.resampling.engine import OUT_OF_RANGE, UNDEFINED, Answers, Job
 from fastastro.resampling.functions import Custom, Function, name_of
 from fastastro.resampling.intervals import METHODS
 from fastastro.resampling.result import BootstrapResult
@@ -187,9 +187,11 @@ def _run_single(job: Job, workers: int) -> tuple[Answers, np.ndarray]:
     answers = Answers(*(array.item() for array in arrays))
     if answers.status == UNDEFINED:
         raise InputError(
-            "statistic is NaN or infinite on the data; check for a constant column, or for "
-            "values outside its domain"
+            "statistic is NaN or infinite on the data; check for a constant column, for values "
+            "outside its domain, or for units that take it beyond 1e±308"
         )
+    if answers.status == OUT_OF_RANGE:
+        raise InputError("data is too near 1e±308 to have an error in float64; use other units")
     if answers.status != OK:
         raise InputError(
             f"statistic is NaN or infinite in {answers.n_undefined:,} of {job.n_resamples:,} "

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -23,6 +23,7 @@ from fastastro._kernels.bootstrap import (
 )
 from fastastro.resampling.batches import Batch
 from fastastro.resampling.intervals import influence_norms
+from fastastro.resampling.scaling import in_range, restored
 
 Units = Sequence[Unit | None]
 
@@ -48,45 +49,59 @@ def _rise_over_run(units: Units) -> Unit | None:
     return y if per_x is None else per_x if y is None else y * per_x
 
 
+class Prepared(NamedTuple):
+    """A sample for the kernels, and the power of two by which each group's statistic is off."""
+
+    sample: Sample
+    exponents: np.ndarray
+
+
 @dataclass(frozen=True)
 class BuiltIn:
-    """A family of kernels with its option. Of two independent samples, it is the difference."""
+    """A family of kernels with its option. Of two independent samples, it is the difference.
+
+    A statistic that multiplies values has ``degrees``: the power of each column that it scales as.
+    """
 
     family: ModuleType
     option: Option
     unit: Callable[[Units], Unit | None]
     arrays: tuple[str, ...] = ("values",)
     paired: bool = True
+    degrees: tuple[int, ...] = ()
 
     def costs(self, sizes: np.ndarray) -> np.ndarray:
         """The work of one resample of each group, in rows drawn."""
         return np.full(len(sizes), 4) if self.family is quantile else sizes
 
-    def prepare(self, batches: list[Batch]) -> list[Sample]:
+    def prepare(self, batches: list[Batch]) -> list[Prepared]:
         """What the other methods take, from sorted batches."""
         samples = []
         for batch in batches:
-            x, y = batch.columns[0], batch.columns[-1]
+            columns, exponents = in_range(batch, self.degrees)
+            x, y = columns[0], columns[-1]
             if self.family is spearman:
                 x, y = _levels(batch, x), _levels(batch, y)
-            samples.append(Sample(x, y, batch.offsets, batch.keys))
+            samples.append(Prepared(Sample(x, y, batch.offsets, batch.keys), exponents))
         return samples
 
-    def resample(self, samples: list[Sample], start: int, stop: int) -> np.ndarray:
+    def resample(self, samples: list[Prepared], start: int, stop: int) -> np.ndarray:
         """The statistic of each group, in each of these resamples."""
-        values = np.empty((len(samples), len(samples[0].keys), stop - start))
-        for sample, out in zip(samples, values):
+        values = []
+        for sample, exponents in samples:
+            out = np.empty((len(sample.keys), stop - start))
             self.family.resample(sample, self.option, start, out)
+            values.append(restored(out, exponents[:, np.newaxis]))
         return values[0] if self.paired else values[0] - values[1]
 
-    def estimate(self, samples: list[Sample], jackknife: bool) -> tuple[np.ndarray, np.ndarray]:
+    def estimate(self, samples: list[Prepared], jackknife: bool) -> tuple[np.ndarray, np.ndarray]:
         """The statistic of each group and, being cheap in any case, the `influence_norms`."""
-        estimates = np.empty((len(samples), len(samples[0].keys)))
-        norms = []
-        for sample, estimate, sign in zip(samples, estimates, (1, -1)):
-            left_out = np.empty(len(sample.x))
+        estimates, norms = [], []
+        for (sample, exponents), sign in zip(samples, (1, -1)):
+            estimate, left_out = np.empty(len(sample.keys)), np.empty(len(sample.x))
             self.family.jackknife(sample, self.option, estimate, left_out)
-            norms.append(sign * influence_norms(left_out, sample.offsets))
+            estimates.append(restored(estimate, exponents))
+            norms.append(sign * restored(influence_norms(left_out, sample.offsets), exponents))
         return estimates[0] if self.paired else estimates[0] - estimates[1], np.array(norms)
 
 
@@ -104,9 +119,11 @@ def _levels(batch: Batch, values: np.ndarray) -> np.ndarray:
 _XY = ("x", "y")
 BY_NAME = {
     "mean": BuiltIn(mean, Option(), _location),
-    "weighted_mean": BuiltIn(weighted_mean, Option(), _location, ("values", "weights")),
-    "variance": BuiltIn(moments, Option(moments.VARIANCE, 1.0), _square),
-    "std": BuiltIn(moments, Option(moments.STD, 1.0), _spread),
+    "weighted_mean": BuiltIn(
+        weighted_mean, Option(), _location, ("values", "weights"), degrees=(1, 0)
+    ),
+    "variance": BuiltIn(moments, Option(moments.VARIANCE, 1.0), _square, degrees=(2,)),
+    "std": BuiltIn(moments, Option(moments.STD, 1.0), _spread, degrees=(1,)),
     "median": BuiltIn(quantile, Option(value=0.5), _location),
     "quantile": BuiltIn(quantile, Option(), _location),
     "mad": BuiltIn(robust, Option(robust.MAD, 1.0), _spread),
@@ -114,17 +131,17 @@ BY_NAME = {
     "trimmed_mean": BuiltIn(robust, Option(robust.TRIMMED_MEAN, 0.1), _location),
     "biweight_location": BuiltIn(robust, Option(robust.BIWEIGHT_LOCATION, 6.0), _location),
     "biweight_scale": BuiltIn(robust, Option(robust.BIWEIGHT_SCALE, 9.0), _spread),
-    "pearson": BuiltIn(moments, Option(moments.PEARSON), _pure_number, _XY),
+    "pearson": BuiltIn(moments, Option(moments.PEARSON), _pure_number, _XY, degrees=(0, 0)),
     "spearman": BuiltIn(spearman, Option(), _pure_number, _XY),
-    "slope": BuiltIn(moments, Option(moments.SLOPE), _rise_over_run, _XY),
+    "slope": BuiltIn(moments, Option(moments.SLOPE), _rise_over_run, _XY, degrees=(-1, 1)),
     "mean_difference": BuiltIn(mean, Option(), _spread, _XY, paired=False),
     "median_difference": BuiltIn(quantile, Option(value=0.5), _spread, _XY, paired=False),
 }
 _BY_FUNCTION = (
     ((np.mean, np.nanmean), BY_NAME["mean"]),
     ((np.median, np.nanmedian), BY_NAME["median"]),
-    ((np.var, np.nanvar), BuiltIn(moments, Option(moments.VARIANCE, 0.0), _square)),
-    ((np.std, np.nanstd), BuiltIn(moments, Option(moments.STD, 0.0), _spread)),
+    ((np.var, np.nanvar), BuiltIn(moments, Option(moments.VARIANCE, 0.0), _square, degrees=(2,))),
+    ((np.std, np.nanstd), BuiltIn(moments, Option(moments.STD, 0.0), _spread, degrees=(1,))),
 )
 
 

@@ -11,10 +11,12 @@ from fastastro._core.parallel import run_chunks, spans, spans_by_cost
 from fastastro.resampling.batches import Batch
 from fastastro.resampling.built_in import BuiltIn
 from fastastro.resampling.functions import Custom
-from fastastro.resampling.intervals import errors_of
+from fastastro.resampling.intervals import Resampled, errors_of
+from fastastro.resampling.precision import were_single
 
 UNDEFINED = "statistic is undefined"
 OFTEN_UNDEFINED = "statistic is undefined in too many resamples"
+OUT_OF_RANGE = "error is beyond the range of float64"
 
 # Costs are in rows drawn, about a nanosecond each.
 _CHUNK = 1 << 22
@@ -53,8 +55,9 @@ class Job:
 
     def run_single(self, workers: int | None) -> tuple[Answers, np.ndarray]:
         """The answers for the only group, and its resampled statistics."""
-        estimate, norms, values = self._resample(np.array([0]), workers, _STAGE)
-        return self._answers(estimate, norms, values.copy()), values[0]
+        resampled = self._resample(np.array([0]), workers, _STAGE)
+        distribution = resampled.values[0].copy()
+        return self._answers(resampled), distribution
 
     def run_groups(self, status: np.ndarray, workers: int | None) -> Answers:
         """The answers for the groups whose status is OK. Resamples last as long as their chunk."""
@@ -82,34 +85,35 @@ class Job:
         # What a user's function raises on one group's values must not stop the others.
         excused = (ArithmeticError, ValueError) if isinstance(self.statistic, Custom) else ()
         try:
-            estimate, norms, values = self._resample(groups, workers)
+            resampled = self._resample(groups, workers)
         except excused as failure:
             if isinstance(failure, InputError):
                 raise
             return Answers.missing(np.array([f"statistic raised {type(failure).__name__}"]))
-        return self._answers(estimate, norms, values)
+        return self._answers(resampled)
 
-    def _resample(
-        self, groups: np.ndarray, workers: int | None, stage: str = ""
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The estimates, influence norms and resampled statistics of some groups."""
+    def _resample(self, groups: np.ndarray, workers: int | None, stage: str = "") -> Resampled:
         statistic: Any = self.statistic
         batches = [batch.sorted_groups(groups) for batch in self.batches]
+        single = np.any([were_single(x, b.offsets) for b in batches for x in b.columns], axis=0)
         samples = statistic.prepare(batches)
         estimate, norms = statistic.estimate(samples, self.method == "bca")
         if not np.isfinite(estimate).any():
-            return estimate, norms, np.full((len(estimate), self.n_resamples), np.nan)
+            undefined = np.full((len(estimate), self.n_resamples), np.nan)
+            return Resampled(estimate, norms, undefined, single)
         cost = int(statistic.costs(sum(batch.sizes for batch in batches)).max())
         chunks = spans(self.n_resamples, _CHUNK // cost + 1)
         parts = run_chunks(lambda some: statistic.resample(samples, *some), chunks, workers, stage)
-        return estimate, norms, parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        values = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        return Resampled(estimate, norms, values, single)
 
-    def _answers(self, estimate: np.ndarray, norms: np.ndarray, values: np.ndarray) -> Answers:
-        errors = errors_of(values, estimate, norms, self.method, self.tail)
+    def _answers(self, resampled: Resampled) -> Answers:
+        estimate, errors = resampled.estimate, errors_of(resampled, self.method, self.tail)
         # Fewer undefined resamples than a tail holds cannot decide an end of the interval.
         too_many = errors.n_undefined > self.tail * self.n_resamples
-        too_many |= ~np.isfinite(errors.standard_error)
-        status = np.select([~np.isfinite(estimate), too_many], [UNDEFINED, OFTEN_UNDEFINED], OK)
+        too_many |= self.n_resamples - errors.n_undefined < 2
+        faults = [~np.isfinite(estimate), too_many, ~np.isfinite(errors.standard_error)]
+        status = np.select(faults, [UNDEFINED, OFTEN_UNDEFINED, OUT_OF_RANGE], OK)
         numbers = np.array([estimate, errors.standard_error, errors.low, errors.high])
         estimate, error, low, high = np.where(status == OK, numbers, np.nan)
         return Answers(estimate, error, low, high, errors.n_undefined, status)

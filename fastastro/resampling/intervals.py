@@ -8,6 +8,16 @@ from scipy.special import ndtr, ndtri
 from fastastro._kernels.bootstrap import summary
 
 METHODS = ("percentile", "basic", "bca")
+_TIED, _TIED_SINGLE = 1e-6, 1e-3  # of the standard error: what rounding may have moved a tie by
+
+
+class Resampled(NamedTuple):
+    """The statistic of some groups, and what the interval of each is made from."""
+
+    estimate: np.ndarray
+    norms: np.ndarray  # the `influence_norms` of each independent sample
+    values: np.ndarray  # one row a group, and one column a resample
+    were_single: np.ndarray  # whether the data were stored in single precision
 
 
 class Errors(NamedTuple):
@@ -26,16 +36,12 @@ def influence_norms(left_out: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return norms
 
 
-def errors_of(
-    resampled: np.ndarray, estimate: np.ndarray, norms: np.ndarray, method: str, tail: float
-) -> Errors:
-    """Errors from each group's resamples and the `influence_norms` of each sample.
-
-    The interval leaves out the probability ``tail`` on each side. ``resampled`` is overwritten.
-    """
+def errors_of(groups: Resampled, method: str, tail: float) -> Errors:
+    """Errors, with the probability ``tail`` left out on each side. Overwrites ``groups.values``."""
+    estimate, norms, resampled, were_single = groups
     count = len(estimate)
     spread = summary.Spread(np.empty(count, np.int64), *np.full((3, count), np.nan))
-    summary.describe(resampled, estimate, spread)
+    summary.describe(resampled, estimate, np.where(were_single, _TIED_SINGLE, _TIED), spread)
     levels, ends = np.repeat([[tail], [1 - tail]], count, axis=1), np.full((2, count), np.nan)
     with np.errstate(all="ignore"):  # an undefined group is NaN throughout, and gets a status
         if method == "bca":

@@ -16,6 +16,7 @@ from fastastro._core.results import PlottableResult
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._core.units import unit_power, with_unit
 from fastastro.resampling.functions import Function
+from fastastro.resampling.precision import were_single
 from fastastro.resampling.splits import Pool
 
 _ALTERNATIVES = ("two-sided", "less", "greater")
@@ -23,6 +24,7 @@ _BUILT_IN = ("mean_difference", "median_difference")
 _CHEAP_SPLITS = 200_000  # a built-in statistic enumerates so many: ten rows against ten
 _ROWS_A_CHUNK = 1 << 17
 _ROUNDING = 16 * float(np.finfo(float).eps)
+_SINGLE_ROUNDING = 2 * float(np.finfo(np.float32).eps)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -157,7 +159,9 @@ def permutation_test(
 
 
 def _usable(column: inputs.Column, nan_policy: inputs.NanPolicy) -> np.ndarray:
-    values = inputs.usable_rows(column, nan_policy=nan_policy).take(column)
+    rows = inputs.usable_rows(column, nan_policy=nan_policy)
+    rows.refuse_huge(column)
+    values = rows.take(column)
     if not len(values):
         raise InputError(f"{column.name} has no usable rows; give at least one")
     return values
@@ -182,7 +186,9 @@ def _tie_margin(pool: Pool, null: np.ndarray, observed: float) -> float:
     if not (len(finite) and spread and math.isfinite(observed)):
         return 0.0
     offset = abs(pool.values[len(pool.values) // 2])
-    share = _ROUNDING * (1 + offset / spread) * math.sqrt(len(pool.values))
+    (is_single,) = were_single(pool.values, np.array([0, len(pool.values)]))
+    rounding = _SINGLE_ROUNDING if is_single else _ROUNDING
+    share = rounding * (1 + offset / spread) * math.sqrt(len(pool.values))
     return min(share, 0.01) * _width(finite) + _ROUNDING * abs(observed)
 
 

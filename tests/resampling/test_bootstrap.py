@@ -272,3 +272,41 @@ def test_division_by_zero_in_compiled_code_is_an_undefined_resample():
     python = fa.bootstrap(X[:4], compiled.py_func, n_resamples=999, rng=1)
     assert result.n_undefined > 0
     assert_array_equal(result.distribution, python.distribution)
+
+
+@pytest.mark.parametrize("scale", [1e-290, 1e-200, 1e-160, 1e160, 1e290])
+@pytest.mark.parametrize(
+    ("statistic", "degree"),
+    [("std", 1), (np.std, 1), ("weighted_mean", 1), ("pearson", 0), ("slope", 0), ("nmad", 1)],
+)
+def test_squares_that_leave_float64_do_no_harm(statistic, degree, scale):
+    x, y = np.random.default_rng(0).lognormal(size=(2, 60))
+
+    def numbers(factors):
+        data = (x * factors, y * factors)
+        data = data if statistic in ("weighted_mean", "pearson", "slope") else data[0]
+        result = fa.bootstrap(data, statistic, groups=np.arange(60) % 2, n_resamples=99, rng=1)
+        return np.array([result.estimate, result.standard_error, *result.interval])
+
+    expected = numbers(1) * [1, scale**degree]
+    np.testing.assert_allclose(numbers(np.tile([1, scale], 30)), expected, rtol=1e-10)
+
+
+def test_slopes_and_variances_scale_as_their_units():
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    slope = fa.bootstrap((1e-200 * x, y), "slope").estimate
+    assert slope == pytest.approx(1e200 * np.polyfit(x, y, 1)[0])
+    assert fa.bootstrap(1e140 * x, "variance").estimate == pytest.approx(1e280 * x.var(ddof=1))
+    for scale, statistic in [(1e-200, "variance"), (1e200, "variance"), (1e307, "median")]:
+        with pytest.raises(fa.InputError, match="1e±308"):
+            fa.bootstrap(scale * x, statistic, rng=1)
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median", "mad", "nmad"])
+def test_single_precision_does_not_split_ties(statistic):
+    for magnitudes in np.random.default_rng(0).normal(18, 0.5, (20, 100)).round(1):
+        single, double = (
+            fa.bootstrap(magnitudes.astype(dtype), statistic, n_resamples=999, rng=1).interval
+            for dtype in (np.float32, np.float64)
+        )
+        assert single == pytest.approx(double, abs=1e-5)

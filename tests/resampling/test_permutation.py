@@ -129,3 +129,20 @@ def test_units_convert():
 def test_bad_input_is_named(options, message):
     with pytest.raises(fa.InputError, match=message):
         fa.permutation_test(**{"x": X, "y": Y, "n_resamples": 99, "rng": 1, **options})
+
+
+@pytest.mark.parametrize("statistic", ["mean_difference", "median_difference"])
+@pytest.mark.parametrize("alternative", ["less", "greater"])
+@pytest.mark.parametrize("n", [4, 7, 100])
+def test_single_precision_does_not_split_ties(statistic, alternative, n):
+    options = {"statistic": statistic, "alternative": alternative, "n_resamples": 999, "rng": 1}
+    for tenths in np.random.default_rng(n).integers(0, 12, (8, 2, n)):
+        expected = fa.permutation_test(*tenths, **options).pvalue
+        for stored in (tenths / 10, 18 + tenths / 10, tenths * 1e-16, tenths * 1e30):
+            assert fa.permutation_test(*stored.astype(np.float32), **options).pvalue == expected
+        assert fa.permutation_test(*(2459000 + tenths / 4), **options).pvalue == expected
+
+
+def test_the_largest_float_is_refused_as_a_placeholder():
+    with pytest.raises(fa.InputError, match="y is beyond ±1e300 in 2 rows"):
+        fa.permutation_test([1, 2], [3, -1.7e308, 1.7e308])

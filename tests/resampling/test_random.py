@@ -112,6 +112,7 @@ def test_the_table_holds_the_exact_law_of_both_order_statistics(n, k):
 
 
 def test_a_seed_gives_these_bits_on_every_cpu():
+    """CI runs this for its own CPU and for a generic one, with other registers and no FMA."""
     x = np.arange(2501.0) * 7919 % 1009 / 7
     y = x[::-1] + x + 1
     digest = hashlib.sha256()

@@ -40,7 +40,7 @@ def assert_jackknife_is_right(name, *columns):
     statistic = built_in.find(name, 0.16 if name == "quantile" else None, None)
     batch = Batch(columns, np.array([0, len(columns[0])]), np.zeros(1, np.uint64))
     batch = batch.sorted_groups(np.array([0]))
-    (sample,) = statistic.prepare([batch])
+    ((sample, _),) = statistic.prepare([batch])
     estimate, left_out = np.empty(1), np.empty(len(sample.x))
     statistic.family.jackknife(sample, statistic.option, estimate, left_out)
     with np.errstate(all="ignore"):

@@ -23,8 +23,11 @@ class Spread(NamedTuple):
 
 
 @kernel
-def describe(resampled: np.ndarray, estimate: np.ndarray, spread: Spread) -> None:
-    """Fill ``spread`` from each group's resampled statistics, and move the defined ones first."""
+def describe(resampled: np.ndarray, estimate: np.ndarray, tied: np.ndarray, spread: Spread) -> None:
+    """Fill ``spread`` from each group's resampled statistics, and move the defined ones first.
+
+    Values that differ by the share ``tied`` of the error count as equal.
+    """
     scratch = simd.stack_array(_GLANCE, np.float64)
     for g in range(len(resampled)):
         n = spread.defined[g] = _drop_nans(resampled[g])
@@ -38,7 +41,7 @@ def describe(resampled: np.ndarray, estimate: np.ndarray, spread: Spread) -> Non
         width = select_pair(some, 9 * len(some) // 10 - 1, scratch)[0]
         width -= select_pair(some, len(some) // 10, scratch)[0]
         usual = width + size / 100
-        margin = 1e-6 * (error if error < usual else usual) + 2 * _EPSILON * size
+        margin = tied[g] * (error if error < usual else usual) + 2 * _EPSILON * size
         spread.rounding[g] = margin
         spread.share_below[g] = _share_below(values, estimate[g], margin)
 
