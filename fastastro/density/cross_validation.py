@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastastro.density import outline
 from fastastro.density.least_squares import least_squares_score
 from fastastro.density.likelihood import likelihood_score
 from fastastro.density.rules import check_spread, oriented
@@ -33,6 +34,7 @@ METHODS = {
     "likelihood-cv": Method(likelihood_score, 2, 4e8),
 }
 _WIDEST = 4  # times the normal-reference bandwidth, which nearly no density needs more than
+_CLUSTERED = 0.5  # times that bandwidth: below it the kernel follows something finer than the whole
 
 
 class Choice(NamedTuple):
@@ -50,20 +52,36 @@ class Choice(NamedTuple):
 def cross_validate(
     name: str, sample: Sample, shape: Shape, walls: Walls, workers: int | None
 ) -> Choice:
-    """The best multiple of the sample's own covariance, by the named score."""
+    """The best multiple of the covariance of the sample, or of its clusters, by the named score."""
     sample, resolution = untie(sample, walls)
     check_spread(sample)
     center, spread = _robust_spread(sample, walls)
-    sample = Sample(spread.rounded(sample.points, center), sample.weights)
-    walls = walls.rounded(spread, center)
-    reference = sample.effective_size ** (-1 / (shape.dimensions + 4))
-    room = np.sort(walls.high - walls.low)
-    # Between facing walls the images multiply with each axis, unless the kernel stays narrow.
-    widest = min(_WIDEST * reference, room[0] / max(2 * np.isfinite(room).sum() - 1, 1))
-    problem = Problem(sample, shape, walls, reference, float(widest), workers)
-    bandwidths, scores, best = _search_affordably(METHODS[name], problem)
+    method, (n, d) = METHODS[name], sample.points.shape
+
+    def problem_of(sample: Sample, spread: Ellipsoid, widest: float = math.inf) -> Problem:
+        points = Sample(spread.rounded(sample.points, center), sample.weights)
+        inside, reference = walls.rounded(spread, center), sample.effective_size ** (-1 / (d + 4))
+        widest = min(widest, _WIDEST * reference, inside.widest_kernel)
+        return Problem(points, shape, inside, reference, widest, workers)
+
+    # A first search, on few enough rows to try many outlines on, tells whether there are clusters.
+    fits_outline = 1 < d <= outline.MOST_DIMENSIONS
+    pilot = sample
+    if fits_outline and n > outline.MOST_ROWS:
+        pilot = sample.take(np.sort(np.random.default_rng(0).permutation(n)[: outline.MOST_ROWS]))
+    problem = problem_of(pilot, spread)
+    curve = _search_affordably(method, problem)
+    if fits_outline and curve.best < _CLUSTERED * problem.reference:
+        kernel = outline.fit_outline(pilot, walls, center, spread.scaled(curve.best), workers)
+        spread = kernel.scaled(1 / curve.best)
+        curve = _search_affordably(method, problem_of(sample, spread, _WIDEST * curve.best))
+    elif pilot is not sample:
+        curve = _search_affordably(method, problem_of(sample, spread))
+    bandwidths, scores, best = curve
     # Back in the data's units, one score is a density and the other minus the log of one.
-    scores = scores * np.exp(-spread.log_volume) if name == "lscv" else scores + spread.log_volume
+    with np.errstate(over="ignore"):
+        per_volume = np.exp(-spread.log_volume)
+    scores = scores * per_volume if name == "lscv" else scores + spread.log_volume
     ellipsoid = _without_comb(spread.scaled(best), resolution, shape)
     return Choice(ellipsoid, np.outer(bandwidths, spread.widths), scores)
 
@@ -131,6 +149,5 @@ def _without_comb(ellipsoid: Ellipsoid, resolution: np.ndarray, shape: Shape) ->
     """Widen the kernel along each axis until it bridges the step to which that axis is rounded."""
     least = resolution * (0.6 if shape.is_gaussian else 1.0) / ellipsoid.widths
     through_center = 1 / np.linalg.inv(ellipsoid.correlation).diagonal()
-    covariance = ellipsoid.correlation + np.diag(np.maximum(least**2 - through_center, 0))
-    factors = np.sqrt(covariance.diagonal())
-    return Ellipsoid(ellipsoid.widths * factors, covariance / np.outer(factors, factors))
+    extra = np.diag(np.maximum(least**2 - through_center, 0))
+    return ellipsoid.with_covariance(ellipsoid.correlation + extra)

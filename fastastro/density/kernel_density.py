@@ -96,6 +96,7 @@ def _read_sample(
 ) -> Sample:
     weights = inputs.optional(inputs.weights, "weights", weights)
     rows = inputs.usable_rows(data, weights, nan_policy=nan_policy)
+    rows.refuse_huge(data)
     points, weights = rows.take(data), rows.take(weights)
     if not len(points):
         raise InputError("data has no usable rows; give at least one")

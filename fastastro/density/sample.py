@@ -88,6 +88,16 @@ class Ellipsoid(NamedTuple):
     def scaled(self, factor: float) -> "Ellipsoid":
         return Ellipsoid(self.widths * factor, self.correlation)
 
+    def transformed(self, matrix: np.ndarray) -> "Ellipsoid":
+        """What ``matrix`` makes of the unit sphere in the coordinates of `rounded`."""
+        root = np.linalg.cholesky(self.correlation) @ matrix
+        return self.with_covariance(root @ root.T)
+
+    def with_covariance(self, covariance: np.ndarray) -> "Ellipsoid":
+        """The ellipsoid of a covariance that is given in units of these widths."""
+        factors = np.sqrt(covariance.diagonal())
+        return Ellipsoid(self.widths * factors, covariance / np.outer(factors, factors))
+
     def aligned(self, axes: np.ndarray) -> "Ellipsoid":
         """With no correlation between the flagged ``axes`` and any other."""
         tilted = np.outer(~axes, ~axes)

@@ -33,6 +33,12 @@ class Walls(NamedTuple):
         """Which axes have a wall."""
         return np.isfinite(self.low) | np.isfinite(self.high)
 
+    @property
+    def widest_kernel(self) -> float:
+        """Between facing walls the images multiply with each axis, unless a kernel stays narrow."""
+        room = self.high - self.low
+        return float(room.min() / max(2 * np.isfinite(room).sum() - 1, 1))
+
     def outside(self, points: np.ndarray) -> np.ndarray:
         return np.asarray(((points < self.low) | (points > self.high)).any(axis=1))
 

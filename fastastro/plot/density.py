@@ -6,11 +6,14 @@ import numpy as np
 
 from fastastro._core.units import with_unit, without_unit
 from fastastro.density import DensityEstimate
-from fastastro.density.grid import default_places, grid_axes, main_body
+from fastastro.density.grid import grid_axes, main_body
 from fastastro.plot import axis_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_STEPS = 2000
+_CROWDED = 0.01  # if half the data are within this share of the axis from zero, they span decades
 
 
 def draw_density(estimate: DensityEstimate, ax: "Axes") -> None:
@@ -19,14 +22,24 @@ def draw_density(estimate: DensityEstimate, ax: "Axes") -> None:
 
 
 def _draw_curve(estimate: DensityEstimate, ax: "Axes") -> None:
-    (low,), (high,) = main_body(estimate._mixture)
-    x = np.union1d(default_places(estimate._mixture).clip(low, high), np.linspace(low, high, 512))
+    mixture = estimate._mixture
+    bandwidth = mixture.ellipsoid.widths[0]
+    (low,), (high,) = main_body(mixture)
+    # Even steps would pass over narrow peaks, so add steps around points that stand for the mass.
+    points, weights = mixture.sample
+    running = np.cumsum(weights)
+    some = np.unique(np.searchsorted(running, np.linspace(0, running[-1], _STEPS)))
+    around = points[some] + bandwidth * np.linspace(-5, 5, 21)
+    x = np.union1d(around.clip(low, high), np.linspace(low, high, _STEPS))
     density = estimate.pdf(x)
     (curve,) = ax.plot(x, without_unit(density))
     ax.fill_between(x, without_unit(density), color=curve.get_color(), alpha=0.15, linewidth=0)
     ax.set(xlabel=axis_label("x", with_unit(x, estimate._unit)))
     ax.set(ylabel=axis_label("density", density))
     curve.sticky_edges.y.append(0)
+    if np.median(abs(points[some])) < _CROWDED * (high - low):
+        ax.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(5 * bandwidth)))
+        ax.set_xlim(low, high)
 
 
 def _draw_map(estimate: DensityEstimate, ax: "Axes") -> None:

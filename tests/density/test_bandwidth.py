@@ -9,7 +9,7 @@ from statsmodels.nonparametric import bandwidths
 from statsmodels.nonparametric.kernel_density import KDEMultivariate
 
 import fastastro as fa
-from fastastro.density import cross_validation
+from fastastro.density import cross_validation, outline
 from tests.naive import density as naive
 
 kernels = pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov", "triangular", "boxcar"])
@@ -97,7 +97,7 @@ def test_rules_match_their_sources(x, nrd0, nrd):
 def test_least_squares_lands_near_the_best_bandwidth(kernel, n, d):
     scales = np.array([1, 1e-15, 1e40, 3])[:d]
     points = np.random.default_rng(1).normal(size=(n, d)) * scales
-    assert_allclose(fa.kde(points, kernel=kernel).bandwidth / scales, best_for_normal(n, d), 0.35)
+    assert_allclose(fa.kde(points, kernel=kernel).bandwidth / scales, best_for_normal(n, d), 0.25)
 
 
 def test_chance_minima_do_not_make_normal_samples_spiky():
@@ -145,7 +145,7 @@ def test_ties_leave_the_bandwidth_near_that_of_the_clean_sample(method, d, name)
     ]
     # Where rounding and repeats are mixed, the choice errs on the wide side.
     factors = {"doubled": 1 + 1e-9, "half rounded": 2, "rounded, unevenly repeated": 2}
-    assert_allclose(np.log(np.median(ratios, axis=0)), 0, atol=np.log(factors.get(name, 1.4)))
+    assert_allclose(np.log(np.median(ratios, axis=0)), 0, atol=np.log(factors.get(name, 1.1)))
 
 
 @kernels
@@ -180,7 +180,8 @@ def test_a_placeholder_in_one_column_does_not_shrink_the_kernel(method, placehol
 def test_weighted_pixels_keep_their_resolution():
     pixels = np.indices((40, 40)).reshape(2, -1).T
     image = 1 + 100 * np.exp(-np.sum((pixels - 20) ** 2, axis=1) / 50)
-    assert_allclose(fa.kde(pixels, weights=image).bandwidth, 2, rtol=0.7)
+    bandwidth = fa.kde(pixels, weights=image).bandwidth
+    assert (bandwidth > 0.6).all() and (bandwidth < 3).all()  # no comb, and the source's σ is 5
 
 
 def test_mostly_empty_columns_get_a_bandwidth():
@@ -211,7 +212,8 @@ def test_far_outliers_do_not_sway_the_bandwidth(method, kernel, d):
     clean = np.random.default_rng(2).normal(size=(1000, d))
     dirty = np.r_[clean, np.outer([1e3, -1e12, 1e300], np.ones(d))]
     got, expected = (fa.kde(each, method, kernel=kernel).bandwidth for each in (dirty, clean))
-    assert_allclose(got, expected, rtol=0.4 if kernel == "boxcar" else 0.1)  # its score is jagged
+    is_jagged = (kernel, method) == ("boxcar", "likelihood-cv")  # many minima are nearly as deep
+    assert_allclose(got, expected, rtol=0.3 if is_jagged else 0.02)
 
 
 @methods
@@ -227,7 +229,32 @@ def test_heavy_tails_and_far_clusters_keep_a_bandwidth_of_their_own_scale(method
 def test_far_fields_do_not_stretch_the_kernel(method, gap):
     points = np.random.default_rng(0).normal(size=(1500, 2)) + gap * np.c_[np.arange(1500) % 3]
     widths = np.sqrt(np.linalg.eigvalsh(fa.kde(points, method).covariance))
-    assert_allclose(widths, best_for_normal(500, 2), rtol=0.4)
+    assert_allclose(widths, best_for_normal(500, 2), rtol=0.25)
+
+
+def strip_of_sky(n, widths):
+    """Forty clusters, and as many field stars, in 100 by 2.5 degrees."""
+    rng = np.random.default_rng(0)
+    centers = rng.random((40, 2)) * [100, 2.5]
+    members = centers[rng.integers(40, size=n // 2)] + rng.normal(0, widths, (n // 2, 2))
+    return np.r_[members, rng.random((n // 2, 2)) * [100, 2.5]]
+
+
+@methods
+@pytest.mark.parametrize("widths", [(0.05, 0.05), (0.02, 0.1)])
+def test_the_kernel_has_the_outline_of_the_clusters_and_not_of_the_footprint(method, widths):
+    turn = np.array([[0.8, 0.6], [-0.6, 0.8]])
+    covariance = turn @ fa.kde(strip_of_sky(2000, widths) @ turn, method).covariance @ turn.T
+    assert np.linalg.cond(covariance / np.outer(widths, widths)) < 1.5**2
+
+
+def test_the_outline_is_fitted_on_a_subset_between_bounds_and_in_any_units(monkeypatch):
+    monkeypatch.setattr(outline, "MOST_ROWS", 1500)
+    points = abs(strip_of_sky(4000, 0.05))
+    bandwidth = fa.kde(points, bounds=[(0, None), (0, 3)]).bandwidth
+    assert 1 / 1.5 < bandwidth[0] / bandwidth[1] < 1.5
+    other = fa.kde(points[::-1] * [3600, 1e-15], bounds=[(0, None), (0, 3e-15)]).bandwidth
+    assert_allclose(other, bandwidth * [3600, 1e-15], rtol=1e-6)
 
 
 @methods
@@ -288,9 +315,8 @@ def test_the_shapley_supercluster_is_the_peak_in_velocity_and_on_the_sky(data):
     galaxies = pd.read_csv(data / "msma" / "Shapley_galaxy.csv")
     velocity, sky = fa.kde(galaxies["Vel"]).to_table(), fa.kde(galaxies.iloc[:, :2]).to_table()
     # Its central cluster, Abell 3558, is at 14,400 km/s, RA 202.0° and Dec -31.5°.
-    assert velocity["x"][velocity["density"].argmax()] == pytest.approx(
-        14_400, abs=1000
-    )  # its dispersion
+    peak, dispersion = velocity["x"][velocity["density"].argmax()], 1000
+    assert peak == pytest.approx(14_400, abs=dispersion)
     assert_allclose(tuple(sky[sky["density"].argmax()])[:2], (202.0, -31.5), atol=0.3)
 
 

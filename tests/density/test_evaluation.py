@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import gaussian_kde
 from sklearn.neighbors import KernelDensity
@@ -146,13 +147,28 @@ def test_bounds_reflect_the_kernels(kernel, bounds):
         assert_same_log(estimate.logpdf(places), expected)
 
 
+def at_the_bound(kernel, bandwidth):
+    """The mean of a reflected estimate of exp(-x) at 0: twice the integral of K(u) exp(-h u)."""
+    u, step = np.linspace(0, 8, 400_001, retstep=True)
+    return 2 * np.trapezoid(np.exp(naive.log_kernel(kernel, u, 1) - bandwidth * u), dx=step)
+
+
+@kernels
+@pytest.mark.parametrize("bandwidth", [0.01, 0.05, 0.2])
+def test_the_bias_at_a_bound_is_that_of_theory(kernel, bandwidth):
+    without_noise = -np.log1p(-(np.arange(500_000) + 0.5) / 500_000)
+    density = fa.kde(without_noise, bandwidth, kernel=kernel, bounds=(0, None)).pdf(0)
+    assert density == pytest.approx(at_the_bound(kernel, bandwidth), abs=1e-4)
+
+
 @kernels
 @pytest.mark.parametrize("bandwidth", ["lscv", "likelihood-cv"])
 def test_a_hard_boundary_keeps_its_density_and_all_the_mass(kernel, bandwidth):
     x = np.random.default_rng(0).exponential(size=20_000)
     estimate = fa.kde(x, bandwidth, kernel=kernel, bounds=(0, None))
-    assert estimate.pdf(0) == pytest.approx(1, abs=0.15)
-    assert estimate.pdf(0) == pytest.approx(1 - 0.8 * estimate.bandwidth, abs=0.04)  # the bias
+    assert estimate.pdf(0) == pytest.approx(at_the_bound(kernel, estimate.bandwidth), abs=0.04)
+    if (kernel, bandwidth) == ("gaussian", "lscv"):
+        assert estimate.pdf(0) == pytest.approx(1, abs=0.08)
     assert_array_equal(estimate.pdf([-1e-300, -0.01, -5]), 0)
     table = estimate.to_table()
     assert table["x"][0] == 0
@@ -222,3 +238,31 @@ def test_the_table_is_bounded_in_many_dimensions():
     table = estimate.to_table()
     assert len(table) <= 4096
     assert_array_equal(table["density"], estimate.pdf(table[table.colnames[:-1]]))
+
+
+@pytest.mark.parametrize("dex", [1, 3])
+def test_the_table_and_the_plot_hold_the_mass_of_data_that_span_decades(dex):
+    x = 10 ** np.random.default_rng(0).normal(40, dex, 1000)
+    estimate = fa.kde(x)
+    table = estimate.to_table()
+    assert np.trapezoid(table["density"], table["x"]) == pytest.approx(1, abs=0.006)
+    ax = estimate.plot(Figure().subplots())
+    low, high = ax.get_xlim()
+    assert np.trapezoid(*ax.lines[0].get_data()[::-1]) > 0.97
+    quartiles = (ax.transScale + ax.transLimits).transform(
+        np.c_[np.quantile(x, [0.25, 0.75]), 0 * x[:2]]
+    )
+    assert np.mean((low < x) & (x < high)) > 0.97 and np.ptp(quartiles[:, 0]) > 0.1
+
+
+def test_a_table_that_cannot_hold_the_mass_is_refused():
+    for x, bandwidth in [(np.arange(100_000), 1e-3), ([1e12, 2e12], 1e-9)]:
+        with pytest.raises(fa.InputError, match="bandwidth is too narrow to tabulate"):
+            fa.kde(x, bandwidth).to_table()
+
+
+def test_the_largest_float_is_refused_unless_it_is_masked():
+    x = np.array([1, 2, 4, np.finfo(float).max, np.nan])
+    with pytest.raises(fa.InputError, match="data is beyond ±1e300 in row 3"):
+        fa.kde(x, nan_policy="omit")
+    assert fa.kde(np.ma.masked_greater(x, 4), nan_policy="omit").n == 3
