@@ -37,7 +37,7 @@ def _draw_curve(estimate: DensityEstimate, ax: "Axes") -> None:
     ax.set(xlabel=axis_label("x", with_unit(x, estimate._unit)))
     ax.set(ylabel=axis_label("density", density))
     curve.sticky_edges.y.append(0)
-    if np.median(abs(points[some])) < _CROWDED * (high - low):
+    if np.median(abs(points[some])) + bandwidth < _CROWDED * (high - low):
         ax.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(5 * bandwidth)))
         ax.set_xlim(low, high)
 
