@@ -1,7 +1,8 @@
 """``fastastro periods``."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+import numpy as np
 from typer import Option
 
 import fastastro as fa
@@ -19,35 +20,63 @@ def periods(
     value: Annotated[str, options.column("Its magnitude, flux or velocity.")],
     error: Annotated[str | None, options.column("The error of that value.")] = None,
     ids: Annotated[str | None, options.column("The object, if there are many.", "--id")] = None,
+    band: Annotated[str | None, options.column("The filter, if there are several.")] = None,
     min_period: Annotated[float | None, Option(help="In the unit of the times.")] = None,
     max_period: Annotated[float | None, Option(help="In the unit of the times.")] = None,
+    refine: Annotated[
+        bool, Option(help="Choose among aliases and multiples, or take the highest peak.")
+    ] = True,
+    nterms: Annotated[int, Option(help="The harmonics of one light curve's periodogram.")] = 1,
     workers: options.Workers = None,
     output: options.Output = None,
     plot: options.Plot = None,
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """The best Lomb-Scargle period of one light curve, or of many.
+    """The period of one light curve, or of many.
 
     The output table has a row for each object or, without --id, the whole periodogram.
     """
+    if ids is not None and nterms != 1:
+        raise fa.InputError("--nterms is for one periodogram; with --id, each object gets its own")
+    result: fa.Periodogram | fa.Periods
     files = Files(output, plot, overwrite, [table])
-    search: dict = {"min_period": min_period, "max_period": max_period, "workers": workers}
     with showing_progress("Searching periods"):
-        sample = Sample(table, [time, value, error], group=ids)
-        curve = sample.numbers(time), sample.numbers(value), sample.numbers(error)
-        with naming_columns({"t": time, "y": value, "dy": error}):
-            result = (
-                fa.lomb_scargle(*curve, **search)
-                if ids is None
-                else fa.find_periods(sample.labels(ids), *curve, **search)
-            )
+        sample = Sample(table, [time, value, error], group=ids, labels=[band])
+        search = {
+            "t": sample.numbers(time),
+            "y": sample.numbers(value),
+            "dy": sample.numbers(error),
+            "bands": sample.labels(band),
+            "min_period": min_period,
+            "max_period": max_period,
+            "workers": workers,
+        }
+        with naming_columns({"t": time, "y": value, "dy": error, "bands": band}):
+            if ids is None:
+                result, columns = fa.lomb_scargle(**search, nterms=nterms), {}
+                facts = _refined(search) if refine else _highest_peak(result)
+            else:
+                result = fa.find_periods(sample.labels(ids), **search, refine=refine)
+                facts = {"objects": len(result.id), "statuses": status_counts(result.status)}
+                columns = result.to_table().columns
         files.write(result)
+    print_summary(facts | sample.counts(), columns, json)
 
-    if isinstance(result, fa.Periodogram):
-        best = {"period": result.best_period, "power": result.best_power}
-        chance = {"false_alarm_probability": result.false_alarm_probability()}
-        print_summary(best | chance | sample.counts(), {}, json)
-    else:
-        tally = {"objects": len(result.id), "statuses": status_counts(result.status)}
-        print_summary(tally | sample.counts(), result.to_table().columns, json)
+
+def _highest_peak(periodogram: Any) -> dict[str, Any]:
+    return {
+        "period": periodogram.best_period,
+        "power": periodogram.best_power,
+        "false_alarm_probability": periodogram.false_alarm_probability(),
+    }
+
+
+def _refined(search: dict[str, Any]) -> dict[str, Any]:
+    """The row that this light curve would have in a survey's table."""
+    found = fa.find_periods(np.zeros(len(search["t"]), int), **search)
+    if found.status[0] != "ok":
+        raise fa.InputError(f"no band has a period to refine ({found.status[0]}); add --no-refine")
+    columns = found.to_table()
+    columns.remove_columns(["id", "n_points", "status"])
+    return dict(columns[0])

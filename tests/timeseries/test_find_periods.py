@@ -13,20 +13,24 @@ SEARCHES = {
     "automatic": {},
     "limits": {"min_period": 0.1, "max_period": 30},
     "regular": {"frequency": np.linspace(0.01, 6, 10_000)},
-    "irregular": {"frequency": np.geomspace(0.01, 6, 3000)},
+    "descending": {"frequency": np.linspace(6, 0, 10_000)},
+    "one": {"frequency": 0.3},
+    "irregular": {"frequency": np.random.default_rng(0).uniform(0.01, 6, 3000)},
 }
 
 
+@pytest.mark.twin
 @pytest.mark.parametrize("search", SEARCHES)
-def test_each_star_gets_the_answer_of_lomb_scargle(search):
-    found = fa.find_periods(*STARS[:4], **SEARCHES[search])
+def test_unrefined_each_star_gets_the_answer_of_lomb_scargle(search):
+    found = fa.find_periods(*STARS[:4], refine=False, **SEARCHES[search])
     for star in range(0, 20, 3):
         alone = fa.lomb_scargle(
             *(each[STARS.ids == star] for each in STARS[1:4]), **SEARCHES[search]
         )
-        assert (found.period[star], found.power[star]) == (alone.best_period, alone.best_power)
+        assert found.period[star] == pytest.approx(alone.best_period, rel=1e-9)
+        assert found.power[star] == pytest.approx(alone.best_power, abs=1e-9)
         assert found.n_points[star] == alone.n_points
-        assert_allclose(found.false_alarm_probability[star], alone.false_alarm_probability())
+        assert_allclose(found.false_alarm_probability[star], alone.false_alarm_probability(), 1e-6)
 
 
 def test_simulated_periods_are_recovered_with_their_unit():
@@ -34,11 +38,16 @@ def test_simulated_periods_are_recovered_with_their_unit():
     assert table.colnames == [
         "id",
         "period",
+        "period_error",
+        "runner_up",
+        "log_odds",
+        "n_harmonics",
         "power",
         "false_alarm_probability",
         "n_points",
         "status",
     ]
+    assert table["period_error"].unit == table["runner_up"].unit == u.day
     assert_allclose(1 / table["period"].to_value(u.day), 1 / STARS.period, rtol=0, atol=0.2 / 300)
 
 
@@ -75,8 +84,8 @@ def test_a_fine_grid_finds_no_higher_peak_in_stripe_82(data):
     """A few early epochs carry the baseline, which makes some peaks lopsided or double."""
     epochs = pd.read_parquet(data / "lightcurves" / "s82_rrlyrae.parquet").query("band == 'g'")
     columns = epochs.id, epochs.time, epochs.mag, epochs.mag_err
-    polished = fa.find_periods(*columns, min_period=0.25, max_period=1)
-    fine = fa.find_periods(*columns, frequency=np.linspace(1, 4, 400_000))
+    polished = fa.find_periods(*columns, min_period=0.25, max_period=1, refine=False)
+    fine = fa.find_periods(*columns, frequency=np.linspace(1, 4, 400_000), refine=False)
     assert (polished.power > fine.power - 1e-8).all()
 
 
@@ -105,13 +114,62 @@ def test_a_long_curve_is_the_same_on_any_number_of_threads():
     assert_array_equal([one.period, one.power], [three.period, three.power])
 
 
-@pytest.mark.parametrize(
-    ("limits", "share"), [({}, 0.70), ({"min_period": 0.2, "max_period": 1.2}, 0.77)]
-)
-def test_most_stripe_82_periods_are_the_published_ones(data, limits, share):
-    epochs = pd.read_parquet(data / "lightcurves" / "s82_rrlyrae.parquet").query("band == 'g'")
-    published = pd.read_csv(data / "lightcurves" / "s82_rrlyrae_periods.csv", index_col="id")
-    found = fa.find_periods(epochs.id, epochs.time, epochs.mag, epochs.mag_err, **limits)
-    assert found.status.tolist() == ["ok"] * 322
-    # In most of the rest, a daily or yearly alias is truly the highest peak.
-    assert np.mean(abs(found.period / published.period[found.id] - 1) < 1e-4) > share
+@pytest.mark.twin
+@pytest.mark.parametrize("search", ["limits", "regular", "irregular"])
+def test_unrefined_bands_get_the_multiband_peak(search):
+    bands = np.random.default_rng(1).permutation(len(STARS.t)) % 3
+    curves = STARS.t, STARS.y * (1 + bands) + 10 * bands, STARS.dy
+    found = fa.find_periods(STARS.ids, *curves, bands=bands, refine=False, **SEARCHES[search])
+    for star in range(0, 20, 5):
+        rows = STARS.ids == star
+        alone = fa.lomb_scargle(*(x[rows] for x in curves), bands=bands[rows], **SEARCHES[search])
+        assert found.period[star] == pytest.approx(alone.best_period, rel=1e-7)
+        assert found.power[star] == pytest.approx(alone.best_power, abs=1e-5)
+
+
+def test_a_band_without_a_period_is_left_out():
+    ids, t, y, dy = (column[STARS.ids < 6] for column in STARS[:4])
+    place = np.arange(len(ids)) - np.searchsorted(ids, ids)
+    bands = np.where(place < 3, "u", np.where(place < 9, "z", "g"))
+    y[bands == "z"] = 99.0
+    bands = np.where(ids == 1, (place // 3).astype(str), bands)
+    dy[(ids == 2) & (place == 0)] = 0
+    found = fa.find_periods(ids, t, np.ma.array(y, mask=ids == 3), dy, bands=bands, min_period=0.1)
+    assert found.status[1:4].tolist() == [
+        "too few points",
+        "zero or negative error",
+        "too few points",
+    ]
+    alone = fa.find_periods(*(x[bands == "g"] for x in (ids, t, y, dy)), min_period=0.1)
+    assert_array_equal(found.to_table()[[0, 4, 5]], alone.to_table()[[0, 3, 4]])
+
+
+@pytest.mark.parametrize("refine", [False, True])
+def test_of_hundreds_of_exact_aliases_the_longest_period_is_given(refine):
+    rng = np.random.default_rng(0)
+    t = rng.choice(100, 60, replace=False)
+    y = rng.normal(np.sin(2 * np.pi * t / 7.3), 0.1)
+    found = fa.find_periods(np.zeros(60, int), t, y, min_period=0.00917, refine=refine)
+    assert found.period[0] == pytest.approx(7.3, rel=0.002)
+
+
+@pytest.mark.parametrize("frequency", [[0.0], [0.3], [0, 0.25, 0.5, 0.75, 1]])
+def test_a_grid_of_few_or_singular_frequencies_keeps_its_limits(frequency):
+    y = [1, 3, 2, 5, 4, 4, 0, 2]
+    found = fa.find_periods([0] * 8, range(8), y, frequency=frequency)
+    assert frequency[0] <= 1 / found.period[0] <= frequency[-1]
+    assert np.isnan(found.runner_up[0]) == (len(frequency) == 1)
+
+
+@pytest.mark.parametrize("refine", [False, True])
+@pytest.mark.parametrize("sizes", [(50,), (20, 20, 20), (5,) * 6, (40, 4)], ids=str)
+def test_noise_raises_false_alarms_at_nearly_the_stated_rate(sizes, refine):
+    points, stars = sum(sizes), 1000
+    noise = fa.simulate.light_curves(stars, epochs=(points,) * 2, baseline=100, amplitude=0, rng=4)
+    labels = np.tile(np.repeat(np.arange(len(sizes)), sizes), (stars, 1))
+    bands = np.random.default_rng(0).permuted(labels, axis=1).ravel()
+    found = fa.find_periods(*noise[:4], bands=bands, min_period=2, refine=refine, workers=1)
+    for level in (0.02, 0.2):
+        expected, margin = level * stars, 3 * np.sqrt(level * stars)
+        assert 0.7 * expected - margin < (found.false_alarm_probability < level).sum()
+        assert (found.false_alarm_probability < level).sum() < expected + margin

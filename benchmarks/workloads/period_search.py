@@ -1,0 +1,27 @@
+"""What refinement adds to the search of a survey."""
+
+import numpy as np
+
+import fastastro as fa
+from benchmarks.workload import Peer, Workload
+from benchmarks.workloads.timeseries import STEP, survey
+
+
+def unrefined(inputs):
+    return lambda: fa.find_periods(**inputs, refine=False, workers=1)
+
+
+def same_peaks(ours, theirs):
+    """The stars are sinusoids, so a refined period stays on its peak."""
+    assert np.mean(abs(1 / ours.period - 1 / theirs.period) < STEP) > 0.995
+
+
+WORKLOADS = [
+    Workload(
+        "L2-refined",
+        "Refined periods of 1,000 curves of 100 to 500 points at 10⁵ frequencies, one thread",
+        survey,
+        lambda inputs: fa.find_periods(**inputs, workers=1),
+        (Peer("unrefined", unrefined, same_peaks, target=0.5),),
+    ),
+]

@@ -1,0 +1,82 @@
+"""Values and errors that a least-squares fit can trust."""
+
+import numpy as np
+
+from fastastro._kernels.periods.medians import run_medians
+from fastastro._kernels.periods.stars import Epochs
+
+_SIGMAS_A_MAD = 1.4826
+_LEAST_JITTER = 0.01  # of the variance, so that no point outweighs a hundred typical ones
+# A median's scatter is known to 50% from about this many degrees of freedom. With fewer, a band's
+# errors follow those of the star's other bands more than its own scatter.
+_BORROWED_FREEDOM = 5
+_LARGEST_SHARE = 0.1  # of a band's χ², for one far value
+_CAPPINGS = 6  # each lowers the χ², and so the cap
+
+
+def tempered(epochs: Epochs, leeway: float = 1.0) -> Epochs:
+    """Before any fit: add each band's excess scatter to its errors, and draw in its far values.
+
+    They may be eclipses, so they are kept, on a scale that turns logarithmic at ``leeway`` times
+    the limit for a stray. But a few alone are not left to dominate their band.
+    """
+    count = np.diff(epochs.first_row)
+    y = epochs.y - np.repeat(_medians(epochs.y, epochs), count)
+    dy = _matched_errors(epochs, y, count - 1)
+    size, limit = abs(y / dy), np.repeat(_stray(count - 1), count)
+    far = np.flatnonzero(size > limit)
+    limit, band = limit[far], np.searchsorted(epochs.first_row, far, "right") - 1
+    knee = np.minimum(leeway * limit, size[far])
+    size[far] = knee * (1 + np.log(size[far] / knee))
+    for _ in range(_CAPPINGS):
+        cap = np.sqrt(_LARGEST_SHARE * np.add.reduceat(size**2, epochs.first_row[:-1]))
+        size[far] = np.clip(cap[band], limit, size[far])
+    y[far] = np.copysign(size[far] * dy[far], y[far])
+    return epochs._replace(y=y, dy=dy)
+
+
+def reweighted(
+    epochs: Epochs, residual: np.ndarray, freedom: np.ndarray
+) -> tuple[Epochs, np.ndarray]:
+    """After a fit that leaves each band some ``freedom``: errors to match, strays included.
+
+    The second array is the share of each star's χ² that goes with the strays' weight.
+    """
+    matched = _matched_errors(epochs, residual, freedom)
+    dy = np.maximum(matched, abs(residual) / np.repeat(_stray(freedom), np.diff(epochs.first_row)))
+    starts = epochs.first_row[epochs.first_band[:-1]]
+    before, after = (np.add.reduceat((residual / error) ** 2, starts) for error in (matched, dy))
+    return epochs._replace(dy=dy), (before - after) / np.maximum(before, 1)
+
+
+def _stray(freedom: np.ndarray) -> np.ndarray:
+    """Three standard deviations, widened as Student's t is."""
+    return 3 * (1 + 2.5 / freedom)
+
+
+def _matched_errors(epochs: Epochs, deviation: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """Scale the errors down, or add jitter to them, until the median one is the robust scatter."""
+    count, size = np.diff(epochs.first_row), abs(deviation)
+    typical, scatter = _medians(epochs.dy, epochs), _SIGMAS_A_MAD * _medians(size, epochs)
+    mean = np.add.reduceat(size, epochs.first_row[:-1]) / count
+    scatter = np.select([scatter > 0, mean > 0], [scatter, mean], typical)  # most may be equal
+    excess = np.log(scatter) - np.log(typical) + np.log(count / freedom) / 2
+    scatter = typical * np.exp(_shrunk(excess, freedom, epochs.first_band))
+    unit = np.maximum(typical, scatter)
+    jitter = np.maximum(1 - (typical / unit) ** 2, _LEAST_JITTER)
+    with np.errstate(over="ignore"):  # a placeholder's error may be infinite
+        variance = (epochs.dy / np.repeat(unit, count)) ** 2 + np.repeat(jitter, count)
+    return np.repeat(scatter / np.sqrt((typical / unit) ** 2 + jitter), count) * np.sqrt(variance)
+
+
+def _shrunk(values: np.ndarray, freedom: np.ndarray, first_band: np.ndarray) -> np.ndarray:
+    """Each band's value, drawn towards the mean of its star's."""
+    total, weight = np.add.reduceat([values * freedom, freedom], first_band[:-1], axis=1)
+    mean = np.repeat(total / weight, np.diff(first_band))
+    return mean + (values - mean) * freedom / (freedom + _BORROWED_FREEDOM)
+
+
+def _medians(values: np.ndarray, epochs: Epochs) -> np.ndarray:
+    medians = np.empty(len(epochs.first_row) - 1)
+    run_medians(values, epochs.first_row, medians, np.empty_like(values))
+    return medians

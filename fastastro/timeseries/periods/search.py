@@ -1,0 +1,202 @@
+"""`find_periods` and its result."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.groups import OK
+from fastastro._core.inputs import NanPolicy
+from fastastro._core.parallel import run_chunks, spans_by_cost, thread_count
+from fastastro._core.results import PlottableResult
+from fastastro._core.units import Unit, with_unit
+from fastastro._kernels.periods.screen import Grids
+from fastastro._kernels.periods.stars import Epochs
+from fastastro.timeseries.curves import read_columns
+from fastastro.timeseries.false_alarm import log_false_alarm
+from fastastro.timeseries.grids import read_search
+from fastastro.timeseries.peaks import period_of
+from fastastro.timeseries.periods.batch import Batch, some_stars
+from fastastro.timeseries.periods.outliers import tempered
+from fastastro.timeseries.periods.proposals import propose, screening_plan
+from fastastro.timeseries.periods.refinement import refine_periods
+from fastastro.timeseries.periods.survey import Survey, plan_survey
+from fastastro.timeseries.spectrum import Scratch
+
+# Rough costs in nanoseconds. They size the batches, whatever the machine.
+_BATCH_COST = 1e8
+_POLISHING_COST, _REFINING_COST = 100, 2000  # of a point
+
+_PEAK_COLUMNS = ("period", "power", "false_alarm_probability")
+_REFINED_COLUMNS = ("period_error", "runner_up", "log_odds", "n_harmonics")
+_IN_TIME = ("period", "period_error", "runner_up")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Periods(PlottableResult):
+    """The result of `find_periods`: one row an object, in ascending order of id.
+
+    Numbers are NaN unless the status is "ok". With ``refine=False``, the four fields that follow
+    the period are None, and the table leaves them out.
+
+    Attributes
+    ----------
+    id : ndarray
+    period : ndarray
+    period_error : ndarray
+        Its standard error, if this peak is the right one.
+    runner_up, log_odds : ndarray
+        The next best period, and the natural log of the odds against it. NaN if there is none.
+    n_harmonics : ndarray
+        The terms of the Fourier series that fits best, in the band that takes most; or 0.
+    power, false_alarm_probability : ndarray
+        Of the periodogram's highest peak, in the standard normalisation.
+    n_points : ndarray
+        The rows used.
+    status : ndarray
+        "ok", or why the object has no period.
+    """
+
+    id: np.ndarray
+    period: Any
+    period_error: Any
+    runner_up: Any
+    log_odds: Any
+    n_harmonics: Any
+    power: np.ndarray
+    false_alarm_probability: np.ndarray
+    n_points: np.ndarray
+    status: np.ndarray
+
+    _drawn_by = "periods.periods"
+
+    def _columns(self) -> dict[str, Any]:
+        return {name: column for name, column in vars(self).items() if column is not None}
+
+
+def find_periods(
+    ids: Any,
+    t: Any,
+    y: Any,
+    dy: Any = None,
+    *,
+    bands: Any = None,
+    frequency: Any = None,
+    min_period: Any = None,
+    max_period: Any = None,
+    refine: bool = True,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+) -> Periods:
+    """The period of each of many light curves, without keeping their spectra.
+
+    The high peaks of a Lomb-Scargle periodogram are polished, with their aliases and multiples,
+    and the period is the one at which a Fourier series has the most evidence. An object that
+    cannot be searched gets a status, and the others go on.
+
+    Parameters
+    ----------
+    ids : array_like
+        The object of each row: integers or text, in any order.
+    t, y, dy : array_like
+        Times, values and, optionally, their errors.
+    bands : array_like, optional
+        The filter of each row. Bands share the period, and each has its own mean and shape. One
+        with fewer than four different times is left out.
+    frequency : array_like, optional
+        One grid for all, in cycles per unit of ``t``. By default each object gets a grid from its
+        own sampling. A refined period may lie anywhere between the grid's ends.
+    min_period, max_period : float, optional
+        Limits for those automatic grids.
+    refine : bool
+        If false, the period is that of the highest peak. Each object then gets the answer that
+        `lomb_scargle` gives for its rows alone.
+    nan_policy : {"raise", "omit"}
+        Whether a NaN or an infinity gives its object a status, or only drops its row.
+    workers : int, optional
+        Threads; by default the cores that this process may use.
+
+    Returns
+    -------
+    Periods
+
+    References
+    ----------
+    Zechmeister & Kürster 2009, A&A 496, 577; Baluev 2008, MNRAS 385, 1279; Liang et al. 2008,
+    JASA 103, 410.
+    """
+    workers, curves = thread_count(workers), read_columns(t, y, dy)
+    search = read_search(frequency, min_period, max_period, curves[0].unit)
+    bands = inputs.optional(inputs.labels, "bands", bands)
+    survey = plan_survey(inputs.labels("ids", ids), curves, bands, search, nan_policy)
+    return _result(survey, _search(survey, refine, workers), curves[0].unit)
+
+
+def _search(survey: Survey, refine: bool, workers: int) -> dict[str, np.ndarray]:
+    """Threads share out batches of stars, and then work together on each costly star."""
+    epochs, grids, scratch = survey.epochs, survey.grids, Scratch()
+    names = _PEAK_COLUMNS + (_REFINED_COLUMNS if refine else ())
+    columns = {name: np.empty(len(grids.size)) for name in names}
+
+    def solve(span: tuple[int, int], threads: int = 1) -> None:
+        part = slice(*span)
+        lowest, highest, size, step = (column[part] for column in grids[:-1])
+        its_grids = Grids(lowest, highest, size, step, grids.given)
+        found = _search_batch(some_stars(epochs, *span), its_grids, scratch, refine, threads)
+        for name in names:
+            columns[name][part] = found[name]
+
+    n_points = np.diff(epochs.first_row[epochs.first_band])
+    cost = screening_plan(n_points, np.diff(epochs.first_band), grids)[1]
+    cost += n_points * (_REFINING_COST if refine else _POLISHING_COST)
+    shared, alone = _batches(cost)
+    run_chunks(solve, shared, workers, "Periods")
+    run_chunks(lambda span: solve(span, workers), alone, 1, "Long curves")
+    return columns
+
+
+def _batches(cost: np.ndarray) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """Runs of cheap stars, and the costly ones each by itself."""
+    costly = cost > _BATCH_COST / 4
+    runs = spans_by_cost(np.where(costly, 0, cost), _BATCH_COST)
+    alone = np.flatnonzero(costly).tolist()
+    cuts = sorted({*(cut for run in runs for cut in run), *alone, *(star + 1 for star in alone)})
+    shared = [(start, stop) for start, stop in pairwise(cuts) if not costly[start]]
+    return shared, [(star, star + 1) for star in alone]
+
+
+def _search_batch(
+    epochs: Epochs, grids: Grids, scratch: Scratch, refine: bool, workers: int
+) -> dict[str, np.ndarray]:
+    batch = Batch(tempered(epochs) if refine else epochs, workers)
+    peaks = propose(batch, grids, scratch, many=refine)
+    reach = np.where(grids.lowest < grids.highest, grids.highest, 0) * batch.spread
+    chance = log_false_alarm(peaks.power, batch.n_points, reach, 2 * batch.n_bands, batch.n_bands)
+    found = {
+        "period": period_of(peaks.frequency),
+        "power": peaks.power,
+        "false_alarm_probability": np.exp(chance),
+    }
+    if not refine:
+        return found
+    refined = refine_periods(epochs, grids, peaks.candidates, workers)
+    period = period_of(refined.frequency)
+    return found | {
+        "period": period,
+        "period_error": refined.error * period * period,
+        "runner_up": period_of(refined.runner_up),
+        "log_odds": refined.log_odds,
+        "n_harmonics": refined.n_harmonics,
+    }
+
+
+def _result(survey: Survey, found: dict[str, np.ndarray], unit: Unit | None) -> Periods:
+    columns: dict[str, Any] = dict.fromkeys(_REFINED_COLUMNS)
+    ok = survey.status == OK
+    for name, values in found.items():
+        column = np.full(len(ok), 0 if name == "n_harmonics" else np.nan)
+        column[ok] = values
+        columns[name] = with_unit(column, unit if name in _IN_TIME else None)
+    return Periods(id=survey.id, n_points=survey.n_points, status=survey.status, **columns)

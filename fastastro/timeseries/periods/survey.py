@@ -1,0 +1,120 @@
+"""Sort a catalog into stars and bands, set aside what cannot be searched, and choose the grids."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastastro._core.groups import NOT_FINITE, OK, grouped_rows
+from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.parallel import run_chunks, spans_by_cost
+from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro._kernels.periods.screen import Grids
+from fastastro._kernels.periods.stars import Epochs
+from fastastro.timeseries.curves import CurveError, make_curve
+from fastastro.timeseries.grids import Grid, Search
+from fastastro.timeseries.periods.batch import Batch, offsets_of, some_stars
+
+_ROWS_A_CHUNK = 2**16
+_NO_POINTS = Curve(*np.empty((3, 0)), *[0.0] * 5)
+
+
+class Survey(NamedTuple):
+    """Every object's id, points and status; and the epochs and grids of those that are "ok"."""
+
+    id: np.ndarray
+    n_points: np.ndarray
+    status: np.ndarray
+    epochs: Epochs
+    grids: Grids
+
+
+def plan_survey(
+    ids: Column,
+    curves: tuple[Column, Column, Column | None],
+    bands: Column | None,
+    search: Search,
+    nan_policy: NanPolicy,
+) -> Survey:
+    """A band that has no period by itself is left out, and a star with no other gets a status."""
+    groups = grouped_rows(ids, *curves, bands, nan_policy=nan_policy)
+    t, y, dy = groups.take(curves[0]), groups.take(curves[1]), groups.take(curves[2])
+    columns = [t, y, np.ones(len(t)) if dy is None else dy]
+    epochs = _in_bands(columns, groups.offsets, groups.take(bands))
+    status = np.where(groups.spoiled, np.array(NOT_FINITE, object), np.array(OK, object))
+    usable, limits = np.zeros(len(epochs.first_row) - 1, bool), np.zeros((4, len(groups)))
+    search = search._replace(grid=search.grid and _ascending(search.grid))
+
+    def plan(span: tuple[int, int]) -> None:
+        part, its_bands = slice(*span), slice(*epochs.first_band[list(span)])
+        batch = Batch(some_stars(epochs, *span))
+        usable[its_bands] = batch.usable
+        _choose_grids(batch, search, status[part], limits[:, part])
+
+    run_chunks(plan, spans_by_cost(groups.sizes + 10, _ROWS_A_CHUNK), 1, "Grids")
+    ok, n_points = status == OK, groups.sizes
+    epochs = _only(epochs, ok, usable)
+    n_points[ok] = np.diff(epochs.first_row[epochs.first_band])
+    lowest, highest, size, step = np.ascontiguousarray(limits[:, ok])
+    given = np.empty(0) if search.grid is None else search.grid.frequencies()
+    grids = Grids(lowest, highest, size.astype(np.int64), step, given)
+    return Survey(groups.labels, n_points, status.astype(str), epochs, grids)
+
+
+def _in_bands(columns: list[np.ndarray], offsets: np.ndarray, bands: np.ndarray | None) -> Epochs:
+    """Every star gets at least one band, if only an empty one."""
+    if bands is None:
+        return Epochs(columns[0], columns[1], columns[2], offsets, np.arange(len(offsets)))
+    sizes = np.diff(offsets)
+    star = np.repeat(np.arange(len(sizes)), sizes)
+    names, band = np.unique(bands, return_inverse=True)
+    width = max(len(names), 1)
+    pairs = grouped_rows(Column("bands", star * width + band), nan_policy="raise")
+    t, y, dy = (pairs.take(Column("", column)) for column in columns)
+    counts = np.bincount(pairs.labels // width, minlength=len(sizes))
+    empty = np.flatnonzero(counts == 0)
+    first_row = np.insert(pairs.offsets, offsets_of(counts)[empty], offsets[empty])
+    return Epochs(t, y, dy, first_row, offsets_of(np.maximum(counts, 1)))
+
+
+def _ascending(grid: Grid) -> Grid:
+    """Neighbours in a spectrum must be neighbours in frequency."""
+    given = np.unique(grid.frequencies()) if grid.step <= 0 else grid.frequencies()
+    return grid._replace(size=len(given), step=abs(grid.step), given=given)
+
+
+def _choose_grids(batch: Batch, search: Search, status: np.ndarray, limits: np.ndarray) -> None:
+    """The step follows the baseline of all bands, and the highest frequency the fullest band."""
+    t, y, dy, first_row, _ = batch.epochs
+    count, used = batch.stars.count, batch.usable
+    # Padded, since reduceat takes the next value for an empty band.
+    earliest, latest, least_error = (
+        join.reduceat(np.append(column, column[-1:] if len(t) else 1.0), first_row[:-1])
+        for join, column in ((np.minimum, t), (np.maximum, t), (np.minimum, dy))
+    )
+    baseline = batch.over_bands(np.where(used, latest, -np.inf), np.maximum)
+    baseline -= batch.over_bands(np.where(used, earliest, np.inf), np.minimum)
+    # A bad error speaks for its star. Otherwise the fullest band does, if possible a usable one.
+    rank = np.where((least_error <= 0) & (count > 0), 2, used) * (len(t) + 1) + count
+    chief = batch.over_bands(rank * len(rank) + np.arange(len(rank)), np.maximum) % len(rank)
+    facts = first_row[chief], first_row[chief + 1], used[chief], baseline, status == OK
+    for star, (start, stop, usable, span, ok) in enumerate(zip(*(each.tolist() for each in facts))):
+        if not ok:
+            continue
+        try:
+            if not usable:
+                make_curve(t[start:stop], y[start:stop], dy[start:stop])  # raises the reason
+            limits[:, star] = search.grid_for(t[start:stop], _NO_POINTS._replace(baseline=span))[:4]
+        except CurveError as error:
+            status[star] = error.status
+
+
+def _only(epochs: Epochs, stars: np.ndarray, bands: np.ndarray) -> Epochs:
+    """The marked bands of the marked stars."""
+    bands = bands & np.repeat(stars, np.diff(epochs.first_band))
+    if bands.all():
+        return epochs
+    count = np.diff(epochs.first_row)
+    rows = np.repeat(bands, count)
+    first_band = offsets_of(np.diff(offsets_of(bands)[epochs.first_band])[stars])
+    columns = epochs.t[rows], epochs.y[rows], epochs.dy[rows]
+    return Epochs(*columns, offsets_of(count[bands]), first_band)

@@ -1,0 +1,39 @@
+import pytest
+from astropy.table import Table
+
+import fastastro as fa
+
+CURVE = "--time mjd --value mag --error err --min-period 1"
+
+
+@pytest.mark.parametrize("options", ["", "--band limit", "--no-refine", "--no-refine --band limit"])
+def test_one_curve_gets_its_answer_in_a_survey(fastastro, survey, options):
+    survey[survey["star"] == 1].write("one.csv")
+    alone = fastastro.json(f"periods one.csv {CURVE} {options}")
+    together = fastastro.json(f"periods survey.csv {CURVE} {options} --id star")
+    refined = "--no-refine" not in options
+    assert ("runner_up" in alone) == ("runner_up" in together) == refined
+    for name in ["period", "period_error", "runner_up", "log_odds", "power"] if refined else []:
+        assert alone[name] == together[name][1]
+    assert alone["period"] == pytest.approx(together["period"][1], rel=1e-7)
+
+
+def test_bands_and_harmonics_reach_the_periodogram(fastastro, survey):
+    line = f"periods survey.csv {CURVE} --band limit --nterms 2"
+    summary = fastastro.json(f"{line} --no-refine -o out.fits")
+    curve = survey["mjd"], survey["mag"], survey["err"]
+    expected = fa.lomb_scargle(*curve, bands=survey["limit"], nterms=2, min_period=1)
+    assert summary["period"] == expected.best_period
+    assert Table.read("out.fits")["power"].tolist() == expected.power.tolist()
+    status, _, message = fastastro.run(f"{line} --id star")
+    assert status
+    assert "--nterms is for one periodogram" in message
+
+
+def test_an_eclipsing_binary_gets_its_whole_period(fastastro, data):
+    line = "periods {} --time t --value mag --error magerr --min-period 0.1"
+    path = data / "lightcurves/linear_14752041.csv"
+    assert 24 * fastastro.json(line, path)["period"] == pytest.approx(17.5, abs=0.05)
+    assert 48 * fastastro.json(f"{line} --no-refine", path)["period"] == pytest.approx(
+        17.5, abs=0.05
+    )
