@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import fft
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
@@ -33,8 +34,6 @@ def red_noise(
     ----------
     Timmer & König 1995, A&A 300, 707.
     """
-    from scipy import fft
-
     n = whole_number("n", n, most=_MOST_POINTS)
     time_unit, power_unit = unit_of(dt), unit_of(amplitude)
     dt = positive("dt", inputs.setting("dt", dt, time_unit)[()])

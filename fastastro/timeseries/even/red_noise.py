@@ -15,10 +15,10 @@ from fastastro._core.options import fraction, positive
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_of, with_unit, without_unit
 from fastastro.timeseries.even.series import Series, read_series
-from fastastro.timeseries.even.whittle import Cosines, cosines, least
+from fastastro.timeseries.even.whittle import STEEPEST, Cosines, cosines, least
 
 _FEWEST_FREQUENCIES = 15
-_STEEPEST = 6
+_BAND_WIDTH = 0.25  # in log frequency, for the test of the fit
 _BLUEST = -2  # without a floor; with one, the power law must fall
 
 
@@ -40,6 +40,8 @@ class RedNoiseFit(PlottableResult):
         The frequency at which the amplitude is best known, and uncorrelated with the index.
     floor, floor_error : float
         The white noise; both 0 if none was fitted.
+    goodness_of_fit : float
+        The chance of so poor a fit. If it is tiny, the model is wrong and the errors mean little.
     confidence_level : float
         Of the interval.
     frequency, power, n_averaged : ndarray
@@ -56,6 +58,7 @@ class RedNoiseFit(PlottableResult):
     pivot: Any
     floor: Any
     floor_error: Any
+    goodness_of_fit: float
     confidence_level: float
     frequency: Any = field(repr=False)
     power: Any = field(repr=False)
@@ -73,7 +76,7 @@ class RedNoiseFit(PlottableResult):
 
     def _columns(self) -> dict[str, Any]:
         low, high = self.index_interval
-        names = ("amplitude", "amplitude_error", "pivot", "floor", "floor_error", "n_points")
+        names = ("amplitude", "amplitude_error", "pivot", "floor", "floor_error", "goodness_of_fit")
         slope = {"index": self.index, "index_error": self.index_error, "low": low, "high": high}
         return slope | {name: getattr(self, name) for name in names}
 
@@ -118,25 +121,25 @@ def fit_red_noise(
     series.refuse_gaps("Whittle's likelihood", "fit each unbroken stretch, or bin more coarsely")
     scores, _, deviation = series.standardised()
     terms = cosines(scores, _chosen(series, min_frequency, max_frequency))
-    if terms.squares.sum() < 1e-28 * terms.n_terms.sum():
-        raise InputError("y is a smooth trend, with no noise to fit; check the column")
 
     def floor_and_deviance(index: float) -> tuple[float, float]:
-        if white_floor:
-            return terms.best_floor(index)
-        return -math.inf, terms.fit(terms.shape(index, -math.inf))[0]
+        red = terms.power_law(index)
+        return terms.best_floor(red) if white_floor else (0.0, terms.fit(red)[0])
 
     lowest = 0 if white_floor else _BLUEST
     index, interval = _profile(lambda index: floor_and_deviance(index)[1], lowest, confidence_level)
-    log_floor = floor_and_deviance(index)[0]
-    _, factor, trends = terms.fit(terms.shape(index, log_floor))
-    index_error, log_pivot, amplitude_error, floor_error = _errors(terms, index, log_floor)
+    floor, n_parameters = floor_and_deviance(index)[0], 3 if white_floor else 2
+    shape = terms.power_law(index) + floor
+    _, factor, trends = terms.fit(shape)
+    index_error, log_pivot, amplitude_error, floor_error = _errors(
+        terms, index, shape, n_parameters
+    )
+    power = terms.power(trends)
     amplitude = factor * math.exp(-index * (log_pivot - terms.log_frequency[0]))
 
-    def density(power: Any) -> Any:
-        return with_unit(
-            2 * series.clock.step * deviation * deviation * power, series.density_unit()
-        )
+    def density(share: Any) -> Any:
+        white = 2 * series.clock.step * deviation * deviation
+        return with_unit(white * share, series.density_unit())
 
     return RedNoiseFit(
         index=index,
@@ -145,11 +148,12 @@ def fit_red_noise(
         amplitude=density(amplitude),
         amplitude_error=density(amplitude * amplitude_error),
         pivot=series.clock.frequency(math.exp(log_pivot)),
-        floor=density(factor * math.exp(log_floor)),
+        floor=density(factor * floor),
         floor_error=density(factor * floor_error),
+        goodness_of_fit=_goodness(terms, power, shape, n_parameters),
         confidence_level=confidence_level,
         frequency=series.clock.frequency(np.exp(terms.log_frequency)),
-        power=density(terms.power(trends)),
+        power=density(power),
         n_averaged=terms.n_terms.astype(np.int64),
         n_points=series.n_points,
     )
@@ -179,7 +183,7 @@ def _profile(
     deviance: Callable[[float], float], lowest: float, confidence_level: float
 ) -> tuple[float, tuple[float, float]]:
     """The best index, and the outermost indices that a likelihood-ratio test accepts."""
-    grid = np.arange(lowest, _STEEPEST + 0.25, 0.5)
+    grid = np.arange(lowest, STEEPEST + 0.25, 0.5)
     values = np.array([deviance(index) for index in grid])
     best, minimum = least(deviance, grid, values)
     limit = minimum + special.ndtri(0.5 + confidence_level / 2) ** 2
@@ -194,12 +198,25 @@ def _profile(
     return best, (end(low, grid[grid < low][::-1]), end(high, grid[grid > high]))
 
 
-def _errors(terms: Cosines, index: float, log_floor: float) -> tuple[float, float, float, float]:
+def _goodness(terms: Cosines, power: np.ndarray, shape: np.ndarray, n_parameters: int) -> float:
+    """Bartlett's test that the ratio of power to model is the same in every wide band."""
+    before = np.cumsum(terms.n_terms) - terms.n_terms
+    band = np.log(before // min(8, terms.n_terms.sum() // 5) + 1) // _BAND_WIDTH
+    starts = np.flatnonzero(np.diff(band, prepend=-1))
+    sizes = np.add.reduceat(terms.n_terms - terms.trend_shares(shape).sum(axis=1), starts)
+    means = np.maximum(np.add.reduceat(terms.n_terms * power / shape, starts) / sizes, 1e-300)
+    statistic = sizes @ np.log(np.average(means, weights=sizes) / means)
+    statistic /= 1 + np.mean(1 / sizes) / 3
+    return float(special.chdtrc(max(len(sizes) - n_parameters, 1), max(statistic, 0)))
+
+
+def _errors(
+    terms: Cosines, index: float, shape: np.ndarray, n_parameters: int
+) -> tuple[float, float, float, float]:
     """The index's error, the log pivot, and the errors of the log amplitude and the floor."""
-    shape, start = terms.shape(index, log_floor), terms.log_frequency[0]
-    red = terms.shape(index, -math.inf) / shape
+    red, start = terms.power_law(index) / shape, terms.log_frequency[0]
     slopes = np.array([red * (start - terms.log_frequency), red, 1 / shape])
-    information = terms.information(shape, slopes[: 3 if log_floor > -math.inf else 2])
+    information = terms.information(shape, slopes[:n_parameters])
     scale = np.sqrt(np.diag(information))
     strengths, axes = np.linalg.eigh(information / np.outer(scale, scale))
     axes /= scale[:, np.newaxis] * np.sqrt(np.maximum(strengths, 1e-15))  # flat ones are unknown

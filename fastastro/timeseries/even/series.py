@@ -8,7 +8,7 @@ from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy, Rows
 from fastastro._core.options import positive
-from fastastro._core.units import Unit, unit_power, with_unit
+from fastastro._core.units import Unit, unit_of, unit_power, with_unit
 
 _JITTER = 0.1  # how far a time may lie from its slot, in steps
 _MOST_SLOTS_A_ROW = 100
@@ -39,7 +39,7 @@ class Clock(NamedTuple):
 
     def steps(self, name: str, duration: Any) -> float:
         """An option that is a length of time, in steps."""
-        return positive(name, inputs.setting(name, duration, self.unit)[()]) / self.step
+        return positive(name, inputs.setting(name, _in_days(duration), self.unit)[()]) / self.step
 
     def cycles(self, name: str, frequency: Any) -> np.ndarray:
         """An option made of frequencies, in cycles a step."""
@@ -100,7 +100,7 @@ def read_together(
     columns: list[Column], t: Any, dt: Any, nan_policy: NanPolicy, *, fewest: int
 ) -> list[Series]:
     """One series a column, all with the same slots and gaps. Rows in one slot are averaged."""
-    times = inputs.optional(inputs.times, "t", t)
+    times, dt = inputs.optional(inputs.times, "t", t), _in_days(dt)
     rows = inputs.usable_rows(*columns, times, nan_policy=nan_policy)
     _need(fewest, len(rows), columns[0].name, "usable rows")
     if times is None:
@@ -123,6 +123,13 @@ def read_together(
     ]
 
 
+def _in_days(duration: Any) -> Any:
+    """A difference of `~astropy.time.Time` or ``datetime64`` values, in days as those become."""
+    if isinstance(duration, np.timedelta64) and np.datetime_data(duration.dtype)[0] not in "YM":
+        return duration / np.timedelta64(1, "D")
+    return duration.to("day") if type(duration).__name__ == "TimeDelta" else duration
+
+
 def _need(fewest: int, count: Any, name: str, what: str) -> None:
     if count < fewest:
         raise InputError(f"{name} has {count} {what}, but this needs {fewest}; give more points")
@@ -141,7 +148,7 @@ def _read_step(dt: Any, unit: Unit | None) -> float:
 
 
 def _by_position(rows: Rows, dt: Any) -> tuple[Clock, np.ndarray]:
-    unit = getattr(dt, "unit", None)
+    unit = unit_of(dt)
     step = 1.0 if dt is None else _read_step(dt, unit)
     used = np.arange(rows.total) if rows.keep is None else np.flatnonzero(rows.keep)
     return Clock(float(used[0] * step), step, unit), used - used[0]

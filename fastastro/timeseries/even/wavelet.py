@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import fft, special
 
-from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import fraction, whole_number
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_power, with_unit
-from fastastro.timeseries.even.reflection import reflections
+from fastastro.timeseries.even.background import Spectrum, fitted_background, given_background
 from fastastro.timeseries.even.series import Series, read_series
 
 _OMEGA = 6.0
@@ -43,7 +42,7 @@ class WaveletSpectrum(PlottableResult):
     global_power, global_level : ndarray
         The mean power over the epochs clear of the cone, and what that of the noise stays below.
     best_period : float
-        Where the global power is highest relative to its level.
+        The peak of the global power that is highest relative to its level.
     confidence_level : float
         Of the levels, at each period by itself.
     """
@@ -96,7 +95,8 @@ def wavelet_spectrum(
         Periods to each factor of two. Periods times epochs may be up to 5e8.
     background : callable, optional
         The noise's one-sided power spectrum as a function of frequency, such as the ``spectrum``
-        of `fit_red_noise` or `autoregression`. By default a first-order autoregression is fitted.
+        of `fit_red_noise` or `autoregression`. By default a first-order autoregression or a power
+        law is fitted, whichever is the likelier, with a white floor.
     confidence_level : float
         Of the levels.
     workers : int, optional
@@ -111,11 +111,14 @@ def wavelet_spectrum(
     Torrence & Compo 1998, Bull. Am. Meteorol. Soc. 79, 61.
     """
     confidence_level = fraction("confidence_level", confidence_level)
-    series = read_series(y, t, dt, nan_policy, fewest=8)
+    series = read_series(y, t, dt, nan_policy, fewest=16)
     series.refuse_gaps("a wavelet", "transform each unbroken stretch, or bin more coarsely")
     scales = _scales(series, min_period, max_period, whole_number("per_octave", per_octave))
     scores, _, deviation = series.standardised()
-    noise = _mean_power(scales, _noise_spectrum(series, scores, deviation, background))
+    spectrum = (
+        fitted_background(series) if background is None else given_background(background, series)
+    )
+    noise = _mean_power(scales, spectrum)
     power = _power(scores * deviation, scales, workers)
 
     epochs = np.arange(len(scores))
@@ -135,9 +138,14 @@ def wavelet_spectrum(
         level=with_unit(-math.log1p(-confidence_level) * noise, unit),
         global_power=with_unit(mean, unit),
         global_level=with_unit(global_level, unit),
-        best_period=period[np.argmax(mean / global_level)],
+        best_period=period[_best(mean, global_level)],
         confidence_level=confidence_level,
     )
+
+
+def _best(power: np.ndarray, level: np.ndarray) -> int:
+    padded = np.pad(power, 1)
+    return int(np.argmax(power / level * (power >= padded[:-2]) * (power >= padded[2:])))
 
 
 def _scales(series: Series, min_period: Any, max_period: Any, per_octave: int) -> np.ndarray:
@@ -168,47 +176,37 @@ def _morlet(scale: Any, cycles: np.ndarray) -> np.ndarray:
 
 
 def _power(values: np.ndarray, scales: np.ndarray, workers: int | None) -> np.ndarray:
-    n = len(values)
-    size = fft.next_fast_len(n + math.ceil(6 * scales[-1]))  # zeros keep the ends apart
-    transform, cycles = fft.rfft(values, size), fft.rfftfreq(size)
-    power = np.empty((len(scales), n))
-
-    def fill(span: tuple[int, int]) -> None:
-        for row in range(*span):
-            top = np.searchsorted(cycles, (_OMEGA + _REACH) / (2 * math.pi * scales[row]))
-            filtered = transform[:top] * _morlet(scales[row], cycles[:top])
-            wave = fft.ifft(filtered, size)[:n]
-            power[row] = wave.real**2 + wave.imag**2
-
-    run_chunks(fill, spans(len(scales), 1 + 500_000 // size), workers, "Wavelet spectrum")
+    power = np.empty((len(scales), len(values)))
+    short = np.searchsorted(scales, len(values) / 50)  # most scales need little padding
+    for rows, stage in ((slice(short), "Short periods"), (slice(short, None), "Long periods")):
+        if len(scales[rows]):
+            _fill(power[rows], values, scales[rows], workers, stage)
     return power
 
 
-def _noise_spectrum(
-    series: Series, scores: np.ndarray, deviation: float, background: Callable[[Any], Any] | None
-) -> Callable[[np.ndarray], np.ndarray]:
-    """The noise's power against cycles a step, on a scale where white noise gives its variance."""
-    if background is None:
-        fit = reflections(series, scores, 1, "burg")
-        lag1, noise = fit.coefficients[0], deviation * deviation * fit.unexplained()[0]
-        return lambda cycles: noise / np.abs(1 - lag1 * np.exp(2j * math.pi * cycles)) ** 2
-    if not callable(background):
-        raise InputError("background must be a function of frequency, such as a fit's .spectrum")
+def _fill(
+    power: np.ndarray, values: np.ndarray, scales: np.ndarray, workers: int | None, stage: str
+) -> None:
+    # The ends are mirrored: padding with zeros makes a jump, whose power spills past the cone.
+    n, margin = len(values), math.ceil(6 * scales[-1])
+    size = fft.next_fast_len(n + 2 * margin)
+    transform = fft.rfft(np.pad(values, (margin, size - n - margin), "symmetric"))
+    cycles = fft.rfftfreq(size)
 
-    def given(cycles: np.ndarray) -> np.ndarray:
-        density = background(series.clock.frequency(cycles))
-        density = inputs.setting("background", density, series.density_unit())
-        if density.shape not in ((), cycles.shape) or (density <= 0).any():
-            raise InputError("background must return one power above zero for each frequency")
-        return density / (2 * series.clock.step)
+    def fill_rows(span: tuple[int, int]) -> None:
+        for row in range(*span):
+            top = np.searchsorted(cycles, (_OMEGA + _REACH) / (2 * math.pi * scales[row]))
+            filtered = transform[:top] * _morlet(scales[row], cycles[:top])
+            wave = fft.ifft(filtered, size)[margin : margin + n]
+            power[row] = wave.real**2 + wave.imag**2
 
-    return given
+    run_chunks(fill_rows, spans(len(scales), 1 + 500_000 // size), workers, stage)
 
 
-def _mean_power(scales: np.ndarray, spectrum: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def _mean_power(scales: np.ndarray, spectrum: Spectrum) -> np.ndarray:
     """The spectrum averaged over each wavelet's band, which the Nyquist frequency may cut short."""
     scales = scales[:, np.newaxis]
     low, high = (np.minimum((_OMEGA + side) / (2 * math.pi * scales), 0.5) for side in (-4, 4))
     cycles = low + (high - low) * (np.arange(256) + 0.5) / 256
-    power = np.broadcast_to(spectrum(cycles.ravel()), cycles.size).reshape(cycles.shape)
+    power = spectrum(cycles.ravel()).reshape(cycles.shape)
     return np.mean((high - low) * _morlet(scales, cycles) ** 2 * power, axis=1)

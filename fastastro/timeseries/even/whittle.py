@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import fft, optimize
 
+from fastastro._core.errors import InputError
+
+STEEPEST = 6  # index that the likelihood is safe for
 _BIN_WIDTH = 0.005  # in log frequency: the model is constant across a bin, to second order
 _NEGLIGIBLE = 15.0  # the log of the ratio at which one part of the model no longer counts
 
@@ -25,10 +28,9 @@ class Cosines(NamedTuple):
     with_trends: np.ndarray  # (bins, 2): products with the coefficients of a line and a parabola
     trend_squares: np.ndarray
 
-    def shape(self, index: float, log_floor: Any) -> np.ndarray:
-        """The spectrum, but for a factor: a power law that starts at 1, plus the floor."""
-        power_law = np.exp(-index * (self.log_frequency - self.log_frequency[0]))
-        return power_law + np.exp(log_floor)[..., np.newaxis]
+    def power_law(self, index: float) -> np.ndarray:
+        """A power law that is 1 in the first bin."""
+        return np.exp(-index * (self.log_frequency - self.log_frequency[0]))
 
     def fit(self, shape: np.ndarray) -> tuple[Any, Any, np.ndarray]:
         """-2 log likelihood at the best factor, that factor, and the sizes of the two trends."""
@@ -37,23 +39,30 @@ class Cosines(NamedTuple):
         freedom = self.n_terms.sum() - 2  # the trends are orthogonal: one is odd, the other even
         total = weight @ self.squares
         left = np.maximum(total - (overlaps**2 / norms).sum(axis=-1), 1e-15 * total)
-        deviance = np.log(shape) @ self.n_terms + np.log(norms).sum(axis=-1) + freedom * np.log(left)
+        deviance = (
+            np.log(shape) @ self.n_terms + np.log(norms).sum(axis=-1) + freedom * np.log(left)
+        )
         return deviance, left / freedom, overlaps / norms
 
-    def best_floor(self, index: float) -> tuple[float, float]:
-        """The best log floor at this index, and -2 log likelihood there."""
-        lowest = -index * np.ptp(self.log_frequency) - _NEGLIGIBLE
+    def best_floor(self, red: np.ndarray) -> tuple[float, float]:
+        """The best floor to add to the spectrum ``red``, and -2 log likelihood with it."""
 
         def deviance(log_floor: Any) -> Any:
-            return self.fit(self.shape(index, log_floor))[0]
+            return self.fit(red + np.exp(log_floor)[..., np.newaxis])[0]
 
-        grid = np.linspace(lowest, _NEGLIGIBLE, 40)
-        return least(deviance, grid, deviance(grid))
+        grid = np.linspace(np.log(red.min()) - _NEGLIGIBLE, np.log(red.max()) + _NEGLIGIBLE, 40)
+        log_floor, lowest = least(deviance, grid, deviance(grid))
+        without = self.fit(red)[0]
+        return (0.0, without) if without <= lowest else (np.exp(log_floor), lowest)
+
+    def trend_shares(self, shape: np.ndarray) -> np.ndarray:
+        """Each bin's share of the degree of freedom that each trend takes."""
+        shares = self.trend_squares / shape[:, np.newaxis]
+        return shares / shares.sum(axis=0)
 
     def information(self, shape: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """Fisher's matrix, given the log spectrum's derivative by each parameter in each bin."""
-        shares = self.trend_squares / shape[:, np.newaxis]
-        shares /= shares.sum(axis=0)  # of the two degrees of freedom that the trends take
+        shares = self.trend_shares(shape)
         taken = slopes @ shares
         return ((slopes * (self.n_terms - 2 * shares.sum(axis=1))) @ slopes.T + taken @ taken.T) / 2
 
@@ -70,6 +79,8 @@ def cosines(scores: np.ndarray, chosen: np.ndarray) -> Cosines:
     trends /= np.linalg.norm(trends, axis=1, keepdims=True)
     # The likelihood ignores the trends anyway, but a strong one would cost it digits.
     values = fft.dct(scores - (trends @ scores) @ trends, norm="ortho")[chosen]
+    if np.mean(values**2) < 1e-28:
+        raise InputError("y is a smooth curve, with no noise to fit; check the column")
     trends = fft.dct(trends, norm="ortho")[:, chosen].T
     log_frequency = np.log(chosen / (2 * len(scores)))
     starts = np.flatnonzero(np.diff(np.log(chosen) // _BIN_WIDTH, prepend=-1))
