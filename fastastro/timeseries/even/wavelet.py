@@ -187,11 +187,10 @@ def _power(values: np.ndarray, scales: np.ndarray, workers: int | None) -> np.nd
 def _fill(
     power: np.ndarray, values: np.ndarray, scales: np.ndarray, workers: int | None, stage: str
 ) -> None:
-    # The ends are mirrored: padding with zeros makes a jump, whose power spills past the cone.
-    n, margin = len(values), math.ceil(6 * scales[-1])
+    n, fade = len(values), len(values) // 8
+    margin = math.ceil(6 * scales[-1]) + fade
     size = fft.next_fast_len(n + 2 * margin)
-    transform = fft.rfft(np.pad(values, (margin, size - n - margin), "symmetric"))
-    cycles = fft.rfftfreq(size)
+    transform, cycles = fft.rfft(_extended(values, margin, fade), size), fft.rfftfreq(size)
 
     def fill_rows(span: tuple[int, int]) -> None:
         for row in range(*span):
@@ -201,6 +200,15 @@ def _fill(
             power[row] = wave.real**2 + wave.imag**2
 
     run_chunks(fill_rows, spans(len(scales), 1 + 500_000 // size), workers, stage)
+
+
+def _extended(values: np.ndarray, margin: int, fade: int) -> np.ndarray:
+    """The series mirrored at its ends, then faded out. A jump would spill power past the cone."""
+    extended = np.pad(values, margin, "symmetric")
+    ramp = np.sin(np.linspace(0, np.pi / 2, fade)) ** 2
+    extended[:fade] *= ramp
+    extended[-fade:] *= ramp[::-1]
+    return extended
 
 
 def _mean_power(scales: np.ndarray, spectrum: Spectrum) -> np.ndarray:

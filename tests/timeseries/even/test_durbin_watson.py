@@ -10,10 +10,10 @@ from fastastro.timeseries.even.ratio import log_beta_below, log_chance_negative
 from tests.naive.even import autoregressive
 
 # R's data set lh, in tenths (Diggle 1990)
-LH = np.array(
+LH = np.fromstring(
     """24 24 24 22 21 15 23 23 25 20 19 17 22 18 32 32 27 22 22 19 19 18 27 30
-    23 20 20 29 29 27 27 23 26 24 18 17 15 14 21 33 35 35 31 26 21 34 30 29""".split(),
-    float,
+    23 20 20 29 29 27 27 23 26 24 18 17 15 14 21 33 35 35 31 26 21 34 30 29""",
+    sep=" ",
 )
 T = np.arange(1, 49)
 
