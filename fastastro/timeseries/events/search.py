@@ -15,6 +15,7 @@ from fastastro.timeseries.events.photons import read_photons
 from fastastro.timeseries.events.scan import Search
 from fastastro.timeseries.events.spin import Spin
 from fastastro.timeseries.events.statistics import read_statistic
+from fastastro.timeseries.events.subharmonics import fundamental
 from fastastro.timeseries.events.trials import (
     effective_trials,
     log_pvalue_among,
@@ -29,14 +30,14 @@ class PulsationSearch(PlottableResult):
     Attributes
     ----------
     best_frequency, best_fdot : float or Quantity
-        The trial with the highest power.
+        The trial with the highest power or, if that is only a subharmonic, its multiple.
     epoch : float, Quantity or Time
         The time at which the frequencies hold.
     statistic : float
         The statistic of the best trial.
     pvalue, log_pvalue : float
-        The chance that a steady source gives so strong a signal at any of the trials, and its
-        natural logarithm.
+        The chance that a steady source gives so high a peak at any of the trials, and its natural
+        logarithm.
     effective_trials : float
         The number of independent trials that the search is worth, at that strength.
     best : PulsationTest
@@ -137,20 +138,21 @@ def pulsation_search(
     frequencies = Axis("frequency", frequency, min_frequency, max_frequency)
     fdots = Axis("fdot", fdot, min_fdot, max_fdot)
     grid = read_grid(frequencies, fdots, fddot, photons, chosen.size)
-    good = photons.good_times(grid.frequency.min())
-    search = Search(photons, good, grid, chosen, workers)
+    search = Search(photons, photons.good_times(grid.frequency.min()), grid, chosen, workers)
     power = search.power("Searching for pulsations")
 
-    row, column = np.unravel_index(power.argmax(), power.shape)
-    spin = Spin(float(grid.frequency[column]), float(grid.fdot[row]), grid.fddot)
-    folded = Folded(spin.phases(photons.elapsed), photons.weights, good.folded(spin))
+    peak = divmod(int(power.argmax()), len(grid.frequency))
+    spin, folded = _fold_at(search, peak)
     best = judge(folded, chosen, method, DEFAULT_BINS)
     value, terms = folded.corrected(chosen) or (best.statistic, best.harmonics)
     trials = effective_trials(photons, grid, value + chosen.penalty[terms - 1], terms)
     log_pvalue = log_pvalue_of_best(best.log_pvalue, trials)
     if n_resamples:
         steady = search.steady_maxima(n_resamples, np.random.default_rng(seed))
-        log_pvalue = log_pvalue_among(steady, power.max(), log_pvalue)
+        log_pvalue = log_pvalue_among(steady, power[peak], log_pvalue)
+    if (trial := fundamental(search, power, peak, folded, terms)) != peak:
+        spin, folded = _fold_at(search, trial)
+        best = judge(folded, chosen, method, DEFAULT_BINS)
     clock = photons.clock
     return PulsationSearch(
         best_frequency=clock.show_rate(spin.frequency),
@@ -165,3 +167,9 @@ def pulsation_search(
         fdot=clock.show_rate(grid.fdot, 2),
         power=power,
     )
+
+
+def _fold_at(search: Search, trial: tuple[int, int]) -> tuple[Spin, Folded]:
+    grid, photons = search.grid, search.photons
+    spin = Spin(float(grid.frequency[trial[1]]), float(grid.fdot[trial[0]]), grid.fddot)
+    return spin, Folded(spin.phases(photons.elapsed), photons.weights, search.good.folded(spin))

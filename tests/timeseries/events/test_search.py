@@ -70,6 +70,22 @@ def test_finds_a_pulsar_that_spins_down_through_gaps(statistic):
     assert again.log_pvalue == pytest.approx(result.best.log_pvalue)
 
 
+@pytest.mark.parametrize("options", [{}, {"harmonics": 4}, {"statistic": "h", "harmonics": 4}])
+def test_a_sinusoid_is_not_taken_for_a_harmonic(options):
+    rng = np.random.default_rng(10)
+    for frequency in rng.uniform(0.25, 0.3, 12):
+        t = pulsed(rng, ORBITS, 1000, frequency)
+        result = fa.pulsation_search(t, min_frequency=0.05, max_frequency=0.32, **options)
+        assert result.best_frequency == pytest.approx(frequency, abs=3e-4)
+
+
+def test_two_unequal_pulses_a_turn_keep_their_frequency():
+    rng = np.random.default_rng(11)
+    t = (rng.integers(100, size=2000) + rng.normal(0.5 * (rng.random(2000) < 0.4), 0.13)) / 0.1
+    result = fa.pulsation_search(t, min_frequency=0.03, max_frequency=0.3)
+    assert result.best_frequency == pytest.approx(0.1, abs=3e-4)
+
+
 SEARCHES = {
     "fine": (WHOLE, BAND),
     "coarse": (WHOLE, {"frequency": 1 + np.arange(300) / 1000}),
