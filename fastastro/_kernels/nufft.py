@@ -121,7 +121,7 @@ def place(plan: Plan, t: np.ndarray, origin: float, step: float, footprints: Foo
 
     The transform is quickest when few are used: put ``origin`` `REACH` cells before the first time.
     """
-    last = 0
+    last = np.int64(0)
     for point in range(len(t)):
         turns = (t[point] - origin) * step
         position = (turns - np.floor(turns)) * plan.cells
@@ -137,7 +137,7 @@ def place(plan: Plan, t: np.ndarray, origin: float, step: float, footprints: Foo
                 addend = simd.load(plan.kernel, terms + term * _WINDOW)
                 value = simd.fma(value, position - nearest, addend)
             simd.store(footprints.values, point * _WINDOW + part, value)
-    return last + _WINDOW
+    return int(last) + _WINDOW
 
 
 @helper

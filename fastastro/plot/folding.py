@@ -30,7 +30,7 @@ def folded(result: "FoldedCurve", ax: "Axes") -> None:
         ax.plot(phase, y[rows], ".", markersize=4, label=as_text(label), **style)
         if has_bars:  # they do not set the limits, or one huge error would flatten the curve
             ends = y[rows] + np.outer([-1, 1], without_unit(result.dy)[rows])
-            segments = np.stack([np.tile(phase, (2, 1)), ends]).T
+            segments = list(np.stack([np.tile(phase, (2, 1)), ends]).T)
             ax.add_collection(LineCollection(segments, linewidth=0.6, alpha=0.4, **style), False)
     ax.set(
         xlim=(0, 2),

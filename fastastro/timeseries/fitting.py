@@ -166,7 +166,8 @@ def _triangle(phase: np.ndarray, y: np.ndarray, root_weight: np.ndarray, nterms:
     for batch in (slice(*span) for span in spans(len(y), _BATCH)):
         waves = np.exp(2j * np.pi * np.outer(phase[batch], np.arange(1, nterms + 1)))
         rows = np.column_stack([np.ones(len(waves)), waves.view(float), y[batch]])
-        triangle = np.linalg.qr(np.vstack([triangle, rows * root_weight[batch, None]]), "r")
+        stacked = np.vstack([triangle, rows * root_weight[batch, np.newaxis]])
+        triangle = np.asarray(np.linalg.qr(stacked, "r"))
     return triangle
 
 

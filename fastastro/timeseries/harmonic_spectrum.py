@@ -61,26 +61,20 @@ class HarmonicSpectrum:
     def _by_transforms(self, start: int, stop: int, rows: int) -> np.ndarray:
         size, step, block = stop - start, self.grid.step, nufft.block_size(rows)
         power = np.empty(size + -size % WIDE)
-        parts = spans(self.points, nufft.TILE * int(_PART_COST / self._tile_cost() + 1))
-        scratch = _KEPT if self._bytes(rows) <= _KEPT_BYTES else _Scratch()
+        *early_parts, last_part = spans(self.points, self._part_size())
+        # An interruption between parts leaves points in the grids, so that scratch is not kept.
+        scratch = _KEPT if self._bytes(rows) <= _KEPT_BYTES and not early_parts else _Scratch()
 
         def fill(span: tuple[int, int]) -> bool:
-            work, is_sure = scratch.workspace(rows, self.nterms, self.bands), True
-            work.used[:] = 0
-            try:
-                for at in range(*span, block):
-                    # Power is even in frequency: a grid that descends ascends from -f.
-                    first = self.grid.at(start + at) * (1 if step > 0 else -1)
-                    placed = at > span[0] and self.points <= nufft.TILE
-                    for part in parts:
-                        harmonic.spread_points(self.model, part, first, abs(step), work, placed)
-                    is_sure &= harmonic.solve_block(self.model, work, power[at : at + block])
-            except BaseException:  # an interruption leaves points in the grids
-                scratch.workspace.cache_clear()
-                raise
-            return is_sure
+            # Power is even in frequency, so a grid that descends is one that ascends from -f.
+            first = self.grid.at(start + span[0]) * (1 if step > 0 else -1)
+            block_of = first, abs(step), scratch.workspace(rows, self.nterms, self.bands)
+            for part in early_parts:
+                harmonic.spread_points(self.model, part, *block_of, False)
+            return harmonic.harmonic_power(self.model, last_part, *block_of, power[slice(*span)])
 
-        chunks = spans(len(power), block * int(CHUNK_COST / self._block_cost(rows) + 1))
+        blocks = 1 if early_parts else int(CHUNK_COST / self._block_cost(rows)) + 1
+        chunks = spans(len(power), blocks * block)
         if not all(run_chunks(fill, chunks, self.workers, self.stage)):
             unsure = np.flatnonzero(power[:size] < 0)
             power[unsure] = self._direct(self.grid.at(start + unsure))
@@ -102,8 +96,9 @@ class HarmonicSpectrum:
         columns = 2 * self.nterms + 2
         return (self.points + 20 * self.bands) * columns * (columns + 6 * (self.bands > 1)) / 5
 
-    def _tile_cost(self) -> float:
-        return nufft.TILE * self.nterms * (SPREAD_COST + PLACE_COST)
+    def _part_size(self) -> int:
+        tile_cost = nufft.TILE * self.nterms * (SPREAD_COST + PLACE_COST)
+        return nufft.TILE * (int(_PART_COST / tile_cost) + 1)
 
     def _block_cost(self, rows: int) -> float:
         spreading = self.points * (SPREAD_COST + PLACE_COST * (self.points > nufft.TILE))

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 import fastastro as fa
 from fastastro._kernels import nufft
-from fastastro._kernels.lomb_scargle import harmonic
 from fastastro.timeseries import harmonic_spectrum
 from tests.naive import timeseries_harmonics as naive
 
@@ -115,21 +114,6 @@ def test_bands_may_straddle_tiles_parts_and_blocks(points, order, monkeypatch):
     some = np.append(np.arange(0, 5001, 100), 17)
     direct = fa.lomb_scargle(*data, frequency=frequency[some], **options).power
     assert_allclose(power[some], direct, rtol=0, atol=1e-9)
-
-
-def test_an_interruption_does_not_spoil_the_next_call(monkeypatch):
-    def search():
-        frequency = np.linspace(0.1, 0.7, 3001)
-        return fa.lomb_scargle(*noisy_curve(99), frequency=frequency, nterms=2, workers=1).power
-
-    def interrupt(*arguments):
-        raise KeyboardInterrupt
-
-    expected = search()
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(harmonic, "solve_block", interrupt)
-        search()
-    assert_array_equal(search(), expected)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,8 @@ from fastastro._kernels.nufft import TILE
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.phase import versine_and_sine
 
+Span = tuple[int, int]
+
 FEWEST_ROWS = 256  # smaller blocks are not whole multiples of WIDE
 # An error ε in the sums moves the power by up to (2 a + a²) ε, where a is the sum of the fitted
 # amplitudes. This limit on a² keeps that below 1e-8, provided that the pivots are far above ε.
@@ -70,8 +72,26 @@ def make_workspace(rows: int, nterms: int, bands: int) -> Workspace:
 
 
 @kernel
+def harmonic_power(
+    model: Model, last_part: Span, first: float, step: float, work: Workspace, power: np.ndarray
+) -> bool:
+    """Fill whole `WIDE` vectors with the power at ``first + k * step``; true if none is `UNSURE`.
+
+    Python spreads all but the last part of a very long curve itself, so that it can be stopped.
+    """
+    block, is_sure = work.plan.block, True
+    for start in range(0, len(power), block):
+        placed = start > 0 and len(model.curve.t) <= TILE
+        spread_points(model, last_part, first + start * step, step, work, placed)
+        is_sure &= _solve_block(model, work, power[start : start + block])
+    for harmonic in range(len(work.used)):
+        work.used[harmonic] = 0
+    return is_sure
+
+
+@kernel
 def spread_points(
-    model: Model, span: tuple[int, int], first: float, step: float, work: Workspace, placed: bool
+    model: Model, span: Span, first: float, step: float, work: Workspace, placed: bool
 ) -> None:
     """Spread a span of the points for the block that begins at ``first``.
 
@@ -141,9 +161,8 @@ def _grid(work: Workspace, band: int, index: int) -> fft.Terms:
     return fft.Terms(work.grids[band, index, 0], work.grids[band, index, 1])
 
 
-@kernel
-def solve_block(model: Model, work: Workspace, power: np.ndarray) -> bool:
-    """Fill whole `WIDE` vectors from the points spread, and return whether no power is `UNSURE`."""
+@helper
+def _solve_block(model: Model, work: Workspace, power: np.ndarray) -> bool:
     for band in range(len(model.weights)):
         for index in range(3 * model.nterms):
             used = work.used[index % (2 * model.nterms)]
@@ -185,11 +204,11 @@ def _read_sums(model: Model, work: Workspace, at: int) -> None:
 
 @helper(fastmath=("contract",))
 def _fill_matrix(products: Products, system: System) -> None:
-    for each in range(len(products.places)):
-        target, first, second = products.places[each]
-        value = products.factors[each, 0] * simd.load(products.table, first, WIDE)
-        value += products.factors[each, 1] * simd.load(products.table, second, WIDE)
-        simd.store(system.matrix, target, value)
+    table, places, factors = products
+    for each in range(len(places)):
+        first = factors[each, 0] * simd.load(table, places[each, 1], WIDE)
+        second = factors[each, 1] * simd.load(table, places[each, 2], WIDE)
+        simd.store(system.matrix, places[each, 0], first + second)
 
 
 @helper
