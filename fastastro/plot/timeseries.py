@@ -1,20 +1,18 @@
-"""Figures of periodograms and of a survey's periods."""
+"""Figures of periodograms and of spectral windows."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fastastro._core.groups import OK
 from fastastro._core.units import without_unit
 from fastastro.plot import axis_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastastro.timeseries import Periodogram, Periods, WindowFunction
+    from fastastro.timeseries import Periodogram, WindowFunction
 
 _MOST_VERTICES = 20_000
-_SIGNIFICANT = 0.01
 
 
 def periodogram(result: "Periodogram", ax: "Axes") -> None:
@@ -52,19 +50,3 @@ def _outline(power: np.ndarray) -> np.ndarray:
     runs = np.pad(power, (0, -len(power) % run), mode="edge").reshape(-1, run)
     starts = run * np.arange(len(runs))
     return np.union1d(starts + runs.argmin(axis=1), starts + runs.argmax(axis=1))
-
-
-def periods(result: "Periods", ax: "Axes") -> None:
-    """Each object's power against its period. Pile-ups at one period betray aliases."""
-    period = without_unit(result.period)
-    significant = result.false_alarm_probability < _SIGNIFICANT
-    for chosen, color, name in (
-        (significant, "C0", f"false-alarm probability < {_SIGNIFICANT}"),
-        (~significant & (result.status == OK), "0.6", "not significant"),
-    ):
-        label = f"{name} ({np.count_nonzero(chosen):,})"
-        ax.plot(
-            period[chosen], result.power[chosen], ".", color=color, label=label, rasterized=True
-        )
-    ax.set(xscale="log", xlabel=axis_label("period", result.period), ylabel="power", ylim=(0, 1.19))
-    ax.legend(loc="upper right")

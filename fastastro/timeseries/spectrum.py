@@ -50,11 +50,11 @@ class Spectrum:
     @property
     def cost(self) -> float:
         """Roughly how many nanoseconds the whole spectrum takes."""
-        return _cheapest_method(len(self.curve.t), self.grid.size, bool(self.grid.step))[1]
+        return cheapest_method(len(self.curve.t), self.grid.size, bool(self.grid.step))[1]
 
     def between(self, start: int, stop: int) -> np.ndarray:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
-        rows, _ = _cheapest_method(len(self.curve.t), stop - start, bool(self.grid.step))
+        rows, _ = cheapest_method(len(self.curve.t), stop - start, bool(self.grid.step))
         if not rows:
             return self._direct(self.grid.at(np.arange(start, stop)))
         return self._by_transforms(start, stop, rows)
@@ -118,7 +118,7 @@ def direct_spans(curve: Curve, count: int, fits_each: int = 1) -> list[tuple[int
 
 
 @lru_cache(maxsize=1024)
-def _cheapest_method(points: int, size: int, regular: bool) -> tuple[int, float]:
+def cheapest_method(points: int, size: int, regular: bool) -> tuple[int, float]:
     """The rows of the best transform, or 0 for direct sums, and the cost in nanoseconds."""
     costs = {0: size * _direct_cost(points)}
     for rows in ROW_COSTS if regular else ():

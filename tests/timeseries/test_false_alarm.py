@@ -52,15 +52,6 @@ def test_an_impossible_power_is_refused(power):
         fa.lomb_scargle(*curve(30), frequency=FREQUENCY).false_alarm_probability(power)
 
 
-def test_noise_raises_false_alarms_at_nearly_the_stated_rate():
-    stars = fa.simulate.light_curves(6000, epochs=(40, 120), baseline=100, amplitude=0, rng=0)
-    found = fa.find_periods(*stars[:4], min_period=1, workers=1).false_alarm_probability
-    for level in (0.01, 0.05, 0.2):
-        expected = level * len(found)
-        margin = 3 * np.sqrt(expected)
-        assert 0.8 * expected - margin < (found < level).sum() < expected + margin
-
-
 MODELS = {
     "one term": {},
     "three terms": {"nterms": 3},

@@ -13,7 +13,7 @@ from fastastro._kernels.simd import LANES
 from fastastro.timeseries.peaks import SAMPLED_SHARE
 from fastastro.timeseries.periods.batch import Batch, offsets_of
 from fastastro.timeseries.periods.climbing import Hills, Tops, highest_apart, polish, scan
-from fastastro.timeseries.spectrum import Scratch, _cheapest_method
+from fastastro.timeseries.spectrum import Scratch, cheapest_method
 
 _SUMMITS = 64
 _PROPOSED_SHARE = 1 / 3  # a peak below this share of the highest is not worth a closer look
@@ -36,7 +36,7 @@ def screening_plan(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each star, the rows of its transforms (0 for direct sums) and their cost in ns."""
     facts = (n_points // n_bands).tolist(), grids.size.tolist(), (grids.step > 0).tolist()
-    rows, cost = np.array(list(map(_cheapest_method, *facts))).reshape(-1, 2).T
+    rows, cost = np.array(list(map(cheapest_method, *facts))).reshape(-1, 2).T
     return rows.astype(np.int64), cost * n_bands
 
 
