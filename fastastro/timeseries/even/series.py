@@ -103,6 +103,8 @@ def read_together(
     times, dt = inputs.optional(inputs.times, "t", t), _in_days(dt)
     rows = inputs.usable_rows(*columns, times, nan_policy=nan_policy)
     _need(fewest, len(rows), columns[0].name, "usable rows")
+    for column in filter(None, (*columns, times)):
+        rows.refuse_huge(column)
     if times is None:
         clock, slots = _by_position(rows, dt)
     else:
