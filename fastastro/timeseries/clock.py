@@ -22,31 +22,22 @@ class Clock(NamedTuple):
 
     def read(self, name: str, times: Any) -> np.ndarray:
         """Times of any shape, as numbers on this axis."""
-        if not _is_astropy_time(times):
-            values, null, _ = unpack(
-                name, np.datetime64(times) if isinstance(times, date) else times
-            )
-            if values.dtype.kind not in "Mm":
-                return self._read_numbers(name, times)
-            times = (
-                values if null is None else np.where(null, np.array("NaT", values.dtype), values)
-            )
-        if _kind(times) != _kind(self.zero):
+        if isinstance(times, date):
+            times = np.datetime64(times)
+        # Beside dates, a plain number could be a JD, an MJD or the days since the first point.
+        if (given := _kind(name, times)) != (expected := _kind(name, self.zero)):
             raise InputError(
-                f"{name} is of type {_kind(times)} but the data's times are {_kind(self.zero)}; "
+                f"{name} is given as {given} but the data's times as {expected}; "
                 "give both in the same way"
             )
-        since = times - self.zero
-        days = since.to_value("day") if _is_astropy_time(since) else since / _DAY
-        return inputs.setting(name, days)
-
-    def _read_numbers(self, name: str, times: Any) -> np.ndarray:
-        if self.zero is not None:  # a Julian date would be taken for days since the first point
-            raise InputError(
-                f"{name} is a plain number but the data's times are {_kind(self.zero)}; "
-                "give both in the same way"
-            )
-        return inputs.setting(name, times, self.unit)
+        if self.zero is None:
+            return inputs.setting(name, times, self.unit)
+        if _is_astropy_time(times):
+            return inputs.setting(name, (times - self.zero).to("day"), self.unit)
+        values, null, _ = unpack(name, times)
+        (day, rest), (first_day, first_rest) = _day_and_rest(values), _day_and_rest(self.zero)
+        days = (day - first_day) / _DAY + (rest - first_rest)
+        return inputs.setting(name, days if null is None else np.where(null, np.nan, days))
 
     def read_one(self, name: str, time: Any) -> float:
         """A single time, as a number on this axis."""
@@ -61,7 +52,8 @@ class Clock(NamedTuple):
             return with_unit(value, self.unit)
         if _is_astropy_time(self.zero):
             return self.zero + with_unit(value, self.unit)
-        return self.zero + np.timedelta64(round(value * 86_400e6), "us")
+        zero = self.zero.astype(f"{self.zero.dtype.kind}8[us]")
+        return zero + np.timedelta64(round(value * 86_400e6), "us")
 
 
 def clock_of(t: Any, times: Column) -> Clock:
@@ -79,7 +71,14 @@ def _is_astropy_time(times: Any) -> bool:
     return hasattr(times, "jd1")
 
 
-def _kind(times: Any) -> str:
-    if times is None:
-        return "numbers"
-    return type(times).__name__ if _is_astropy_time(times) else times.dtype.type.__name__
+def _kind(name: str, times: Any) -> str:
+    if _is_astropy_time(times):
+        return type(times).__name__
+    dtype = unpack(name, times).values.dtype
+    return dtype.type.__name__ if dtype.kind in "Mm" else "numbers"
+
+
+def _day_and_rest(dates: Any) -> tuple[Any, Any]:
+    """Whole days apart, because nanoseconds silently overflow beyond three centuries."""
+    day = dates.astype(f"{dates.dtype.kind}8[D]")
+    return day, (dates - day) / _DAY

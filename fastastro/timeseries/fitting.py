@@ -103,14 +103,17 @@ class FourierFit(PlottableResult):
             if bands is not None:
                 raise InputError("bands is given, but the fit has none; leave it out")
             return 0
-        known = {label: index for index, label in enumerate(self.band.tolist())}
-        labels = unpack("bands", bands).values
+        labels, null, _ = unpack("bands", bands)
         if labels.dtype.kind == "S":
             labels = np.strings.decode(labels, "utf-8")
-        distinct, inverse = np.unique(labels, return_inverse=True)
-        if bands is None or not set(distinct.tolist()) <= set(known):
-            raise InputError(f"bands must name the band of each time; use those of {list(known)}")
-        return np.array([known[label] for label in distinct.tolist()], int)[inverse]
+        indices = np.full(labels.shape, -1)
+        for index, label in enumerate(self.band):
+            indices[labels == label] = index
+        if (indices < 0).any() or (null is not None and null.any()):
+            raise InputError(
+                f"bands must name the band of each point; use those of {self.band.tolist()}"
+            )
+        return indices
 
     def _columns(self) -> dict[str, Any]:
         bands, nterms = np.atleast_2d(self.phase).shape
@@ -142,6 +145,8 @@ def fit_sample(sample: Sample, period: float, epoch: float, nterms: int) -> Four
     coefficients[:, 0] += means
     series = _Series(sample, period, epoch, coefficients)
     fitted = series.at_phase(phase, 0 if sample.band is None else sample.band)
+    with np.errstate(over="ignore"):
+        chi2 = float(np.sum(((sample.y - fitted) / dy) ** 2))
 
     is_measured = distinct >= OWN
     shown = np.where(is_measured[:, np.newaxis], coefficients, np.nan)
@@ -155,7 +160,7 @@ def fit_sample(sample: Sample, period: float, epoch: float, nterms: int) -> Four
         amplitude=with_unit(np.hypot(cosine, sine)[chosen], unit_power(sample.unit, 1)),
         phase=(np.arctan2(sine, cosine)[chosen] / (2 * np.pi) + 1) % 1,
         status=np.where(is_measured, OK, "too few points")[chosen],
-        chi2=float(np.sum(((sample.y - fitted) / dy) ** 2)),
+        chi2=chi2,
         _series=series,
     )
 

@@ -94,7 +94,7 @@ class HarmonicSpectrum:
 
     def _direct_cost(self) -> float:
         columns = 2 * self.nterms + 2
-        return (self.points + 20 * self.bands) * columns * (columns + 6 * (self.bands > 1)) / 5
+        return (self.points + 20 * self.bands) * columns * (columns + 6 * (self.bands > 1)) / 3
 
     def _part_size(self) -> int:
         tile_cost = nufft.TILE * self.nterms * (SPREAD_COST + PLACE_COST)

@@ -11,7 +11,7 @@ from fastastro.timeseries.grids import Grid
 from fastastro.timeseries.sample import Sample
 from fastastro.timeseries.statistic import Statistic
 
-_TIED_SHARE = 1 - 1e-7  # a shuffle that changes nothing must count, despite the transforms' error
+_TIE = 1e-8  # a shuffle that changes nothing must count, despite the transforms' error
 _LONG_GRID, _LONG_SEARCH = 2**20, 2e8  # frequencies, and points times frequencies
 
 
@@ -34,7 +34,7 @@ def shuffled_false_alarm(
         return float(shuffled.peaks(grid, shuffled.spectrum(grid, within), within)[1][0])
 
     best = np.sort(run_chunks(best_score, range(n_resamples), across, "Resamples"))
-    reached = n_resamples - best.searchsorted(_TIED_SHARE * score)
+    reached = n_resamples - best.searchsorted(np.minimum(score - _TIE, score * (1 - _TIE)))
     return (reached + 1) / (n_resamples + 1)
 
 

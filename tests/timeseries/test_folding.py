@@ -140,8 +140,8 @@ def test_a_fit_carries_units_pickles_and_draws():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: fit(as_time(T)).predict(60001.0), "t is a plain number but .* Time"),
-        (lambda: fit().predict(as_time(T)), "t is of type Time but .* numbers"),
+        (lambda: fit(as_time(T)).predict(60001.0), "t is given as numbers but .* Time"),
+        (lambda: fit().predict(as_time(T)), "t is given as Time but .* numbers"),
         (lambda: fit(epoch=[1, 2]), "epoch must be one time"),
         (lambda: fit(period=0), "period must be one number above zero"),
         (lambda: fit(period=1e-20), "period 1e-20 makes too many cycles"),
@@ -149,6 +149,7 @@ def test_a_fit_carries_units_pickles_and_draws():
         (lambda: fit().predict(1, "g"), "bands is given"),
         (lambda: fit(bands=NAMES).predict(1), r"bands must name .* \['g', 'i', 'r'\]"),
         (lambda: fit(bands=NAMES).predict(1, "z"), "bands must name"),
+        (lambda: fit(bands=BAND).predict([1, 2], [None, 1]), "bands must name"),
         (lambda: fit(bands=NAMES).predict(LATER, NAMES), "bands has shape"),
         (lambda: fa.lomb_scargle(T, Y, frequency=0).fit(), "period is infinite"),
         (lambda: fa.lomb_scargle(T[:6], Y[:6]).fit(nterms=3), "t has 6 different times"),
@@ -175,6 +176,14 @@ def test_phases_keep_their_digits_and_stay_below_one():
     assert_allclose(phase, np.array(expected, float), rtol=1e-15)
     edge = fa.fold([-1e-20, 0, 1], [1, 2, 3], period=1, epoch=0)
     assert (edge.phase.tolist(), edge.cycle.tolist()) == ([0, 0, 0], [0, 0, 1])
+
+
+def test_an_epoch_may_lie_centuries_before_dates_in_nanoseconds():
+    epoch = np.datetime64("1596-08-13")
+    result = fa.fold(as_datetime(T), Y, period=332, epoch=epoch)
+    days = (np.datetime64("2024-01-01") - epoch).astype(int) + T
+    assert_allclose(result.cycle + result.phase, days / 332, rtol=1e-13)
+    assert abs(result.epoch - epoch) < np.timedelta64(10, "us")
 
 
 def test_a_dropped_row_keeps_its_place():
