@@ -6,7 +6,7 @@ import fastastro as fa
 from benchmarks.workload import Peer, Workload
 
 DURATION, SPIN, HARMONICS = 1e4, 29.7, 2
-# Stingray bins the phases. Fewer bins save it little, and at its default of 128 it is within 1%.
+# Stingray bins the phases. Fewer bins than its default make it no quicker.
 BINS = 128
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
-from fastastro._core.units import Unit, unit_power, with_unit
+from fastastro._core.units import Unit, unit_of, unit_power, with_unit
 
 _DAY = 86400.0
 _SECOND = np.timedelta64(1, "s")
@@ -65,7 +65,12 @@ class Clock(NamedTuple):
 
     def rate(self, name: str, data: Any, order: int = 1) -> np.ndarray:
         """An option made of frequencies or, at ``order`` 2 and 3, of their derivatives."""
-        return inputs.setting(name, data, unit_power(self.unit, -order))
+        unit = self.unit
+        if self.zero is not None and unit_of(data) is not None:
+            from astropy.units import s
+
+            unit = s  # datetime64 counts in seconds too, without a unit to say so
+        return inputs.setting(name, data, unit_power(unit, -order))
 
     def one_rate(self, name: str, data: Any, order: int = 1) -> float:
         """`rate`, for an option that is a single number."""

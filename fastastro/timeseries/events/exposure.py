@@ -13,7 +13,7 @@ NEGLIGIBLE = 0.01
 _CHANCE_OF_A_FALSE_GAP = 1e-6
 _PERIODS_IN_A_GAP = 2
 _MOST_ROUNDS = 10
-_PIECES = 1000  # in which a changing frequency counts as constant
+_PIECES = 1000
 
 
 class Exposure(NamedTuple):
@@ -61,7 +61,7 @@ class GoodTimes(NamedTuple):
 
     def folded(self, spin: Spin) -> Exposure:
         """The exposure at each phase."""
-        start, stop = self._in_pieces() if spin.fdot or spin.fddot else self
+        start, stop = self.in_pieces() if spin.fdot or spin.fddot else self
         edges = np.concatenate([start, stop])
         phase = spin.phases(Instants(edges, np.zeros_like(edges)))
         dwell = 1 / (spin.frequency + spin.drift((start + stop) / 2))
@@ -75,7 +75,8 @@ class GoodTimes(NamedTuple):
         share = np.append(0.0, np.cumsum(density * np.diff(knots)))
         return Exposure(knots, share / share[-1])
 
-    def _in_pieces(self) -> "GoodTimes":
+    def in_pieces(self) -> "GoodTimes":
+        """The same times, cut so finely that a changing frequency is constant in each piece."""
         cuts = np.linspace(self.start[0], self.stop[-1], _PIECES)
         cuts = cuts[self.contain(cuts)]
         return GoodTimes(*(np.sort(np.concatenate([edges, cuts])) for edges in self))

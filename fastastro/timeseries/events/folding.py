@@ -138,7 +138,8 @@ def pulsation_test(
     chosen = read_statistic(statistic, harmonics, ("h", "z2", "rayleigh", "chi2"), bins)
     one_of("method", method, METHODS)
     if phases is not None:
-        if any(each is not None for each in (t, frequency, epoch, gti)) or np.any([fdot, fddot]):
+        drifting = np.count_nonzero(fdot) or np.count_nonzero(fddot)
+        if drifting or any(each is not None for each in (t, frequency, epoch, gti)):
             raise InputError("phases stands for t, frequency, epoch and gti; give it or them")
         return judge(Folded(*read_phases(phases, weights, nan_policy)), chosen, method, bins)
     if t is None or frequency is None:

@@ -102,6 +102,7 @@ def _used_rows(column: Column, weights: Any, nan_policy: NanPolicy) -> tuple[Any
     """The rows that are present and weigh something, and their weights."""
     given = inputs.optional(inputs.weights, "weights", weights)
     rows = inputs.usable_rows(column, given, nan_policy=nan_policy)
+    rows.refuse_huge(column)
     weight = np.ones(rows.total) if given is None else given.values
     used = weight > 0 if rows.keep is None else rows.keep & (weight > 0)
     if (count := np.count_nonzero(used)) < 2:

@@ -36,18 +36,20 @@ class Scan(threading.local):
     """The work of a search. Each thread has its own scratch.
 
     A steady source's expected sums are taken off. They are integrals over the good times, and so
-    sums over those intervals' edges, divided by the frequency there.
+    sums over those intervals' edges, each divided by its interval's frequency.
     """
 
     def __init__(self, photons: Photons, good: GoodTimes, grid: Grid, step: float) -> None:
         self.photons, self.grid, self.step = photons, grid, step
         self.weight = padded(photons.weights.relative)
-        edges = np.concatenate(good)
-        self.edges, self.origin = Instants(edges, np.zeros_like(edges)), good.start[0]
-        rate = np.sqrt(photons.weights.signal) / good.duration
-        self.edge_weight = np.repeat([-rate, rate], len(good.start)) / (2 * np.pi)
+        rate = np.sqrt(photons.weights.signal) / good.duration / (2 * np.pi)
         # Above this frequency the edges could not matter even if they were all in phase.
-        self.steady_above = np.abs(self.edge_weight).sum() * np.sqrt(2 / NEGLIGIBLE)
+        self.steady_above = 2 * len(good.start) * rate * np.sqrt(2 / NEGLIGIBLE)
+        start, stop = good.in_pieces() if grid.fdot.any() or grid.fddot else good
+        edges = np.concatenate([start, stop])
+        self.edges, self.origin = Instants(edges, np.zeros_like(edges)), start[0]
+        self.edge_weight = np.repeat([-rate, rate], len(start))
+        self.middles = np.tile((start + stop) / 2, 2)  # of each edge's interval
         if step:
             self.work = make_workspace(_cheapest_rows(len(self.weight), len(grid.frequency)))
 
@@ -74,13 +76,13 @@ class Scan(threading.local):
             yield sums
 
     def _uneven_below(self, spin: Spin, harmonic: int | np.ndarray) -> np.ndarray:
-        return self.steady_above / harmonic - spin.drift(self.edges.coarse).min()
+        return self.steady_above / harmonic - spin.drift(self.middles).min()
 
     def _direct(self, spin: Spin, harmonics: int) -> np.ndarray:
         sums, k = np.empty(harmonics, complex), np.arange(1, harmonics + 1)
         harmonic_sums(padded(spin.phases(self.photons.elapsed)), self.weight, sums)
         if (uneven := spin.frequency < self._uneven_below(spin, k)).any():
-            weight = self.edge_weight / (spin.frequency + spin.drift(self.edges.coarse))
+            weight = self.edge_weight / (spin.frequency + spin.drift(self.middles))
             expected = np.empty_like(sums)
             harmonic_sums(padded(spin.phases(self.edges)), padded(weight), expected)
             sums -= uneven * expected / (1j * k)
@@ -98,8 +100,8 @@ class Scan(threading.local):
         return sums
 
     def _expected(self, centre: Spin, frequency: np.ndarray, harmonic: int) -> np.ndarray:
-        """A steady source's sums, by a series in how far each edge's frequency is from the top."""
-        edges, drift = self._points(self.edges, centre), centre.drift(self.edges.coarse)
+        """A steady source's sums, by a series in how far each interval's frequency is from the top."""
+        edges, drift = self._points(self.edges, centre), centre.drift(self.middles)
         top = frequency + drift.max()
         shortfall = (drift.max() - drift) / top[0]
         weight, scale = self.edge_weight / (harmonic * top[0]), top[0] / top

@@ -8,6 +8,7 @@ from fastastro._core.errors import InputError
 from fastastro._kernels.events.fold import fold
 from fastastro.timeseries.events.clock import Instants
 
+_FEWEST_CYCLES = 1e-6  # fewer would leave the phases too few digits to be told apart
 _MOST_CYCLES = 1e15  # beyond this a float64 frequency does not fix the phase
 
 
@@ -35,7 +36,7 @@ class Spin(NamedTuple):
         return frequency.min(), frequency.max()
 
     def check(self, first: float, last: float) -> None:
-        """Refuse a rotation that stops between two times, or is too fast to follow."""
+        """Refuse a rotation that stops between two times, or is too slow or fast to follow."""
         if self.frequency <= 0:
             raise InputError(f"frequency must be above zero; got {self.frequency:g}")
         lowest, highest = self.frequency_range(first, last)
@@ -43,6 +44,11 @@ class Spin(NamedTuple):
             raise InputError(
                 f"fdot and fddot take the frequency from {self.frequency:.6g} to {lowest:.6g} "
                 "during the observation; check them, and that epoch is on the clock of the times"
+            )
+        if lowest * (last - first) < _FEWEST_CYCLES:
+            raise InputError(
+                f"frequency goes down to {lowest:.3g}, at which the phase hardly moves during the "
+                "observation; give a higher one, in cycles per unit of the times"
             )
         if max(highest, self.frequency) * max(abs(first), abs(last)) > _MOST_CYCLES:
             raise InputError(

@@ -151,6 +151,7 @@ T = np.arange(10.0)
 REFUSALS = {
     "t and frequency go together": {"t": T},
     "phases stands for": {"phases": T, "frequency": 1},
+    "give it or them": {"phases": T, "fdot": 1 * u.Hz / u.s},
     "at least 2 photons": {"phases": [0.5]},
     "with weights above zero": {"phases": T, "weights": 0 * T},
     "one time alone": {"t": 0 * T, "frequency": 1},

@@ -35,9 +35,10 @@ def test_power_is_exact_for_a_millisecond_pulsar(name, harmonics, order, monkeyp
 
 @pytest.mark.twin
 @pytest.mark.parametrize("order", [1, -1], ids=["transform", "direct"])
-def test_a_steady_source_is_taken_off(order):
+@pytest.mark.parametrize("lowest", [0.01, 2e-4])
+def test_a_steady_source_is_taken_off(order, lowest):
     t, live = steady(np.random.default_rng(1), ORBITS, 2500), naive.live_times(ORBITS, 5000)
-    frequency, fdot = np.linspace(0.01, 0.04, 31)[::order], np.array([0, 4e-6])
+    frequency, fdot = lowest * np.linspace(1, 4, 13)[::order], lowest * np.array([0, 4e-4])
     result = fa.pulsation_search(t, frequency, fdot=fdot, epoch=0, gti=ORBITS)
 
     def mean_sums(t):
@@ -45,8 +46,7 @@ def test_a_steady_source_is_taken_off(order):
         return naive.sums(phases, np.full(len(t), 1 / len(t)), 2)
 
     expected = np.sqrt(2 * len(t)) * np.linalg.norm(mean_sums(t) - mean_sums(live), axis=-1)
-    np.testing.assert_allclose(np.sqrt(result.power[0]), expected[0], atol=0.01)
-    np.testing.assert_allclose(np.sqrt(result.power[1]), expected[1], atol=0.15)
+    np.testing.assert_allclose(np.sqrt(result.power), expected, atol=0.01)
 
 
 def test_agrees_with_stingray():
@@ -90,7 +90,7 @@ SEARCHES = {
     "fine": (WHOLE, BAND),
     "coarse": (WHOLE, {"frequency": 1 + np.arange(300) / 1000}),
     "h": (WHOLE, {**BAND, "statistic": "h", "harmonics": 4}),
-    "fdot": (WHOLE, {**BAND, "max_frequency": 1.03, "min_fdot": 0, "max_fdot": 2e-5, "epoch": 0}),
+    "fdot": (WHOLE, {**BAND, "max_frequency": 1.03, "min_fdot": 0, "max_fdot": 8e-6, "epoch": 0}),
     "weights": (WHOLE, {**BAND, "weights": np.linspace(0, 1, 500) ** 2}),
     "gaps": (ORBITS, {"min_frequency": 0.005, "max_frequency": 0.1, "gti": ORBITS}),
 }
@@ -136,7 +136,7 @@ def test_units_and_dates_come_back():
     assert days.epoch.to_value(u.s) == pytest.approx(plain.epoch)
     assert (dates.epoch - zero).sec == pytest.approx(plain.epoch, abs=1)
     start = np.datetime64("2020-01-01")
-    stamps = fa.pulsation_search(start + (t * 1e9).astype("m8[ns]"), **BAND)
+    stamps = fa.pulsation_search(start + (t * 1e9).astype("m8[ns]"), **hertz)
     assert (stamps.epoch - start) / np.timedelta64(1, "s") == pytest.approx(plain.epoch, abs=1)
     for scale in (1e-15, 1e40):
         limits = {name: limit / scale for name, limit in BAND.items()}
@@ -169,6 +169,7 @@ REFUSALS = {
     "must be below max_fdot": {**BAND, "min_fdot": 1e-9, "max_fdot": -1e-9},
     "min_frequency must be above zero": {"min_frequency": 0, "max_frequency": 1},
     "frequency must be above zero": {"frequency": [0, 1]},
+    "hardly moves": {"min_frequency": 1e-20, "max_frequency": 1},
     "one number or a list": {"frequency": []},
     "the limit is": {"min_frequency": 1, "max_frequency": 1e9},
     "narrow its range": {"min_frequency": 1, "max_frequency": 1e4, "min_fdot": 0, "max_fdot": 1},
