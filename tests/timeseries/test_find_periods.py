@@ -80,6 +80,11 @@ def test_a_bad_star_gets_a_status_and_stops_no_other():
     assert_array_equal(found.period[~bad], fa.find_periods(*STARS[:4], min_period=0.1).period[~bad])
 
 
+def test_a_baseline_that_overflows_is_a_status():
+    found = fa.find_periods([0] * 6, [-1e308, 1, 2, 3, 4, 1e308], [1, 3, 2, 5, 4, 4])
+    assert found.status.tolist() == ["values out of range"]
+
+
 def test_a_fine_grid_finds_no_higher_peak_in_stripe_82(data):
     """A few early epochs carry the baseline, which makes some peaks lopsided or double."""
     epochs = pd.read_parquet(data / "lightcurves" / "s82_rrlyrae.parquet").query("band == 'g'")

@@ -145,6 +145,14 @@ def test_the_unit_of_the_values_does_not_matter(scale, offset, errors):
     assert_allclose([after.period, after.period_error], [before.period, before.period_error], 1e-6)
 
 
+def test_each_band_may_have_its_own_unit():
+    survey, _ = observe(sawtooth, 80, 8, stars=5, n_bands=2)
+    del survey["dy"]
+    before = fa.find_periods(**survey)
+    after = fa.find_periods(**survey | {"y": survey["y"] * 1e6 ** survey["bands"]})
+    assert_allclose([after.period, after.period_error], [before.period, before.period_error], 1e-6)
+
+
 def published_share(data, name, periods, query, **options):
     epochs = pd.read_parquet(data / "lightcurves" / f"{name}.parquet").query(query)
     published = pd.read_csv(data / "lightcurves" / f"{name}_periods.csv", index_col="id").period

@@ -52,17 +52,18 @@ def screen(
         star, start, stop = stretches[row, 0], stretches[row, 1], stretches[row, 2]
         first, last = max(start - 1, 0), min(stop + 1, grids.size[star])  # with both neighbours
         size, step = last - first, grids.step[star]
-        total = spectra[0, : size + -size % LANES]
+        total, shares = spectra[0, : size + -size % LANES], 0.0
         for band in range(stars.first_band[star], stars.first_band[star + 1]):
             curve, unsure = curve_of(stars, band), size
-            power = spectra[int(band > stars.first_band[star]), : len(total)]
+            power = spectra[1, : len(total)] if shares else total
             if transform:
                 unsure = regular_power(curve, _at(grids, star, first), step, work, power)
             for at in range(min(unsure, size)):
                 if not transform or power[at] < 0:
                     power[at] = power_at(curve, _at(grids, star, first + at))
-            if band > stars.first_band[star]:
-                _blend(total, power, stars.share[stars.first_band[star] : band + 1])
+            if shares:
+                _blend(total, power, stars.share[band] / (shares + stars.share[band]))
+            shares += stars.share[band]
         found = summits.frequency[row]
         _keep_highest(total[:size], start - first, stop - first, summits, row)
         for rank in range(len(found)):
@@ -76,9 +77,8 @@ def _at(grids: Grids, star: int, index: int) -> float:
 
 
 @helper
-def _blend(total: np.ndarray, power: np.ndarray, shares: np.ndarray) -> None:
-    """Move the mean of the earlier bands towards the power of the last, by its part of them all."""
-    part = shares[-1] / shares.sum() if shares[-1] else 0.0
+def _blend(total: np.ndarray, power: np.ndarray, part: float) -> None:
+    """Move the mean of the earlier bands towards the power of one more, by its part of them all."""
     for at in range(0, len(total), LANES):
         before = simd.load(total, at)
         simd.store(total, at, simd.fma(simd.load(power, at) - before, part, before))

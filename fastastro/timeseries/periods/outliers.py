@@ -7,9 +7,9 @@ from fastastro._kernels.periods.stars import Epochs
 
 _SIGMAS_A_MAD = 1.4826
 _LEAST_JITTER = 0.01  # of the variance, so that no point outweighs a hundred typical ones
-# A median's scatter is known to 50% from about this many degrees of freedom. With fewer, a band's
-# errors follow those of the star's other bands more than its own scatter.
-_BORROWED_FREEDOM = 5
+# From fewer degrees of freedom, a median gives a band's scatter to no better than 40%, so its errors
+# partly follow those of the star's other bands.
+_ENOUGH_FREEDOM = 10
 _LARGEST_SHARE = 0.1  # of a band's χ², for one far value
 _CAPPINGS = 6  # each lowers the χ², and so the cap
 
@@ -70,10 +70,10 @@ def _matched_errors(epochs: Epochs, deviation: np.ndarray, freedom: np.ndarray) 
 
 
 def _shrunk(values: np.ndarray, freedom: np.ndarray, first_band: np.ndarray) -> np.ndarray:
-    """Each band's value, drawn towards the mean of its star's."""
+    """Each band's value, drawn towards the mean of its star's if it rests on little."""
     total, weight = np.add.reduceat([values * freedom, freedom], first_band[:-1], axis=1)
     mean = np.repeat(total / weight, np.diff(first_band))
-    return mean + (values - mean) * freedom / (freedom + _BORROWED_FREEDOM)
+    return mean + (values - mean) * np.minimum(freedom / _ENOUGH_FREEDOM, 1)
 
 
 def _medians(values: np.ndarray, epochs: Epochs) -> np.ndarray:

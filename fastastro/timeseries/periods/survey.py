@@ -92,7 +92,9 @@ def _choose_grids(batch: Batch, search: Search, status: np.ndarray, limits: np.n
         for join, column in ((np.minimum, t), (np.maximum, t), (np.minimum, dy))
     )
     baseline = batch.over_bands(np.where(used, latest, -np.inf), np.maximum)
-    baseline -= batch.over_bands(np.where(used, earliest, np.inf), np.minimum)
+    with np.errstate(over="ignore"):
+        baseline -= batch.over_bands(np.where(used, earliest, np.inf), np.minimum)
+    status[(baseline == np.inf) & (status == OK)] = "values out of range"
     # A bad error speaks for its star. Otherwise the fullest band does, if possible a usable one.
     rank = np.where((least_error <= 0) & (count > 0), 2, used) * (len(t) + 1) + count
     chief = batch.over_bands(rank * len(rank) + np.arange(len(rank)), np.maximum) % len(rank)
