@@ -7,8 +7,8 @@ from fastastro._kernels.periods.stars import Epochs
 
 _SIGMAS_A_MAD = 1.4826
 _LEAST_JITTER = 0.01  # of the variance, so that no point outweighs a hundred typical ones
-# From fewer degrees of freedom, a median gives a band's scatter to no better than 40%, so its errors
-# partly follow those of the star's other bands.
+# From fewer degrees of freedom, a median gives a band's scatter to no better than 40%, so its
+# errors partly follow those of the star's other bands.
 _ENOUGH_FREEDOM = 10
 _LARGEST_SHARE = 0.1  # of a band's χ², for one far value
 _CAPPINGS = 6  # each lowers the χ², and so the cap

@@ -50,6 +50,7 @@ def plan_survey(
         usable[its_bands] = batch.usable
         _choose_grids(batch, search, status[part], limits[:, part])
 
+    # One thread, since a grid is chosen in Python.
     run_chunks(plan, spans_by_cost(groups.sizes + 10, _ROWS_A_CHUNK), 1, "Grids")
     ok, n_points = status == OK, groups.sizes
     epochs = _only(epochs, ok, usable)
@@ -83,31 +84,46 @@ def _ascending(grid: Grid) -> Grid:
 
 
 def _choose_grids(batch: Batch, search: Search, status: np.ndarray, limits: np.ndarray) -> None:
-    """The step follows the baseline of all bands, and the highest frequency the fullest band."""
+    """The step follows the baseline of all bands, and the highest frequency the chief band."""
     t, y, dy, first_row, _ = batch.epochs
-    count, used = batch.stars.count, batch.usable
-    # Padded, since reduceat takes the next value for an empty band.
-    earliest, latest, least_error = (
-        join.reduceat(np.append(column, column[-1:] if len(t) else 1.0), first_row[:-1])
-        for join, column in ((np.minimum, t), (np.maximum, t), (np.minimum, dy))
-    )
-    baseline = batch.over_bands(np.where(used, latest, -np.inf), np.maximum)
-    with np.errstate(over="ignore"):
-        baseline -= batch.over_bands(np.where(used, earliest, np.inf), np.minimum)
+    baseline, chief = _baselines(batch), _chief_bands(batch)
     status[(baseline == np.inf) & (status == OK)] = "values out of range"
-    # A bad error speaks for its star. Otherwise the fullest band does, if possible a usable one.
-    rank = np.where((least_error <= 0) & (count > 0), 2, used) * (len(t) + 1) + count
-    chief = batch.over_bands(rank * len(rank) + np.arange(len(rank)), np.maximum) % len(rank)
-    facts = first_row[chief], first_row[chief + 1], used[chief], baseline, status == OK
-    for star, (start, stop, usable, span, ok) in enumerate(zip(*(each.tolist() for each in facts))):
-        if not ok:
-            continue
+    stars = np.flatnonzero(status == OK)
+    band = chief[stars]
+    facts = stars, first_row[band], first_row[band + 1], batch.usable[band], baseline[stars]
+    for star, start, stop, usable, span in zip(*(each.tolist() for each in facts)):
         try:
             if not usable:
                 make_curve(t[start:stop], y[start:stop], dy[start:stop])  # raises the reason
             limits[:, star] = search.grid_for(t[start:stop], _NO_POINTS._replace(baseline=span))[:4]
         except CurveError as error:
             status[star] = error.status
+
+
+def _baselines(batch: Batch) -> np.ndarray:
+    """The time that each star's usable bands span."""
+    earliest, latest = (
+        batch.over_bands(
+            np.where(batch.usable, _over_rows(join, batch.epochs.t, batch), none), join
+        )
+        for join, none in ((np.minimum, np.inf), (np.maximum, -np.inf))
+    )
+    with np.errstate(over="ignore"):
+        return latest - earliest
+
+
+def _chief_bands(batch: Batch) -> np.ndarray:
+    """The band that speaks for each star: one with a bad error, or else the fullest usable one."""
+    count = batch.stars.count
+    bad_error = (_over_rows(np.minimum, batch.epochs.dy, batch) <= 0) & (count > 0)
+    star = np.repeat(np.arange(len(batch)), batch.n_bands)
+    return np.lexsort((count, batch.usable, bad_error, star))[batch.stars.first_band[1:] - 1]
+
+
+def _over_rows(join: np.ufunc, column: np.ndarray, batch: Batch) -> np.ndarray:
+    """Each band's least or greatest value. For an empty band it is another row's."""
+    padded = np.append(column, column[-1] if len(column) else 1.0)
+    return join.reduceat(padded, batch.epochs.first_row[:-1])
 
 
 def _only(epochs: Epochs, stars: np.ndarray, bands: np.ndarray) -> Epochs:
