@@ -46,22 +46,25 @@ def make_model(
         raise CurveError(
             "constant values", "y is constant in each band, so it has no period; check the columns"
         )
-    curve = make_curve(t, residuals, dy)
+    curve, starts = _band_after_band(make_curve(t, residuals, dy), bands)
+    weights = np.add.reduceat(curve.weight, starts[:-1])
+    model = Model(curve, starts, weights, nterms, ridge_for(nterms), time_rounding(t))
+    fitted = parameters - len(bands)
+    # A band of three times or fewer is fitted whole at every frequency, so nothing in it turns.
+    turning = _relative_variances(model)[distinct > OWN].sum()
+    turning += sum(harmonic**2 for harmonic in range(2, nterms + 1))
+    return model, Shape(len(t), fitted, len(bands), curve.spread * np.sqrt(2 * turning / fitted))
+
+
+def _band_after_band(curve: Curve, bands: list[np.ndarray]) -> tuple[Curve, np.ndarray]:
+    """The curve with each band padded to whole vectors, and where the bands start."""
     sizes = np.array([len(rows) for rows in bands])
     starts = np.append(0, (sizes + -sizes % LANES).cumsum())
     arrays = np.zeros((3, starts[-1]))
     for rows, start in zip(bands, starts):
         for padded, values in zip(arrays, (curve.t, curve.weight, curve.signal)):
             padded[start : start + len(rows)] = values[rows]
-    curve = curve._replace(t=arrays[0], weight=arrays[1], signal=arrays[2])
-    weights = np.add.reduceat(curve.weight, starts[:-1])
-    model = Model(curve, starts, weights, nterms, ridge_for(nterms), time_rounding(t))
-    fitted = parameters - len(bands)
-    # A band of three times or fewer is fitted whole at every frequency, so nothing in it turns.
-    turning = _relative_variances(model)[distinct > OWN].sum() + np.sum(
-        np.arange(2, nterms + 1) ** 2
-    )
-    return model, Shape(len(t), fitted, len(bands), curve.spread * np.sqrt(2 * turning / fitted))
+    return curve._replace(t=arrays[0], weight=arrays[1], signal=arrays[2]), starts
 
 
 def count_parameters(t: np.ndarray, bands: list[np.ndarray], nterms: int) -> tuple[np.ndarray, int]:

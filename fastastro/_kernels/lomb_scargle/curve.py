@@ -8,7 +8,10 @@ import numpy as np
 from fastastro._kernels.jit import helper, kernel
 
 FEWEST_TIMES = 4  # one more than the fit has parameters
-USABLE, BAD_ERROR, TOO_FEW, CONSTANT = 0, 1, 2, 3
+USABLE = 0
+BAD_ERROR = 1
+TOO_FEW = 2
+CONSTANT = 3
 _ROUNDING = 2.0**-52
 
 
