@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.lomb_scargle.system import OWN, Model
 from fastastro._kernels.simd import LANES
 from fastastro.timeseries.curves import CurveError, check_curve, make_curve
