@@ -100,7 +100,7 @@ class Scan(threading.local):
         return sums
 
     def _expected(self, centre: Spin, frequency: np.ndarray, harmonic: int) -> np.ndarray:
-        """A steady source's sums, by a series in how far each interval's frequency is from the top."""
+        """A steady source's sums, by a series in each interval's shortfall in frequency."""
         edges, drift = self._points(self.edges, centre), centre.drift(self.middles)
         top = frequency + drift.max()
         shortfall = (drift.max() - drift) / top[0]
