@@ -70,7 +70,7 @@ def _band_after_band(curve: Curve, bands: list[np.ndarray]) -> tuple[Curve, np.n
 
 def count_parameters(t: np.ndarray, bands: list[np.ndarray], nterms: int) -> tuple[np.ndarray, int]:
     """Each band's number of different times, and the model's parameters, which must be fewer."""
-    distinct = np.array([len(np.unique(t[rows])) for rows in bands])
+    distinct = np.array([1 + np.count_nonzero(np.diff(np.sort(t[rows]))) for rows in bands])
     own = np.minimum(distinct, OWN)
     if (parameters := int(own.sum()) + 2 * nterms - 2) >= distinct.sum():
         raise CurveError(

@@ -47,7 +47,7 @@ class Statistic(ABC):
             frequency[:], top[:] = polished(lambda f: self.at(f, workers), grid, frequency)
 
         # A sample misses only a share of the height above the floor, which may itself be high.
-        floor = score.min() / (score.max() or 1)
+        floor = score.min() / (score.max() or 1) if grid.given is None else 1
         return top_peaks(polish, grid, score, count, SAMPLED_SHARE + (1 - SAMPLED_SHARE) * floor)
 
     def log_false_alarm(self, score: Any, grid: Grid) -> Any:
