@@ -7,7 +7,7 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy
-from fastastro._core.units import Unit, unit_power
+from fastastro._core.units import Unit, convert, unit_power
 from fastastro.timeseries.clock import clock_of
 from fastastro.timeseries.variability.live_time import LiveTime, read_intervals
 from fastastro.timeseries.variability.series import (
@@ -22,6 +22,7 @@ from fastastro.timeseries.variability.series import (
 
 EVENTS, COUNTS, MEASUREMENTS = "events", "counts", "measurements"
 _WIDEST_RANGE = 1e100  # its square still fits a float
+_UNEVENNESS = 0.05  # of a step between bins, that rounded times may cause
 _MOST_COUNTS = 1e14  # beyond which rounding shows in a log-likelihood
 
 
@@ -133,13 +134,27 @@ def _count_cells(
     weight, value = np.add.reduceat(weight, firsts), np.add.reduceat(value, firsts)
     per = times.unit if exposure is None or exposure.unit is None else exposure.unit
     edges, units = _edges(t[firsts], steps.min() / 2), (times.unit, unit_power(per, -1))
+    if exposure is not None and _converts(per, times.unit):
+        edges = _outside_bins(edges, t[firsts], convert("exposure", weight, per, times.unit))
     return _at_unit_rate(Cells(COUNTS, t[firsts], edges, weight, value, 0.0, 1.0, *units))
+
+
+def _converts(unit: Unit | None, target: Unit | None) -> bool:
+    return unit is target if unit is None or target is None else unit.is_equivalent(target)
+
+
+def _outside_bins(edges: np.ndarray, t: np.ndarray, live: np.ndarray) -> np.ndarray:
+    """Move edges out of bins, each as wide as its live time or more, if such bins fit ``t``."""
+    if ((live[:-1] + live[1:]) / 2 > (1 + _UNEVENNESS) * np.diff(t)).any():
+        return edges
+    return np.clip(edges, np.r_[-np.inf, t + live / 2], np.r_[t - live / 2, np.inf])
 
 
 def _bin_width(steps: np.ndarray) -> float:
     """The width of equal bins, some of which may be missing."""
-    width = float(np.median(steps[steps < 1.5 * steps.min()]))
-    if np.mean(np.abs(steps / width - np.rint(steps / width)) < 0.05) < 0.75:
+    width = np.quantile(steps[steps < 1.5 * steps.min()], 0.5, method="lower")
+    width = float(steps[np.abs(steps / width - 1) < 2 * _UNEVENNESS].mean())  # rounding cancels
+    if np.mean(np.abs(steps / width - np.rint(steps / width)) < _UNEVENNESS) < 0.75:
         raise InputError(
             "exposure is missing, and t is not evenly spaced; give each bin's exposure"
         )

@@ -43,7 +43,9 @@ class LiveTime(NamedTuple):
         steps = np.diff(t)
         if steps.all():
             return self
-        tick = steps[steps > 0].min()
+        steps = steps[steps > 0]
+        # Two chips that are read in turn make short and long steps, so a tick is the mean of two.
+        tick = (steps[:-1] + steps[1:]).min() / 2 if len(steps) > 1 else steps[0]
         low, high = t.searchsorted(self.starts), t.searchsorted(self.stops, side="right")
         first, last = t[np.minimum(low, len(t) - 1)], t[high - 1]
         near = np.where(high > low, 1.001 * tick, -np.inf)

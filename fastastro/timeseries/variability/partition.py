@@ -10,10 +10,11 @@ from fastastro._core.errors import InputError
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.variability.partition import Candidates, extend
-from fastastro.timeseries.variability.cells import Cells
+from fastastro.timeseries.variability.cells import EVENTS, Cells
 from fastastro.timeseries.variability.constant import constant_cells
 
 _ROUNDING = 1e-9
+_USUAL_PROBABILITY = 0.05
 
 
 def best_starts(cells: Cells, penalty: float) -> np.ndarray:
@@ -30,7 +31,13 @@ def best_starts(cells: Cells, penalty: float) -> np.ndarray:
 
 
 def formula_penalty(cells: Cells, probability: float) -> float:
-    """Equation 21 of Scargle et al. (2013), as its erratum gives it."""
+    """Equation 21 of Scargle et al. (2013), as its erratum gives it.
+
+    It was fitted to events. A low penalty splits other data more often than it says, so above
+    their usual probability it is made to fall more slowly, by a power found by simulation.
+    """
+    if cells.kind != EVENTS and probability > _USUAL_PROBABILITY:
+        probability = _USUAL_PROBABILITY * (probability / _USUAL_PROBABILITY) ** 0.8
     return 4 - math.log(73.53 * probability * len(cells.weight) ** -0.478)
 
 

@@ -81,6 +81,25 @@ def test_missing_dead_and_unequal_bins_are_no_change():
     assert_allclose(fa.bayesian_blocks(t, counts=500 * exposure, exposure=exposure).level, [500])
 
 
+def test_no_edge_falls_inside_a_wide_bin():
+    t, widths = np.array([0.5, 1.5, 7, 17]), np.array([1, 1, 10, 10])
+    for times, exposure in ((t, widths), (t * u.min, 60 * widths * u.s)):
+        result = fa.bayesian_blocks(times, counts=[100] * 4, exposure=exposure)
+        assert_allclose(np.asarray(result.edges), [0, 2, 22])
+    area = fa.bayesian_blocks(t * u.s, counts=[100] * 4, exposure=widths * u.s * u.cm**2)
+    assert_allclose(area.edges.value, [0, 4.25, 17.5])
+
+
+def test_rounded_bin_centres_do_not_bias_the_rate():
+    t = np.round(59000 + np.arange(200) / 864, 5)
+    assert_allclose(fa.bayesian_blocks(t, counts=np.full(200, 100)).level, [86400], rtol=1e-4)
+
+
+def test_frames_of_two_chips_are_one_block():
+    t = np.repeat(3.241 * np.arange(50) + [[0], [0.041]], 5)
+    assert_allclose(fa.bayesian_blocks(t).level, [10 / 3.241], rtol=0.01)
+
+
 @pytest.mark.parametrize("stamp", [0, 0.5, 1])
 def test_events_on_a_coarse_clock_are_one_block(stamp):
     t = np.repeat(np.arange(20) + stamp, 100)
@@ -145,7 +164,14 @@ CONSTANT = {
 @pytest.mark.parametrize("kind", CONSTANT)
 def test_the_formula_gives_about_its_false_alarm_probability(kind):
     rng = np.random.default_rng(6)
-    assert 0.01 < np.mean([n_blocks(**CONSTANT[kind](rng)) > 1 for _ in range(500)]) < 0.075
+    assert 0.02 < np.mean([n_blocks(**CONSTANT[kind](rng)) > 1 for _ in range(500)]) < 0.075
+
+
+@pytest.mark.parametrize(("probability", "most"), [(0.2, 0.23), (0.5, 0.55)])
+def test_the_formula_holds_at_high_false_alarm_probabilities(probability, most):
+    t, noise = np.arange(1000), np.random.default_rng(8).normal(size=(300, 1000))
+    alarms = [n_blocks(t, y, 1, false_alarm_probability=probability) > 1 for y in noise]
+    assert 0.7 * probability < np.mean(alarms) < most
 
 
 @pytest.mark.parametrize("kind", ["events", "counts", "measurements"])
