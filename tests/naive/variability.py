@@ -60,3 +60,15 @@ def structure_function(t, y, dy, edges, order):
         means = np.mean([t[j] - t[i], np.abs(change) ** order, hermite], 1) if len(i) else np.nan
         rows.append([len(i), *np.broadcast_to(means, 3)])
     return np.transpose(rows)
+
+
+def interpolated_correlation(first, second, ends, weights, lags):
+    def one_way(curve, other, lag):
+        times = curve.t + lag
+        steps = np.r_[np.inf, np.diff(other.t), np.inf]
+        seen = steps[np.searchsorted(other.t, times)] <= other.longest_step
+        weight = seen * weights[np.searchsorted(ends, times - lag / 2)]
+        covariance = np.cov(curve.y, np.interp(times, other.t, other.y), aweights=weight)
+        return covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
+
+    return [(one_way(first, second, lag) + one_way(second, first, -lag)) / 2 for lag in lags]

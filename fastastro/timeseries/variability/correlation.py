@@ -12,8 +12,8 @@ from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import with_unit
-from fastastro.timeseries.variability.pairs import cadence, forgiving, per_pair, read_edges
-from fastastro.timeseries.variability.products import mean_products, standardised
+from fastastro.timeseries.variability.pairs import cadence, forgiving, per_pair, read_lags
+from fastastro.timeseries.variability.products import mean_products, pearson, standardised
 from fastastro.timeseries.variability.series import Series, read_series, read_two_series
 
 _MOST_DEFAULT_BINS = 100  # on each side of zero
@@ -103,13 +103,18 @@ def discrete_correlation(
         series = other = read_series(inputs.times("t", t), y, dy, nan_policy, fewest=3)
     else:
         series, other = read_two_series((t, y, dy), (other_t, other_y, other_dy), nan_policy)
-    edges = _default_edges(series, other) if edges is None else read_edges(edges, series.time_unit)
+    edges = (
+        _default_edges(series, other)
+        if edges is None
+        else read_lags("edges", edges, series.time_unit)
+    )
     first = standardised(series, series.t[0], "y")
     second = first if other is series else standardised(other, series.t[0], "other_y")
-    products = mean_products(first, second, forgiving(edges, series.t, other.t), workers, "Pairs")
+    products = mean_products(first, second, forgiving(edges, series.t, other.t), workers)
     counts = products.counts
     if normalization == "local":
-        correlation = np.where(counts > 2, products.pearson(), np.nan)
+        correlation = pearson(products.a, products.aa, products.b, products.bb, products.ab)
+        correlation[counts <= 2] = np.nan
         error = np.sqrt(per_pair(1 - correlation**2, counts - 2))
     else:
         signal = math.sqrt(_true_variance(first, "dy") * _true_variance(second, "other_dy"))
@@ -131,7 +136,9 @@ def _default_edges(series: Series, other: Series) -> np.ndarray:
     steps = round((max(series.t[-1], other.t[-1]) - min(series.t[0], other.t[0])) / step) // 2
     steps_a_bin = math.ceil(steps / _MOST_DEFAULT_BINS) | 1  # odd, so that no edge is on a step
     side = max(steps // steps_a_bin, 1)
-    return (np.arange(0 if other is series else -side, side + 2) - 0.5) * (steps_a_bin * step)
+    edges = (np.arange(-side, side + 2) - 0.5) * (steps_a_bin * step)
+    # Below zero, a series would meet the same pairs of its own again.
+    return np.r_[0.0, edges[edges > 0]] if other is series else edges
 
 
 def _true_variance(series: Series, name: str) -> float:

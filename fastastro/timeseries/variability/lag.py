@@ -13,12 +13,10 @@ from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.results import PlottableResult
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._core.units import with_unit
-from fastastro.timeseries.variability.pairs import forgiving, read_edges
-from fastastro.timeseries.variability.products import Products, mean_products, standardised
-from fastastro.timeseries.variability.series import Series, read_two_series
+from fastastro.timeseries.variability.interpolated import FEWEST_POINTS, Comparison, compare
+from fastastro.timeseries.variability.pairs import read_lags
+from fastastro.timeseries.variability.series import read_two_series
 
-_FEWEST_PAIRS = 11
-_LEAST_SHARE_OF_MEDIAN = 0.25
 _STEPS_A_CHUNK = 2**21
 
 
@@ -39,7 +37,7 @@ class TimeLag(PlottableResult):
     peak_correlation : float
         The height of the peak.
     n_undefined : int
-        Resamples without a positive correlation in any usable bin, which are left out.
+        Resamples without a positive correlation at any usable lag, which are left out.
     distribution : ndarray
         The centroid of each resample; NaN for those.
     """
@@ -80,7 +78,7 @@ def time_lag(
     other_t: Any = None,
     other_y: Any,
     other_dy: Any = None,
-    edges: Any,
+    lags: Any,
     threshold: float = 0.8,
     n_resamples: int = 999,
     confidence_level: float = 0.95,
@@ -91,17 +89,17 @@ def time_lag(
     """How long the other series follows the first, by flux randomisation and subset selection.
 
     The lag is positive if a feature comes later in ``other_y`` than in ``y``, as an emission line
-    follows its continuum. It is the centroid of the highest peak of the locally normalised
-    `discrete_correlation`, and its error comes from finding that anew in each resample.
+    follows its continuum. It is the centroid of the highest peak of the interpolated
+    cross-correlation, and its error comes from finding that anew in each resample.
 
     Parameters
     ----------
     t, y, dy : array_like
-        Times in any order, values and errors. Without errors, only subsets are drawn.
+        Times in any order, values and errors. Without errors, no noise is added.
     other_t, other_y, other_dy : array_like
         The same for the second series. Without ``other_t`` it shares ``t``.
-    edges : array_like
-        Bins of lag, each about one cadence wide, that reach well past the peak on both sides.
+    lags : array_like
+        The lags to try, about one cadence apart or less, and well past the peak on both sides.
     threshold : float
         The centroid is that of the peak above this share of its height.
     n_resamples : int
@@ -121,7 +119,7 @@ def time_lag(
 
     References
     ----------
-    Peterson et al. 1998, PASP 110, 660; Peterson et al. 2004, ApJ 613, 682.
+    Gaskell & Peterson 1987, ApJS 65, 1; Peterson et al. 1998, PASP 110, 660.
     """
     threshold = fraction("threshold", threshold)
     level = fraction("confidence_level", confidence_level)
@@ -129,23 +127,21 @@ def time_lag(
     seed = int(draw_seeds(rng, 1)[0])
     series, other = read_two_series((t, y, dy), (other_t, other_y, other_dy), nan_policy)
     unit = series.time_unit
-    edges = forgiving(read_edges(edges, unit), series.t, other.t)
-    pair = standardised(series, series.t[0], "y"), standardised(other, series.t[0], "other_y")
-    peak = _highest_peak(mean_products(*pair, edges, workers), threshold)
+    comparison = compare(series, other, read_lags("lags", lags, unit))
+    peak = _highest_peak(comparison, threshold)
     _check(peak)
 
     def centroids(span: tuple[int, int]) -> list[float]:
         generator = np.random.default_rng([seed, span[0]])
-        resamples = ([_resampled(one, generator) for one in pair] for _ in range(*span))
-        products = (mean_products(first, second, edges, 1) for first, second in resamples)
-        return [_highest_peak(each, threshold).centroid for each in products]
+        resamples = (comparison.resampled(generator) for _ in range(*span))
+        return [_highest_peak(resample, threshold).centroid for resample in resamples]
 
-    steps = (len(series.t) + len(other.t)) * len(edges)
+    steps = (len(series.t) + len(other.t)) * len(comparison.lags)
     chunks = spans(n_resamples, min(_STEPS_A_CHUNK // steps + 1, 256))
     distribution = np.concatenate(run_chunks(centroids, chunks, workers, "Resampling"))
     defined = distribution[np.isfinite(distribution)]
     if 2 * len(defined) <= n_resamples:
-        raise InputError("edges leave most resamples too few pairs in every bin; widen the bins")
+        raise InputError("y and other_y do not correlate in most resamples; give more points")
     shares = [0.5, 0.158655, 0.841345, (1 - level) / 2, (1 + level) / 2]
     # Weibull's positions: a further draw falls between these quantiles as often as they say.
     quantiles = np.quantile(defined, shares, method="weibull")
@@ -165,37 +161,24 @@ def time_lag(
 def _check(peak: _Peak) -> None:
     if math.isnan(peak.centroid):
         raise InputError(
-            f"edges hold no bin with {_FEWEST_PAIRS} pairs and a positive correlation; widen the "
-            "bins, and check that both series share a clock, and are both fluxes or both magnitudes"
+            f"lags hold none where {FEWEST_POINTS} points overlap and correlate positively; check "
+            "that both series share a clock, and are both fluxes or both magnitudes"
         )
     if not peak.enclosed:
         raise InputError(
-            "edges end before the correlation has fallen from its peak, which would bias the lag; "
+            "lags end before the correlation has fallen from its peak, which would bias the lag; "
             "extend them, or raise threshold"
         )
 
 
-def _resampled(series: Series, generator: np.random.Generator) -> Series:
-    """Draw points with replacement. One drawn k times is kept once, and gets noise of dy / √k."""
-    draws = np.bincount(generator.integers(len(series.t), size=len(series.t)))
-    rows = np.flatnonzero(draws)
-    y = series.y[rows]
-    if series.dy is not None:
-        y += generator.standard_normal(len(rows)) * series.dy[rows] / np.sqrt(draws[rows])
-    return Series(series.t[rows], y, None, None, None)
+def _highest_peak(comparison: Comparison, threshold: float) -> _Peak:
+    """Join the lags by straight lines, and take the centroid of the peak's area above threshold.
 
-
-def _highest_peak(products: Products, threshold: float) -> _Peak:
-    """Join the bins by straight lines, and take the centroid of the peak's area above threshold.
-
-    Unlike a mean over whole bins, that moves smoothly with the data. Sparse bins are skipped,
-    since a few pairs correlate well by chance.
+    Unlike a mean over the lags that pass it, that moves smoothly with the data.
     """
-    counts, correlation = products.counts, products.pearson()
-    filled = np.sort(counts[counts >= _FEWEST_PAIRS])
-    fewest = _LEAST_SHARE_OF_MEDIAN * filled[len(filled) // 2] if len(filled) else 0
-    usable = (counts >= max(fewest, _FEWEST_PAIRS)) & np.isfinite(correlation)
-    lag, correlation = products.lag[usable], correlation[usable]
+    correlation = comparison.correlation()
+    usable = np.isfinite(correlation)
+    lag, correlation = comparison.lags[usable], correlation[usable]
     if not (correlation > 0).any():
         return _Peak(math.nan, math.nan, False)
     top = int(correlation.argmax())

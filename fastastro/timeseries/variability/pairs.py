@@ -13,17 +13,18 @@ from fastastro._kernels.variability.lags import Bins
 
 _MOST_BINS = 10**6
 _ROWS_A_CHUNK = 2**15
+_JITTER = 1e-4  # the most that rounding is taken to change a step, as a share of it
 
 
-def read_edges(edges: Any, unit: Unit | None) -> np.ndarray:
-    """The user's edges, in the unit of the times."""
-    edges = inputs.setting("edges", edges, unit)
-    if edges.ndim != 1 or not 2 <= len(edges) <= _MOST_BINS + 1 or (np.diff(edges) <= 0).any():
+def read_lags(name: str, lags: Any, unit: Unit | None) -> np.ndarray:
+    """The user's lags, or edges of bins of lag, in the unit of the times."""
+    lags = inputs.setting(name, lags, unit)
+    if lags.ndim != 1 or not 2 <= len(lags) <= _MOST_BINS + 1 or (np.diff(lags) <= 0).any():
         raise InputError(
-            f"edges must be 2 to {_MOST_BINS + 1:,} lags that increase; "
+            f"{name} must be 2 to {_MOST_BINS + 1:,} values that increase; "
             "build them with np.linspace or np.geomspace"
         )
-    return edges
+    return lags
 
 
 def cadence(t: np.ndarray) -> float:
@@ -34,8 +35,16 @@ def cadence(t: np.ndarray) -> float:
 
 def forgiving(edges: np.ndarray, *times: np.ndarray) -> np.ndarray:
     """Edges lowered by the rounding of the times, so that lags on an edge all land above it."""
-    largest = max(max(abs(t[0]), abs(t[-1])) for t in times)
-    return edges - min(4 * np.spacing(largest), np.diff(edges).min() / 4)
+    margin = min(max(map(rounding, times)), np.diff(edges).min() / 4)
+    return edges - np.where(edges > 0, np.minimum(margin, edges / 2), margin)
+
+
+def rounding(t: np.ndarray) -> float:
+    """How far a lag may be off. Even steps also show a rounding that the times had before."""
+    steps, step = np.diff(t), cadence(t)
+    even = steps[np.abs(steps - step) < _JITTER * step]
+    earlier = 2 * np.ptp(even) if 2 * len(even) > len(steps) else 0.0
+    return max(4 * np.spacing(max(abs(t[0]), abs(t[-1]))), earlier)
 
 
 def sum_pairs(
@@ -44,7 +53,6 @@ def sum_pairs(
     edges: np.ndarray,
     n_sums: int,
     workers: int | None,
-    stage: str = "",
 ) -> np.ndarray:
     """Run a kernel over all rows. Returns its sums, with the bins along the last axis."""
 
@@ -52,7 +60,7 @@ def sum_pairs(
         bins = Bins(edges, np.zeros((len(edges) - 1, n_sums)), np.zeros(len(edges), np.int64))
         return add_rows(bins, first, last), bins.sums
 
-    return sum_in_rounds(task, n_rows, _ROWS_A_CHUNK, workers, stage).T
+    return sum_in_rounds(task, n_rows, _ROWS_A_CHUNK, workers, "Pairs").T
 
 
 def per_pair(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from fastastro._kernels.variability.lags import accumulate, product_sums
 from fastastro.timeseries.variability.pairs import per_pair, sum_pairs
 from fastastro.timeseries.variability.series import Series
 
-_ROUNDING = 1e-10  # of a variance, beside that of the whole series
+_ROUNDING = 1e-10  # of a variance beside that of the whole series, or a lag beside its bin
 
 
 class Products(NamedTuple):
@@ -25,12 +25,15 @@ class Products(NamedTuple):
     ab: np.ndarray
     aabb: np.ndarray
 
-    def pearson(self) -> np.ndarray:
-        """The correlation coefficient of each bin's pairs; NaN where either side is constant."""
-        variance, other_variance = self.aa - self.a * self.a, self.bb - self.b * self.b
-        varies = np.minimum(variance, other_variance) > _ROUNDING
-        spread = np.sqrt(np.where(varies, variance * other_variance, np.nan))
-        return np.clip((self.ab - self.a * self.b) / spread, -1, 1)
+
+def pearson(
+    a: np.ndarray, aa: np.ndarray, b: np.ndarray, bb: np.ndarray, ab: np.ndarray
+) -> np.ndarray:
+    """The correlation coefficient, from the means of standardised series; NaN if one is flat."""
+    variance, other_variance = aa - a * a, bb - b * b
+    varies = np.minimum(variance, other_variance) > _ROUNDING
+    spread = np.sqrt(np.where(varies, variance * other_variance, np.nan))
+    return np.clip((ab - a * b) / spread, -1, 1)
 
 
 def standardised(series: Series, start: float, name: str) -> Series:
@@ -45,15 +48,16 @@ def standardised(series: Series, start: float, name: str) -> Series:
 
 
 def mean_products(
-    series: Series, other: Series, edges: np.ndarray, workers: int | None, stage: str = ""
+    series: Series, other: Series, edges: np.ndarray, workers: int | None
 ) -> Products:
     """Over all pairs, at the lag ``other.t - series.t``, but never a point with itself."""
     running = np.empty((len(other.t) + 1, 4))
     accumulate(other.t, other.y, running)
     add_rows = partial(product_sums, series.t, series.y, other.t, running)
-    sums = sum_pairs(add_rows, len(series.t), edges, 8, workers, stage)
+    sums = sum_pairs(add_rows, len(series.t), edges, 8, workers)
     if other is series and edges[0] <= 0 < edges[-1]:
         n, _, total, squares = running[-1]
         own = [n, 0, total, squares, total, squares, squares, np.sum(series.y**4)]
         sums[:, np.searchsorted(edges, 0, side="right") - 1] -= own
+    sums[1, np.abs(sums[1]) < _ROUNDING * sums[0] * np.diff(edges)] = 0  # pairs at one time
     return Products(sums[0], *per_pair(sums[1:], sums[0]))

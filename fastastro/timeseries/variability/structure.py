@@ -19,7 +19,7 @@ from fastastro.timeseries.variability.pairs import (
     cadence,
     forgiving,
     per_pair,
-    read_edges,
+    read_lags,
     sum_pairs,
 )
 from fastastro.timeseries.variability.series import Series, read_series
@@ -104,12 +104,14 @@ def structure_function(
     if order > _HIGHEST_ORDER:
         raise InputError(f"order must be at most {_HIGHEST_ORDER}; got {order:g}")
     series = read_series(inputs.times("t", t), y, dy, nan_policy)
-    edges = _default_edges(series.t) if edges is None else read_edges(edges, series.time_unit)
+    edges = (
+        _default_edges(series.t) if edges is None else read_lags("edges", edges, series.time_unit)
+    )
     if edges[0] < 0:
         raise InputError("edges starts below zero, but each pair counts once; start at 0 or above")
     scale, padded = _scaled(series, order)
     add_rows = partial(difference_sums, series.t, padded, order)
-    sums = sum_pairs(add_rows, len(series.t), forgiving(edges, series.t), 4, workers, "Pairs")
+    sums = sum_pairs(add_rows, len(series.t), forgiving(edges, series.t), 4, workers)
     lag, observed, noise_term = per_pair(sums[1:], sums[0])
     value = observed if series.dy is None else _without_noise(observed, noise_term, order)
     unit = unit_power(series.unit, order)

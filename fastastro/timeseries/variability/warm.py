@@ -6,6 +6,7 @@ from fastastro.timeseries.variability import (
     bayesian_blocks,
     discrete_correlation,
     structure_function,
+    time_lag,
 )
 
 
@@ -15,3 +16,5 @@ def warm() -> None:
     bayesian_blocks(t)
     discrete_correlation(t, np.sin(t))
     structure_function(t, np.sin(t))
+    lags = np.linspace(-1, 1, 9)
+    time_lag(t, np.sin(3 * t), other_y=np.sin(3 * t), lags=lags, n_resamples=9, rng=1)

@@ -13,7 +13,7 @@ T = _rng.integers(0, 120, N).astype(float)
 CURVE = {"t": T, "y": wave(T), "dy": _rng.integers(2, 5, N).astype(float)}
 BINS = {"t": T, "counts": wave(T), "exposure": _rng.integers(1, 3, N).astype(float)}
 EVENTS = {"t": np.rint(250 * _rng.random(N) ** 4)}
-EDGES = np.arange(-30.5, 40, 5)
+LAGS_TRIED = np.arange(-30.5, 40, 5)
 SEEDED = {"n_resamples": 19, "rng": 1}
 BLOCKS = {"dimension": ("t",), "shifts": ("start", "stop")}
 LAGS = dict.fromkeys(("low", "high", "lag"), 1)
@@ -39,7 +39,7 @@ CALLS = [
     Call(
         "time_lag",
         CURVE,
-        {"other_t": np.arange(120.0), "other_y": wave(np.arange(120) - 5), "edges": EDGES}
+        {"other_t": np.arange(120.0), "other_y": wave(np.arange(120) - 5), "lags": LAGS_TRIED}
         | {**SEEDED, "n_resamples": 3},
     ),
     Call("structure_function", CURVE, dimension=("t",), powers=LAGS),

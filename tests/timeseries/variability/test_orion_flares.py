@@ -66,8 +66,7 @@ def test_soft_and_hard_photons_of_the_bright_star_vary_together(stars):
     photons = stars[554]
     hard, soft = binned(photons[photons.Ener >= 3.7]), binned(photons[photons.Ener < 3.7])
     errors = {"dy": np.sqrt(hard + 1), "other_dy": np.sqrt(soft + 1)}
-    edges = np.arange(-61_000, 62_000, 2000)
-    result = fa.time_lag(CENTRES, hard, other_y=soft, **errors, edges=edges, n_resamples=199, rng=1)
+    lags = np.arange(-60_000, 61_000, 2000)
+    result = fa.time_lag(CENTRES, hard, other_y=soft, **errors, lags=lags, n_resamples=199, rng=1)
     assert result.peak_correlation > 0.85
-    assert result.interval[0] < 0 < result.interval[1]
-    assert_allclose([result.lag, result.standard_error], [1900, 1700], atol=300)
+    assert_allclose([result.lag, result.standard_error], [1900, 1060], atol=100)

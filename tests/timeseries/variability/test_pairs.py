@@ -85,6 +85,26 @@ def test_even_sampling_agrees_with_scipy_over_many_chunks():
     assert_allclose(value, [np.mean((y[lag:] - y[:-lag]) ** 2) for lag in range(1, 301)])
 
 
+@pytest.mark.parametrize("read", [lambda t: Time(t, format="jd"), lambda t: t - 2_460_000])
+def test_lags_on_an_edge_stay_together_after_an_earlier_rounding(read):
+    t, y = read(2_460_000 + 0.1 * np.arange(100)), np.arange(100)
+    counts = fa.structure_function(t, y, edges=0.1 * np.arange(5)).counts
+    assert_array_equal(counts, [0, 99, 98, 97])
+
+
+def test_an_edge_just_above_zero_leaves_out_pairs_at_one_time():
+    t = 2_460_000 + np.repeat([0, 1, 2], 2)
+    assert fa.structure_function(t, np.arange(6), edges=[1e-12, 1.5]).counts == 8
+
+
+def test_default_bins_of_an_autocorrelation_hold_each_pair_once():
+    t = np.random.default_rng(13).uniform(0, 100, 80)
+    result = fa.discrete_correlation(t, np.sin(t))
+    lags = np.abs(t - t[:, None])[np.triu_indices(80, 1)]
+    assert_array_equal(result.counts, np.histogram(lags, result.edges)[0])
+    assert result.edges[0] == 0 < result.lag[0]
+
+
 @given(st.lists(st.integers(0, 30), min_size=3, max_size=40, unique=True), st.integers(1, 3))
 def test_every_pair_counts_once(times, repeats):
     t = np.repeat(times, repeats)
