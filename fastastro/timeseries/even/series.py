@@ -1,21 +1,17 @@
 """Read an evenly sampled series: put each row in its slot, and keep the gaps open."""
 
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastastro._core import inputs
+from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy, Rows
 from fastastro._core.options import positive
 from fastastro._core.units import Unit, unit_of, unit_power, with_unit
-
-_JITTER = 0.1  # how far a time may lie from its slot, in steps
-_MOST_SLOTS_A_ROW = 100
-_UNEVEN = (
-    "bin the series, or use the methods for uneven times: lomb_scargle, discrete_correlation "
-    "and structure_function"
-)
+from fastastro.timeseries.even.slots import find_slots
 
 
 class Clock(NamedTuple):
@@ -24,6 +20,7 @@ class Clock(NamedTuple):
     start: float
     step: float
     unit: Unit | None
+    dated: bool  # the times were dates or their differences, and are now days
 
     def duration(self, steps: Any) -> Any:
         """A number of steps, as a time."""
@@ -39,7 +36,7 @@ class Clock(NamedTuple):
 
     def steps(self, name: str, duration: Any) -> float:
         """An option that is a length of time, in steps."""
-        return positive(name, inputs.setting(name, _in_days(duration), self.unit)[()]) / self.step
+        return _read_duration(name, duration, self.unit, self.dated) / self.step
 
     def cycles(self, name: str, frequency: Any) -> np.ndarray:
         """An option made of frequencies, in cycles a step."""
@@ -100,7 +97,7 @@ def read_together(
     columns: list[Column], t: Any, dt: Any, nan_policy: NanPolicy, *, fewest: int
 ) -> list[Series]:
     """One series a column, all with the same slots and gaps. Rows in one slot are averaged."""
-    times, dt = inputs.optional(inputs.times, "t", t), _in_days(dt)
+    times = inputs.optional(inputs.times, "t", t)
     rows = inputs.usable_rows(*columns, times, nan_policy=nan_policy)
     _need(fewest, len(rows), columns[0].name, "usable rows")
     for column in filter(None, (*columns, times)):
@@ -108,7 +105,7 @@ def read_together(
     if times is None:
         clock, slots = _by_position(rows, dt)
     else:
-        clock, slots = _by_time(rows.take(times), times.unit, dt)
+        clock, slots = _by_time(rows.take(times), times.unit, _are_dates(t), dt)
     repeats = np.bincount(slots)
     _need(fewest, np.count_nonzero(repeats), "t", "different times")
     return [
@@ -125,11 +122,29 @@ def read_together(
     ]
 
 
-def _in_days(duration: Any) -> Any:
-    """A difference of `~astropy.time.Time` or ``datetime64`` values, in days as those become."""
-    if isinstance(duration, np.timedelta64) and np.datetime_data(duration.dtype)[0] not in "YM":
-        return duration / np.timedelta64(1, "D")
+def _are_dates(t: Any) -> bool:
+    return hasattr(t, "jd1") or unpack("t", t).values.dtype.kind in "Mm"
+
+
+def _is_date_difference(duration: Any) -> bool:
+    if isinstance(duration, np.timedelta64):
+        return np.datetime_data(duration.dtype)[0] not in "YM"  # those have no fixed length
+    return isinstance(duration, timedelta)
+
+
+def _with_days(duration: Any) -> Any:
+    """A `~astropy.time.TimeDelta` as a quantity; anything else as it is."""
     return duration.to("day") if type(duration).__name__ == "TimeDelta" else duration
+
+
+def _read_duration(name: str, duration: Any, unit: Unit | None, dated: bool) -> float:
+    if _is_date_difference(duration):
+        if not dated:
+            raise InputError(
+                f"{name} is a difference of dates but the times are not dates; give it in their unit"
+            )
+        duration = duration / np.timedelta64(1, "D")
+    return positive(name, inputs.setting(name, _with_days(duration), unit)[()])
 
 
 def _need(fewest: int, count: Any, name: str, what: str) -> None:
@@ -145,39 +160,13 @@ def _slot_means(values: np.ndarray, slots: np.ndarray, repeats: np.ndarray) -> n
     return means
 
 
-def _read_step(dt: Any, unit: Unit | None) -> float:
-    return positive("dt", inputs.setting("dt", dt, unit)[()])
-
-
 def _by_position(rows: Rows, dt: Any) -> tuple[Clock, np.ndarray]:
-    unit = unit_of(dt)
-    step = 1.0 if dt is None else _read_step(dt, unit)
+    unit, dated = unit_of(_with_days(dt)), _is_date_difference(dt)
+    step = 1.0 if dt is None else _read_duration("dt", dt, unit, dated)
     used = np.arange(rows.total) if rows.keep is None else np.flatnonzero(rows.keep)
-    return Clock(float(used[0] * step), step, unit), used - used[0]
+    return Clock(float(used[0] * step), step, unit, dated), used - used[0]
 
 
-def _by_time(t: np.ndarray, unit: Unit | None, dt: Any) -> tuple[Clock, np.ndarray]:
-    order = np.argsort(t, kind="stable")
-    elapsed = t[order] - t[order[0]]
-    intervals = np.diff(elapsed)
-    apart = intervals[intervals > 2 * np.spacing(np.abs(t).max())]
-    if not len(apart):
-        raise InputError("t holds one time alone; give each row its own")
-    step = apart[apart < 1.5 * apart.min()].mean() if dt is None else _read_step(dt, unit)
-    if elapsed[-1] > _MOST_SLOTS_A_ROW * len(t) * step:
-        raise InputError(
-            f"t is not evenly spaced: it fills under 1 in {_MOST_SLOTS_A_ROW} steps of "
-            f"{step:.6g}; {_UNEVEN}"
-        )
-    # Counting interval by interval keeps a small error in the step from adding up.
-    counted = np.concatenate([[0], np.cumsum(np.rint(intervals / step))]).astype(np.intp)
-    if dt is None:
-        step = elapsed[-1] / counted[-1]
-    if (stray := np.ptp(elapsed / step - counted) / 2) > _JITTER:
-        raise InputError(
-            f"t is not evenly spaced: it strays {stray:.2g} steps from a grid of step {step:.6g}; "
-            f"{_UNEVEN}"
-        )
-    slots = np.empty_like(counted)
-    slots[order] = counted
-    return Clock(float(t[order[0]]), float(step), unit), slots
+def _by_time(t: np.ndarray, unit: Unit | None, dated: bool, dt: Any) -> tuple[Clock, np.ndarray]:
+    step, slots = find_slots(t, None if dt is None else _read_duration("dt", dt, unit, dated))
+    return Clock(float(t.min()), step, unit, dated), slots

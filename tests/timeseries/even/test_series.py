@@ -4,6 +4,7 @@ from functools import partial
 
 import astropy.units as u
 import numpy as np
+import pandas as pd
 import pytest
 from astropy.time import Time
 from numpy.testing import assert_allclose, assert_array_equal
@@ -92,6 +93,30 @@ def test_the_step_is_found_from_the_times(t, step):
 
 
 @pytest.mark.parametrize(
+    ("seconds", "days", "given"),
+    [(20, 27, False), (120, 27, True), (600, 160, False), (1765.5, 1400, False)],
+)
+def test_barycentric_times_keep_their_cadence_numbers(rng, seconds, days, given):
+    step = seconds / 86_400
+    cadence = np.arange(int(days / step))
+    cadence = cadence[cadence * step % 13.7 < 12.7]
+    t = 2_458_000 + cadence * step + 499 / 86_400 * np.sin(2 * np.pi * cadence * step / 365.25 + 1)
+    y = rng.normal(size=len(t))
+    result = fa.moving_average(y, 1, t=t, dt=step if given else None)
+    assert_array_equal(np.rint((result.t - t[0]) / (result.t[1] - t[0])), cadence)
+
+
+def test_a_long_gap_between_jittered_or_rounded_times_is_counted_rightly(rng):
+    sparse = np.flatnonzero(rng.random(3000) < 0.3)
+    sparse, months = sparse[abs(sparse - 1400) > 400], np.r_[0:60, 3000:3060]
+    jittered = sparse + rng.uniform(-0.08, 0.08, len(sparse))
+    for slots, t in ((sparse, jittered), (months, np.round(1749 + months / 12, 2))):
+        span = slots[-1] - slots[0]
+        result = fa.autocorrelation(rng.normal(size=len(t)), t=t, max_lag=t[-1] - t[0])
+        assert len(result.lag) == span + 1
+
+
+@pytest.mark.parametrize(
     "times",
     [
         {"t": np.random.default_rng(3).uniform(0, 90, 90)},
@@ -111,6 +136,7 @@ def test_a_difference_of_times_serves_as_a_step_or_a_lag():
     for t in (
         Time(60000 + T / 4, format="mjd"),
         np.datetime64("2020-01-01T00") + 6 * np.arange(90),
+        pd.date_range("2020", periods=90, freq="6h"),
     ):
         result = fa.autocorrelation(Y, dt=t[1] - t[0], max_lag=t[8] - t[0])
         assert_allclose(np.asarray(result.lag), np.arange(9) / 4)
@@ -142,6 +168,8 @@ def test_a_step_with_a_unit_carries_over():
         ("autocorrelation", {"max_lag": 90}),
         ("autocorrelation", {"max_lag": 20, "dt": 100}),
         ("autocorrelation", {"max_lag": 2 * u.s}),
+        ("autocorrelation", {"max_lag": np.timedelta64(3, "D"), "t": T * u.s}),
+        ("autocorrelation", {"dt": np.timedelta64(1, "D"), "t": T}),
         ("partial_autocorrelation", {"method": "ols"}),
         ("autoregression", {"order": 46}),
         ("autoregression", {"max_order": 4, "order": 2}),
