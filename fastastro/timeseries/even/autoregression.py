@@ -108,8 +108,10 @@ def autoregression(
             f"order is {last}, but the gaps in y, or an exact fit, allow only "
             f"{len(found.coefficients)}; lower it"
         )
+    # The points behind each lag: all of them, less the share of its products that gaps take.
+    points = found.n_products / (1 - np.arange(1, len(found.n_products) + 1) / len(scores))
     penalty = 2 if criterion == "aic" else math.log(series.n_points)
-    costs = np.append(0, np.cumsum(found.n_points * np.log(found.unexplained()) + penalty))
+    costs = np.append(0, np.cumsum(points * np.log(found.unexplained()) + penalty))
     order = int(costs.argmin()) if order is None else last
 
     coefficients = reduce(add_lag, found.coefficients[:order], np.empty(0))
@@ -118,7 +120,7 @@ def autoregression(
     return Autoregression(
         order=order,
         coefficients=coefficients,
-        errors=np.sqrt(_precision_diagonal(coefficients) / found.n_points[order - 1 : order]),
+        errors=np.sqrt(_precision_diagonal(coefficients) / points[order - 1 : order]),
         mean=with_unit(mean, series.unit),
         noise_variance=with_unit(variance, unit_power(series.unit, 2)),
         criterion=costs - costs.min(),

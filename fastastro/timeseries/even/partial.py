@@ -80,7 +80,7 @@ def partial_autocorrelation(
         raise InputError(f"max_lag is {last:,} steps, over {MOST_LAGS:,}; bin the series first")
     found = reflections(series, series.standardised()[0], last, method)
     lags = np.arange(1, len(found.coefficients) + 1)
-    products = found.n_points - lags if method == "burg" else found.n_points
+    products = found.n_products if method == "burg" else series.n_points
     correlation, band = np.full((2, last + 1), np.nan)
     correlation[0], correlation[lags] = 1, found.coefficients
     band[0], band[lags] = 0, special.ndtri(0.5 + confidence_level / 2) / np.sqrt(products)

@@ -17,10 +17,10 @@ _ROUNDING = 1e-14  # a prediction error this far below the last one is all round
 
 
 class Reflections(NamedTuple):
-    """From lag 1, as far as the data reach: each coefficient, and the points that it rests on."""
+    """From lag 1, as far as the data reach: each coefficient, and the products behind it."""
 
     coefficients: np.ndarray
-    n_points: np.ndarray
+    n_products: np.ndarray
 
     def unexplained(self) -> np.ndarray:
         """The share of the prediction variance that each further lag leaves."""
@@ -61,7 +61,7 @@ def _burg(scores: np.ndarray, present: np.ndarray) -> Iterator[tuple[float, int]
             forward, backward = forward * whole, backward * whole
         energy = forward @ forward + backward @ backward
         reflection = float(np.clip(2 * (forward @ backward) / energy, -1, 1)) if energy else 0.0
-        yield reflection, stretches + lag
+        yield reflection, stretches
         if 1 - reflection**2 < _ROUNDING:
             return
         forward, backward = forward - reflection * backward, backward - reflection * forward
@@ -72,5 +72,5 @@ def _levinson(sums: np.ndarray, n_points: int) -> Iterator[tuple[float, int]]:
     coefficients, variance = np.empty(0), sums[0]
     for lag in range(1, len(sums)):
         reflection = (sums[lag] - coefficients @ sums[lag - 1 : 0 : -1]) / variance
-        yield reflection, n_points
+        yield reflection, n_points - lag
         coefficients, variance = add_lag(coefficients, reflection), variance * (1 - reflection**2)

@@ -26,6 +26,13 @@ def test_yule_walker_matches_r(sunspots):
     assert_allclose(result.errors[:3], [0.0177120377287, 0.0201134111413, 0.0201695684739])
 
 
+def test_lags_that_gaps_leave_few_stretches_for_do_not_win_by_chance(rng):
+    series = (np.ma.array(rng.normal(size=5000), mask=rng.random(5000) < 0.2) for _ in range(40))
+    fits = list(map(fa.autoregression, series))
+    assert sum(fit.order > 10 for fit in fits) <= 2
+    assert np.percentile([fit.noise_variance for fit in fits], 5) > 0.9
+
+
 @pytest.mark.parametrize("lost", [0, 0.1])
 def test_the_order_is_found_and_the_errors_cover(rng, lost):
     truth = [1.6, -0.8]
@@ -36,7 +43,7 @@ def test_the_order_is_found_and_the_errors_cover(rng, lost):
     assert np.mean([fa.autoregression(y, criterion="bic").order == 2 for y in series]) > 0.93
     fits = [fa.autoregression(y, 2) for y in series]
     covered = [abs(fit.coefficients - truth) < 1.96 * fit.errors for fit in fits]
-    assert np.mean(covered) == pytest.approx(0.95, abs=0.04)
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.03)
     assert np.mean([fit.noise_variance for fit in fits]) == pytest.approx(1, abs=0.04)
 
 
