@@ -1,6 +1,6 @@
 """The noise that a wavelet spectrum is tested against.
 
-Each spectrum here is a function of cycles a step, on a scale where white noise gives its variance.
+Each spectrum here is that of the standardised series, against cycles a step. White noise gives 1.
 """
 
 from collections.abc import Callable
@@ -11,13 +11,13 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro.timeseries.even.series import Series
-from fastastro.timeseries.even.whittle import STEEPEST, cosines, least
+from fastastro.timeseries.even.whittle import STEEPEST, Cosines, least
 
 Spectrum: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
 
-def given_background(background: Any, series: Series) -> Spectrum:
-    """A user's one-sided power spectrum."""
+def given_background(background: Any, series: Series, deviation: float) -> Spectrum:
+    """A user's one-sided power spectrum, for a series of that standard deviation."""
     if not callable(background):
         raise InputError("background must be a function of frequency, such as a fit's .spectrum")
 
@@ -26,19 +26,17 @@ def given_background(background: Any, series: Series) -> Spectrum:
         density = inputs.setting("background", density, series.density_unit())
         if density.shape not in ((), cycles.shape) or (density <= 0).any():
             raise InputError("background must return one power above zero for each frequency")
-        return np.broadcast_to(density / (2 * series.clock.step), cycles.shape)
+        return np.broadcast_to(density / (2 * series.clock.step * deviation**2), cycles.shape)
 
     return spectrum
 
 
-def fitted_background(series: Series) -> Spectrum:
+def fitted_background(terms: Cosines) -> Spectrum:
     """A first-order autoregression or a power law, whichever is the likelier, plus white noise.
 
     Measurement noise lowers the correlation at lag 1, so an autoregression fitted without a floor
     would make the long periods of most real series look significant.
     """
-    scores, _, deviation = series.standardised()
-    terms = cosines(scores, np.arange(1, len(scores)))
     cycles = np.exp(terms.log_frequency)
 
     def best(red: Callable[[np.ndarray, float], np.ndarray], grid: np.ndarray) -> tuple[float, Any]:
@@ -47,7 +45,7 @@ def fitted_background(series: Series) -> Spectrum:
 
         parameter, lowest = least(deviance, grid, np.array([deviance(each) for each in grid]))
         floor = terms.best_floor(red(cycles, parameter))[0]
-        factor = deviation * deviation * terms.fit(red(cycles, parameter) + floor)[1]
+        factor = terms.fit(red(cycles, parameter) + floor)[1]
         return lowest, lambda cycles: factor * (red(cycles, parameter) + floor)
 
     fits = (

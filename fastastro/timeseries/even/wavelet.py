@@ -16,6 +16,7 @@ from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_power, with_unit
 from fastastro.timeseries.even.background import Spectrum, fitted_background, given_background
 from fastastro.timeseries.even.series import Series, read_series
+from fastastro.timeseries.even.whittle import cosines, without_trends
 
 _OMEGA = 6.0
 _PERIOD_A_SCALE = 4 * math.pi / (_OMEGA + math.sqrt(2 + _OMEGA**2))
@@ -115,10 +116,14 @@ def wavelet_spectrum(
     series.refuse_gaps("a wavelet", "transform each unbroken stretch, or bin more coarsely")
     scales = _scales(series, min_period, max_period, whole_number("per_octave", per_octave))
     scores, _, deviation = series.standardised()
-    spectrum = (
-        fitted_background(series) if background is None else given_background(background, series)
-    )
-    noise = _mean_power(scales, spectrum)
+    terms = cosines(scores, np.arange(1, len(scores)))
+    if background is None:
+        spectrum = fitted_background(terms)
+    else:
+        spectrum = given_background(background, series, deviation)
+    noise = deviation * deviation * _mean_power(scales, spectrum)
+    # The wavelet is blind to a line and a parabola, but not to the kinks that mirroring gives them.
+    scores = without_trends(scores, terms, spectrum(np.exp(terms.log_frequency)))
     power = _power(scores * deviation, scales, workers)
 
     epochs = np.arange(len(scores))

@@ -72,11 +72,22 @@ class Cosines(NamedTuple):
         return np.maximum(left, 0) / self.n_terms
 
 
+def _trends(n: int) -> np.ndarray:
+    """A line and a parabola, orthonormal and of zero mean."""
+    line = np.linspace(-1, 1, n)
+    trends = np.array([line, line**2 - np.mean(line**2)])
+    return trends / np.linalg.norm(trends, axis=1, keepdims=True)
+
+
+def without_trends(scores: np.ndarray, terms: Cosines, shape: np.ndarray) -> np.ndarray:
+    """The series less the likeliest line and parabola, for noise with the spectrum ``shape``."""
+    trends = _trends(len(scores))
+    return scores - (trends @ scores + terms.fit(shape)[2]) @ trends
+
+
 def cosines(scores: np.ndarray, chosen: np.ndarray) -> Cosines:
     """The binned transform. Coefficient k, if ``chosen``, is at k / 2n cycles a step."""
-    line = np.linspace(-1, 1, len(scores))
-    trends = np.array([line, line**2 - np.mean(line**2)])
-    trends /= np.linalg.norm(trends, axis=1, keepdims=True)
+    trends = _trends(len(scores))
     # The likelihood ignores the trends anyway, but a strong one would cost it digits.
     values = fft.dct(scores - (trends @ scores) @ trends, norm="ortho")[chosen]
     if np.mean(values**2) < 1e-28:

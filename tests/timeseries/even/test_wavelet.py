@@ -43,7 +43,7 @@ def test_the_variance_is_kept():
     [
         lambda rng: naive.autoregressive(rng, 1000, 0.7),
         lambda rng: naive.autoregressive(rng, 1000, 0.95) + rng.normal(0, 3, 1000),
-        lambda rng: fa.simulate.red_noise(1000, 3, rng=rng),
+        lambda rng: fa.simulate.red_noise(1000, 5, rng=rng),
     ],
     ids=["autoregression", "with-errors", "steep"],
 )
@@ -53,7 +53,7 @@ def test_noise_is_significant_one_time_in_twenty(rng, noise):
     passed = np.mean([each.significant for each in results], axis=0)
     assert passed[:8][clear[:8]].mean() == pytest.approx(0.05, abs=0.015)
     assert passed[8:][clear[8:]].mean() == pytest.approx(0.05, abs=0.035)
-    assert np.mean([each.global_power > each.global_level for each in results]) < 0.1
+    assert np.mean([each.global_power > each.global_level for each in results]) < 0.08
 
 
 def test_a_burst_is_found_at_its_time_and_period(rng):
@@ -62,4 +62,10 @@ def test_a_burst_is_found_at_its_time_and_period(rng):
     result = fa.wavelet_spectrum(y, workers=1)
     assert result.best_period == pytest.approx(50, rel=0.05)
     assert result.significant[result.period == result.best_period, 4600:5400].all()
-    assert_array_equal(fa.wavelet_spectrum(y, background=white, workers=3).power, result.power)
+    assert_array_equal(fa.wavelet_spectrum(y, workers=3).power, result.power)
+
+
+def test_a_trend_changes_no_power(rng):
+    y, line = rng.normal(size=300), np.linspace(0, 1, 300)
+    plain, bent = (fa.wavelet_spectrum(y + size * line**2, background=white) for size in (0, 1e4))
+    assert_allclose(bent.power, plain.power, atol=1e-8)
