@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.results import PlottableResult
@@ -51,7 +52,8 @@ def effective_sample_size(
     """The effective sample size of a stationary series, and the standard error of its mean.
 
     The autocovariance is summed, two lags at a time, until it first turns negative, and the sum is
-    corrected for the mean having come from the same points.
+    corrected for the mean having come from the same points. A sum over much of the series is itself
+    uncertain, so the error is widened until ±1.96 of it is Student's 95% interval.
 
     Parameters
     ----------
@@ -76,6 +78,7 @@ def effective_sample_size(
     # Each product falls short by the variance of the mean, which is what the sum is to estimate.
     pairs_left = 2 * pairs[n_summed:].sum()
     variance = (2 * sums[:n_summed].sum() - n) / max(pairs_left, 1)
+    variance *= _allowance(n * n / (n + 2 * pairs[1 : n_summed - 1].sum()) - 1)
     # The points' own variance falls short by as much. A series that alternates can sum to zero
     # or less, so its size is capped.
     most = n * max(math.log10(n), 1)
@@ -92,3 +95,8 @@ def effective_sample_size(
         _correlation=as_correlation(sums[shown], pairs[shown], shown),
         _n_summed=n_summed,
     )
+
+
+def _allowance(freedom: float) -> float:
+    """The factor on a variance with these degrees of freedom that makes its 95% interval hold."""
+    return float(special.stdtrit(max(freedom, 1), 0.975) / special.ndtri(0.975)) ** 2

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 from statsmodels.tsa import stattools
 
 import fastastro as fa
@@ -82,10 +83,12 @@ def test_unrelated_red_series_stay_in_the_band(rng, memory, least):
 
 
 def test_effective_sample_size_matches_r(gx):
-    # mcmc::initseq(counts): var.pos, from lags 0 to 17. It makes no correction for the mean.
+    # mcmc::initseq(counts): var.pos, from lags 0 to 17. It allows neither for the mean nor for its
+    # own scatter.
     n, result = len(gx), fa.effective_sample_size(gx)
     left_out = (n - 18) * (n - 17) / n**2
-    assert_allclose(n * result.standard_error**2 * left_out, 357.674960768)
+    widened = stats.t.ppf(0.975, n / 33 - 1) / stats.norm.ppf(0.975)
+    assert_allclose(n * (result.standard_error / widened) ** 2 * left_out, 357.674960768, 1e-6)
 
 
 @pytest.mark.parametrize("memory", [-0.3, 0, 0.8])
@@ -94,10 +97,12 @@ def test_effective_sample_size_of_an_autoregression(rng, memory):
     assert result.correlation_time == pytest.approx(2 * (1 + memory) / (1 - memory), rel=0.08)
 
 
-@pytest.mark.parametrize("lost", [0, 0.4])
-def test_the_error_of_the_mean_covers(rng, lost):
+@pytest.mark.parametrize(("memory", "lost"), [(0.7, 0), (0.7, 0.4), (0.975, 0)])
+def test_the_error_of_the_mean_covers(rng, memory, lost):
+    # At a memory of 0.975, the 600 points are worth 8.
     series = (
-        np.ma.array(autoregressive(rng, 600, 0.7), mask=rng.random(600) < lost) for _ in range(400)
+        np.ma.array(autoregressive(rng, 600, memory), mask=rng.random(600) < lost)
+        for _ in range(400)
     )
     results = map(fa.effective_sample_size, series)
     covered = [abs(each.mean) < 1.96 * each.standard_error for each in results]

@@ -68,7 +68,7 @@ def test_only_the_flaring_orion_stars_are_correlated(orion):
     assert fa.durbin_watson(orion(263)).pvalue == pytest.approx(0.5, abs=0.01)
     assert fa.autoregression(orion(263), criterion="bic").order == 0
     assert fa.durbin_watson(orion(551)).pvalue < 1e-29
-    assert fa.effective_sample_size(orion(554)).n_effective == pytest.approx(7, abs=0.5)
+    assert fa.effective_sample_size(orion(554)).n_effective == pytest.approx(2.8, abs=0.1)
     fit = fa.fit_red_noise(orion(554), dt=2000)
     assert_allclose(fit.index_interval, (1.8, 2.6), atol=0.05)
 
