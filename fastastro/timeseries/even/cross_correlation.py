@@ -11,6 +11,7 @@ from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import fraction
 from fastastro._core.results import PlottableResult
 from fastastro.timeseries.even import lags as lagged
+from fastastro.timeseries.even.coincidence import as_if_gaussian
 from fastastro.timeseries.even.series import read_together
 
 
@@ -29,7 +30,8 @@ class CrossCorrelation(PlottableResult):
     best_lag, best_correlation : float
         Where the correlation is furthest from zero.
     false_alarm_probability : float
-        The chance that unrelated series get as far from zero at any of these lags.
+        The chance that unrelated series, as red and as prone to flares, get as far from zero at
+        any of these lags.
     confidence_level : float
         Of the band, at each lag by itself.
     n_points : int
@@ -110,6 +112,7 @@ def cross_correlation(
     scatter = np.sqrt(series.n_points * pairs) / (pairs + np.abs(lags))  # relative to lag 0
     scatter[pairs == 0] = np.nan
     best = np.nanargmax(np.abs(correlation))
+    size = as_if_gaussian(correlation[best], x[series.present], y[series.present])
     return CrossCorrelation(
         lag=series.clock.duration(lags),
         correlation=correlation,
@@ -117,7 +120,7 @@ def cross_correlation(
         n_pairs=pairs,
         best_lag=series.clock.duration(lags[best]),
         best_correlation=float(correlation[best]),
-        false_alarm_probability=chance.beyond_anywhere(correlation[best] / scatter[pairs > 0]),
+        false_alarm_probability=chance.beyond_anywhere(size / scatter[pairs > 0]),
         confidence_level=confidence_level,
         n_points=series.n_points,
     )

@@ -69,7 +69,24 @@ def test_cross_correlation_matches_r_and_y_follows_x_at_a_positive_lag(sunspots)
     expected = [0.922295383971, 0.852396639178, 0.779370189759, 0.758515260084]
     assert_allclose(result.correlation[[12, 6, 1, 0]], expected)
     assert result.best_lag == 10
-    assert result.false_alarm_probability < 1e-20
+    assert result.false_alarm_probability < 1e-5  # only 24 cycles, of skewed values
+
+
+def test_a_delayed_copy_is_far_beyond_chance(rng):
+    x = autoregressive(rng, 500, 0.5)
+    result = fa.cross_correlation(x, np.roll(x, 3) + rng.normal(size=500))
+    assert result.best_lag == 3
+    assert result.false_alarm_probability < 1e-15
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [lambda rng: rng.poisson(0.05, 500), lambda rng: rng.standard_t(2, 500)],
+    ids=["few-counts", "spikes"],
+)
+def test_chance_coincidences_are_no_detection(rng, noise):
+    results = [fa.cross_correlation(noise(rng), noise(rng)) for _ in range(60)]
+    assert min(each.false_alarm_probability for each in results) > 0.005
 
 
 @pytest.mark.parametrize(("memory", "least"), [(0, 0.035), (0.9, 0.035), (1, 0.005)])
@@ -77,7 +94,7 @@ def test_unrelated_red_series_stay_in_the_band(rng, memory, least):
     pairs = [[autoregressive(rng, 300, memory) for _ in "xy"] for _ in range(300)]
     results = [fa.cross_correlation(x, y, max_lag=50) for x, y in pairs]
     assert least < np.mean([abs(each.correlation) > each.band for each in results]) < 0.06
-    assert 0.01 < np.mean([each.false_alarm_probability < 0.05 for each in results]) < 0.08
+    assert 0 < np.mean([each.false_alarm_probability < 0.05 for each in results]) < 0.06
     beyond_usual_band = np.mean([abs(each.correlation) > 1.96 / 300**0.5 for each in results])
     assert (beyond_usual_band > 0.4) == (memory > 0)
 
