@@ -48,8 +48,7 @@ def cross_correlation(result: "CrossCorrelation", ax: "Axes") -> None:
         f"lag {result.best_lag:.4g}, false-alarm probability {result.false_alarm_probability:.2g}"
     )
     ax.plot(without_unit(result.best_lag), result.best_correlation, "oC1", label=label)
-    ax.margins(y=0.25)  # room for the legend
-    ax.legend(loc="upper right")
+    ax.legend(loc="lower right" if result.best_correlation > 0 else "upper right")
 
 
 def _correlogram(result: Any, ax: "Axes", shown: slice, name: str, null: str) -> None:
@@ -79,7 +78,8 @@ def effective_sample_size(result: "EffectiveSampleSize", ax: "Axes") -> None:
 
 def durbin_watson(result: "DurbinWatsonResult", ax: "Axes") -> None:
     """Each residual against the one before it."""
-    label = f"d = {result.statistic:.3f}, p = {result.pvalue:.2g}"
+    chance = f"= {result.pvalue:.2g}" if result.pvalue > 1e-300 else "< 1e-300"
+    label = f"d = {result.statistic:.3f}, p {chance}"
     ax.plot(*result._neighbours, ".", markersize=3, label=label, rasterized=True)
     ax.set(xlabel="standardised residual", ylabel="next standardised residual")
     ax.legend(loc="upper left")
@@ -128,21 +128,29 @@ def red_noise(result: "RedNoiseFit", ax: "Axes") -> None:
 
 
 def wavelet(result: "WaveletSpectrum", ax: "Axes") -> None:
-    """Power relative to the noise, its significant regions, and the cone of influence."""
-    t, period, cone = map(without_unit, (result.t, result.period, result.cone))
-    shown = slice(None, None, 1 + len(t) // _MOST_COLUMNS)
+    """Power relative to the noise, its significant regions, and the cone of influence.
+
+    A long series is averaged in blocks, so that a brief burst cannot fall between the columns.
+    """
+    starts = np.arange(0, len(result.t), 1 + len(result.t) // _MOST_COLUMNS)
+    sizes = np.diff(starts, append=len(result.t))
+    t, cone, power = (
+        np.add.reduceat(without_unit(values), starts, axis=-1) / sizes
+        for values in (result.t, result.cone, result.power)
+    )
+    period = without_unit(result.period)
     background = without_unit(result.background)
-    ratio = without_unit(result.power)[:, shown] / background[:, np.newaxis]
+    ratio = power / background[:, np.newaxis]
     level = without_unit(result.level)[0] / background[0]
     top = max(ratio.max(), 2 * level)
     mesh = ax.pcolormesh(
-        t[shown], period, np.maximum(ratio, 0.5), norm="log", vmin=0.5, vmax=top, rasterized=True
+        t, period, np.maximum(ratio, 0.5), norm="log", vmin=0.5, vmax=top, rasterized=True
     )
     ax.figure.colorbar(mesh, ax=ax, label="power / noise")
     if len(period) > 1 and ratio.min() < level < ratio.max():
-        ax.contour(t[shown], period, ratio, [level], colors="white", linewidths=0.5)
+        ax.contour(t, period, ratio, [level], colors="white", linewidths=0.5)
     limits = period[0] / 1.04, period[-1] * 1.04
-    ax.fill_between(t[shown], np.clip(cone[shown], *limits), limits[1], color="white", alpha=0.6)
+    ax.fill_between(t, np.clip(cone, *limits), limits[1], color="white", alpha=0.6)
     ax.set(yscale="log", ylim=limits)
     ax.set(xlabel=axis_label("time", result.t), ylabel=axis_label("period", result.period))
 
