@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize
 
 _BINS = 64
 _STRONGEST_TILT = 2.0  # well above the 0.62 that Gaussian values need for a correlation of 1
@@ -17,10 +17,11 @@ def as_if_gaussian(correlation: float, x: np.ndarray, y: np.ndarray) -> float:
     """
     size = abs(correlation)
     (x, x_shares), (y, y_shares) = _binned(math.copysign(1, correlation) * x), _binned(y)
-    products, shares = np.outer(x, y), np.outer(x_shares, y_shares)
+    products, shares = np.outer(x, y).ravel(), np.outer(x_shares, y_shares).ravel()
+    top = products.max()
 
     def cost(tilt: float) -> float:
-        return float(special.logsumexp(tilt * products, b=shares) - tilt * size)
+        return math.log(shares @ np.exp(tilt * (products - top))) + tilt * (top - size)
 
     bounds = 0, _STRONGEST_TILT
     rate = max(-optimize.minimize_scalar(cost, bounds=bounds, method="bounded").fun, 0)

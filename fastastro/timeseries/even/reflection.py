@@ -52,7 +52,7 @@ def _burg(scores: np.ndarray, present: np.ndarray) -> Iterator[tuple[float, int]
     """Burg's recursion, over every stretch of ``lag + 1`` slots that holds no gap."""
     forward, backward, whole = scores, scores, present
     gaps = not present.all()
-    for lag in range(1, len(scores)):
+    for _ in range(1, len(scores)):
         forward, backward, whole = forward[1:], backward[:-1], whole[1:] & whole[:-1]
         stretches = int(np.count_nonzero(whole))
         if gaps:

@@ -141,7 +141,7 @@ def _read_duration(name: str, duration: Any, unit: Unit | None, dated: bool) -> 
     if _is_date_difference(duration):
         if not dated:
             raise InputError(
-                f"{name} is a difference of dates but the times are not dates; give it in their unit"
+                f"{name} is a timedelta but the times are not dates; give it in their own unit"
             )
         duration = duration / np.timedelta64(1, "D")
     return positive(name, inputs.setting(name, _with_days(duration), unit)[()])
