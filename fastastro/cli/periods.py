@@ -1,5 +1,6 @@
 """``fastastro periods``."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from fastastro.cli.progress import showing_progress
 from fastastro.cli.sample import Sample
 from fastastro.cli.summary import print_summary, status_counts
 
+_METHODS = "lomb-scargle, or one that folds: aov, pdm, string-length or conditional-entropy."
+
 
 def periods(
     table: options.TableFile,
@@ -23,6 +26,8 @@ def periods(
     band: Annotated[str | None, options.column("The filter, if there are several.")] = None,
     min_period: Annotated[float | None, Option(help="In the unit of the times.")] = None,
     max_period: Annotated[float | None, Option(help="In the unit of the times.")] = None,
+    method: Annotated[str, Option(help=_METHODS)] = "lomb-scargle",
+    bins: Annotated[int | None, Option(help="The bins of phase of those that fold; 10.")] = None,
     refine: Annotated[
         bool, Option(help="Choose among aliases and multiples, or take the highest peak.")
     ] = True,
@@ -37,12 +42,17 @@ def periods(
 
     The output table has a row for each object or, without --id, the whole periodogram.
     """
-    if ids is not None and nterms != 1:
-        raise fa.InputError("--nterms is for one periodogram; with --id, each object gets its own")
+    folds = method != "lomb-scargle"
+    if nterms != 1 and (folds or ids is not None):
+        raise fa.InputError(
+            "--nterms is for one Lomb-Scargle periodogram; leave out --id and --method"
+        )
+    if bins is not None and not folds:
+        raise fa.InputError("--bins is for a --method that folds, such as aov")
     result: fa.Periodogram | fa.Periods
     files = Files(output, plot, overwrite, [table])
     with showing_progress("Searching periods"):
-        sample = Sample(table, [time, value, error], group=ids, labels=[band])
+        sample = Sample(table, [time, value, error], group=ids, band=band)
         search = {
             "t": sample.numbers(time),
             "y": sample.numbers(value),
@@ -51,11 +61,14 @@ def periods(
             "min_period": min_period,
             "max_period": max_period,
             "workers": workers,
+            **({"method": method} if folds else {}),
+            **({} if bins is None else {"bins": bins}),
         }
         with naming_columns({"t": time, "y": value, "dy": error, "bands": band}):
             if ids is None:
-                result, columns = fa.lomb_scargle(**search, nterms=nterms), {}
-                facts = _refined(search) if refine else _highest_peak(result)
+                scan = fa.phase_periodogram if folds else partial(fa.lomb_scargle, nterms=nterms)
+                result, columns = scan(**search), {}
+                facts = _refined(search) if refine else _best_peak(result)
             else:
                 result = fa.find_periods(sample.labels(ids), **search, refine=refine)
                 facts = {"objects": len(result.id), "statuses": status_counts(result.status)}
@@ -64,11 +77,11 @@ def periods(
     print_summary(facts | sample.counts(), columns, json)
 
 
-def _highest_peak(periodogram: Any) -> dict[str, Any]:
+def _best_peak(periodogram: Any) -> dict[str, Any]:
     return {
         "period": periodogram.best_period,
         "power": periodogram.best_power,
-        "false_alarm_probability": periodogram.false_alarm_probability(),
+        "false_alarm_probability": periodogram.peaks(1).false_alarm_probability[0],
     }
 
 

@@ -15,7 +15,7 @@ class Sample:
     """The named columns of a table; None stands for an option that was not given.
 
     Columns keep every row, with the missing values masked, so that the library's row numbers and
-    per-row output match the file. A row is ``dropped`` if a number or its ``group`` is missing.
+    per-row output match the file. A row is ``dropped`` if it lacks a number, group or band.
     """
 
     def __init__(
@@ -24,14 +24,15 @@ class Sample:
         numbers: Sequence[str | None],
         *,
         group: str | None = None,
+        band: str | None = None,
         labels: Sequence[str | None] = (),
     ) -> None:
-        self._catalog = read_catalog(path, _given(numbers), _given([group, *labels]))
-        needed = [*self._catalog.numbers.values(), *_given([self.labels(group)])]
+        self._catalog = read_catalog(path, _given(numbers), _given([group, band, *labels]))
+        needed = [*self._catalog.numbers.values(), *map(self.labels, _given([group, band]))]
         missing = np.logical_or.reduce([np.ma.getmaskarray(column) for column in needed])
         self.n_rows, self.dropped = self._catalog.n_rows, int(missing.sum())
         if self.dropped == self.n_rows:
-            names = ", ".join(map(repr, _given([*numbers, group])))
+            names = ", ".join(map(repr, _given([*numbers, group, band])))
             raise fa.InputError(f"no row of {path} has values in {names}; check those columns")
 
     def numbers(self, name: str | None) -> Any:

@@ -26,6 +26,12 @@ def randoms():
 
 
 COMMANDS = {
+    f"periods {CURVE} --method pdm --bins 5 --no-refine": lambda s: fa.phase_periodogram(
+        s["mjd"], s["mag"], s["err"], method="pdm", bins=5, min_period=1
+    ),
+    f"periods {CURVE} --method aov --id star": lambda s: fa.find_periods(
+        s["star"], s["mjd"], s["mag"], s["err"], method="aov", min_period=1
+    ),
     f"periods {CURVE}": lambda s: fa.lomb_scargle(s["mjd"], s["mag"], s["err"], min_period=1),
     f"periods {CURVE} --id star": lambda s: fa.find_periods(
         s["star"], s["mjd"], s["mag"], s["err"], min_period=1

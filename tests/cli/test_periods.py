@@ -12,7 +12,7 @@ def test_one_curve_gets_its_answer_in_a_survey(fastastro, survey, options):
     alone = fastastro.json(f"periods one.csv {CURVE} {options}")
     together = fastastro.json(f"periods survey.csv {CURVE} {options} --id star")
     refined = "--no-refine" not in options
-    assert ("runner_up" in alone) == ("runner_up" in together) == refined
+    assert ("runner_up" in alone) == any(together["runner_up"]) == refined
     for name in ["period", "period_error", "runner_up", "log_odds", "power"] if refined else []:
         assert alone[name] == together[name][1]
     assert alone["period"] == pytest.approx(together["period"][1], rel=1e-7)
@@ -27,7 +27,7 @@ def test_bands_and_harmonics_reach_the_periodogram(fastastro, survey):
     assert Table.read("out.fits")["power"].tolist() == expected.power.tolist()
     status, _, message = fastastro.run(f"{line} --id star")
     assert status
-    assert "--nterms is for one periodogram" in message
+    assert "--nterms is for one Lomb-Scargle periodogram" in message
 
 
 def test_an_eclipsing_binary_gets_its_whole_period(fastastro, data):

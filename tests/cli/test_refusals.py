@@ -8,6 +8,8 @@ SKY = "--ra x --dec y"
 BINS = "--min-separation 1 --max-separation 2"
 
 REFUSALS = {
+    "periods survey.csv --time mjd --value mag --bins 5": "--method that folds",
+    "periods survey.csv --time mjd --value mag --method fft": "'pdm'",
     "bootstrap absent.csv --column mag": "absent.csv is missing",
     "bootstrap survey.csv --column flux": "no column 'flux'; its columns are 'star', 'mjd'",
     "bootstrap survey.csv": "--column",

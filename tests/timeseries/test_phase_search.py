@@ -123,6 +123,24 @@ def test_the_hipparcos_cepheid(method, data):
     assert abs(1 / result.best_period - 0.060033386) * np.ptp(star.time) < 0.1  # cycles
 
 
+@each_method
+@pytest.mark.parametrize("search", [{"min_period": 0.5}, {"frequency": np.linspace(2, 1, 2000)}])
+def test_a_survey_gets_each_stars_own_answer_or_a_status(method, search):
+    stars = [sawtooth(80, 9), sawtooth(3, 10), sawtooth(12, 11), sawtooth(90, 12, period=0.9)]
+    ids = np.repeat(np.arange(4), [80, 3, 12, 90])
+    found = fa.find_periods(ids, *np.hstack(stars), method=method, refine=False, **search)
+    assert (found.status == "ok").tolist() == [True, False, method == "string-length", True]
+    assert np.isnan(found.period[found.status != "ok"]).all()
+    assert np.isnan(found.period_error).all()
+    for star in (0, 3):
+        alone = fa.phase_periodogram(*stars[star], method=method, **search)
+        expected = alone.best_period, alone.best_power
+        assert (found.period[star], found.power[star]) == pytest.approx(expected, rel=1e-9)
+    refined = fa.find_periods(ids, *np.hstack(stars), method=method, **search)
+    assert refined.period[[0, 3]] == pytest.approx([0.731, 0.9], rel=3e-4)
+    assert refined.status.tolist() == found.status.tolist()
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -72,9 +72,9 @@ def _best_series(stars: Stars, star: int, frequency: Any, harmonics: int, scratc
         parameters[term] = 0
     bands, points = range(stars.first_band[star], stars.first_band[star + 1]), 0
     for band in bands:
-        terms = _supported(stars.count[band], harmonics)
+        terms = _supported(stars.n_points[band], harmonics)
         project(curve_of(stars, band), frequency, terms, scratch)
-        points += stars.count[band]
+        points += stars.n_points[band]
         for term in range(terms):
             cos = simd.load(scratch.projection, (2 * term + 1) * LANES)
             sin = simd.load(scratch.projection, (2 * term + 2) * LANES)
@@ -117,7 +117,7 @@ def fit_series(
         star, trial = which[row], simd.splat(frequency[row])
         order = int(_best_series(stars, star, trial, harmonics[row], scratch)[1][0])
         for band in range(stars.first_band[star], stars.first_band[star + 1]):
-            curve, terms = curve_of(stars, band), _supported(stars.count[band], order)
+            curve, terms = curve_of(stars, band), _supported(stars.n_points[band], order)
             project(curve, trial, terms, scratch)
             solve(scratch, 2 * terms + 1)
             rows = slice(epochs.first_row[band], epochs.first_row[band + 1])

@@ -23,7 +23,7 @@ class Stars(NamedTuple):
     """The same, with each band packed as a `Curve`."""
 
     first_band: np.ndarray
-    count: np.ndarray  # each band's points, without its padding
+    n_points: np.ndarray  # each band's points, without its padding
     share: np.ndarray  # each band's part of its star's χ² about the means
     start: np.ndarray  # where each band begins in `points`, and then the end
     points: np.ndarray  # for each band, the three arrays of its curve

@@ -27,6 +27,6 @@ def window_power(stars: Stars, which: np.ndarray, frequency: np.ndarray, power: 
                     weight = simd.load(curve.weight, point)
                     versines, sines = versines + weight * versine, sines + weight * sine
                 cos, sin = 1 - simd.total(versines), simd.total(sines)
-                total += stars.count[band] * (cos * cos + sin * sin)
-                points += stars.count[band]
+                total += stars.n_points[band] * (cos * cos + sin * sin)
+                points += stars.n_points[band]
             power[row, at] = total / points

@@ -19,7 +19,7 @@ from fastastro.timeseries.periods.climbing import Hills, highest_apart, polish, 
 from fastastro.timeseries.periods.judge import FINALISTS, Judge
 from fastastro.timeseries.periods.outliers import reweighted, tempered
 
-_CANDIDATES = 16
+CANDIDATES = 16
 _FIRST_HARMONICS = 4
 _MOST_ROUNDS = 6
 _MULTIPLES = np.array([1 / 5, 1 / 3, 1 / 2, 2, 3])
@@ -48,7 +48,7 @@ def refine_periods(epochs: Epochs, grids: Grids, candidates: np.ndarray, workers
     ``candidates`` has a row a star, from the best down. NaN is for none, but never comes first.
     """
     batch = Batch(tempered(epochs, _LEEWAY), workers)
-    contest = _Contest(batch, epochs.dy, grids, candidates[:, :_CANDIDATES])
+    contest = _Contest(batch, epochs.dy, grids, candidates[:, :CANDIDATES])
     contest.hold(np.arange(len(batch)), contest.candidates)
     # Only a fit can tell an outlier from the curve. Where outliers had a say, begin again.
     if len(swayed := np.flatnonzero(contest.reweigh() > _SWAYING_SHARE)):
@@ -85,7 +85,7 @@ class _Contest:
 
     def reweigh(self) -> np.ndarray:
         """Match the errors to the leaders' residuals, and return the strays' share of χ²."""
-        freedom = self.batch.stars.count - 2 * self.fits.order - 1
+        freedom = self.batch.stars.n_points - 2 * self.fits.order - 1
         given = self.batch.epochs._replace(dy=self.dy)
         epochs, strays = reweighted(given, self.fits.residual, freedom)
         self.batch = Batch(epochs, self.batch.workers)

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from fastastro._core import inputs
+from fastastro._core.errors import InputError
 from fastastro._core.groups import OK
 from fastastro._core.inputs import NanPolicy
+from fastastro._core.options import one_of
 from fastastro._core.parallel import run_chunks, spans_by_cost, thread_count
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, with_unit
@@ -19,27 +21,31 @@ from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import read_search
 from fastastro.timeseries.peaks import period_of
 from fastastro.timeseries.periods.batch import Batch, some_stars
+from fastastro.timeseries.periods.folded import Folding
 from fastastro.timeseries.periods.outliers import tempered
 from fastastro.timeseries.periods.proposals import propose, screening_plan
-from fastastro.timeseries.periods.refinement import refine_periods
+from fastastro.timeseries.periods.refinement import CANDIDATES, refine_periods
 from fastastro.timeseries.periods.survey import Survey, plan_survey
+from fastastro.timeseries.phase_search.statistics import BINS, METHODS, read_bins
 from fastastro.timeseries.spectrum import Scratch
 
 # Rough costs in nanoseconds. They size the batches, whatever the machine.
 _BATCH_COST = 1e8
 _POLISHING_COST, _REFINING_COST = 100, 2000  # of a point
 
-_PEAK_COLUMNS = ("period", "power", "false_alarm_probability")
-_REFINED_COLUMNS = ("period_error", "runner_up", "log_odds", "n_harmonics")
 _IN_TIME = ("period", "period_error", "runner_up")
+_BLANKS = {
+    **dict.fromkeys((*_IN_TIME, "log_odds", "power", "false_alarm_probability"), np.nan),
+    "n_harmonics": 0,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Periods(PlottableResult):
     """The result of `find_periods`: one row an object, in ascending order of id.
 
-    Numbers are NaN unless the status is "ok". With ``refine=False``, the four fields that follow
-    the period are None, and the table leaves them out.
+    Numbers are NaN unless the status is "ok". With ``refine=False``, so are the error, the
+    runner-up and the odds, and ``n_harmonics`` is 0.
 
     Attributes
     ----------
@@ -51,8 +57,10 @@ class Periods(PlottableResult):
         The next best period, and the natural log of the odds against it. NaN if there is none.
     n_harmonics : ndarray
         The terms of the Fourier series that fits best, in the band that takes most; or 0.
-    power, false_alarm_probability : ndarray
-        Of the periodogram's highest peak, in the standard normalisation.
+    power : ndarray
+        Of the periodogram's best peak: the standard Lomb-Scargle power, or the method's statistic.
+    false_alarm_probability : ndarray
+        Of the highest Lomb-Scargle peak, whatever the method.
     n_points : ndarray
         The rows used.
     status : ndarray
@@ -73,7 +81,7 @@ class Periods(PlottableResult):
     _drawn_by = "periods.periods"
 
     def _columns(self) -> dict[str, Any]:
-        return {name: column for name, column in vars(self).items() if column is not None}
+        return vars(self)
 
 
 def find_periods(
@@ -86,13 +94,15 @@ def find_periods(
     frequency: Any = None,
     min_period: Any = None,
     max_period: Any = None,
+    method: str = "lomb-scargle",
+    bins: int = BINS,
     refine: bool = True,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> Periods:
     """The period of each of many light curves, without keeping their spectra.
 
-    The high peaks of a Lomb-Scargle periodogram are polished, with their aliases and multiples,
+    The high peaks of a periodogram are polished, with their aliases and multiples,
     and the period is the one at which a Fourier series has the most evidence. An object that
     cannot be searched gets a status, and the others go on.
 
@@ -110,9 +120,14 @@ def find_periods(
         own sampling. A refined period may lie anywhere between the grid's ends.
     min_period, max_period : float, optional
         Limits for those automatic grids.
+    method : {"lomb-scargle", "aov", "pdm", "string-length", "conditional-entropy"}
+        The periodogram whose peaks are the candidates. The last four are those of
+        `phase_periodogram`, which are far slower, and find narrow eclipses more often.
+    bins : int
+        Their bins of phase.
     refine : bool
-        If false, the period is that of the highest peak. Each object then gets the answer that
-        `lomb_scargle` gives for its rows alone.
+        If false, the period is that of the best peak. Each object then gets the answer that
+        `lomb_scargle` or `phase_periodogram` gives for its rows alone.
     nan_policy : {"raise", "omit"}
         Whether a NaN or an infinity gives its object a status, or only drops its row.
     workers : int, optional
@@ -127,30 +142,40 @@ def find_periods(
     Zechmeister & Kürster 2009, A&A 496, 577; Baluev 2008, MNRAS 385, 1279; Liang et al. 2008,
     JASA 103, 410.
     """
+    one_of("method", method, ("lomb-scargle", *METHODS))
+    if method not in METHODS and bins != BINS:
+        raise InputError("bins is for a method that folds; leave it out, or choose method='aov'")
+    folding = Folding(METHODS[method], read_bins(bins)) if method in METHODS else None
     workers, curves = thread_count(workers), read_columns(t, y, dy)
     search = read_search(frequency, min_period, max_period, curves[0].unit)
     bands = inputs.optional(inputs.labels, "bands", bands)
     survey = plan_survey(inputs.labels("ids", ids), curves, bands, search, nan_policy)
-    return _result(survey, _search(survey, refine, workers), curves[0].unit)
+    return _result(survey, _search(survey, folding, refine, workers), curves[0].unit)
 
 
-def _search(survey: Survey, refine: bool, workers: int) -> dict[str, np.ndarray]:
+def _search(
+    survey: Survey, folding: Folding | None, refine: bool, workers: int
+) -> dict[str, np.ndarray]:
     """Threads share out batches of stars, and then work together on each costly star."""
     epochs, grids, scratch = survey.epochs, survey.grids, Scratch()
-    names = _PEAK_COLUMNS + (_REFINED_COLUMNS if refine else ())
-    columns = {name: np.empty(len(grids.size)) for name in names}
+    columns = {name: np.full(len(grids.size), blank) for name, blank in _BLANKS.items()}
+    columns["status"] = np.full(len(grids.size), OK, object)
 
     def solve(span: tuple[int, int], threads: int = 1) -> None:
         part = slice(*span)
         lowest, highest, size, step = (column[part] for column in grids[:-1])
         its_grids = Grids(lowest, highest, size, step, grids.given)
-        found = _search_batch(some_stars(epochs, *span), its_grids, scratch, refine, threads)
-        for name in names:
-            columns[name][part] = found[name]
+        stars = some_stars(epochs, *span)
+        for name, found in _search_batch(
+            stars, its_grids, scratch, folding, refine, threads
+        ).items():
+            columns[name][part] = found
 
     n_points = np.diff(epochs.first_row[epochs.first_band])
     cost = screening_plan(n_points, np.diff(epochs.first_band), grids)[1]
     cost += n_points * (_REFINING_COST if refine else _POLISHING_COST)
+    if folding:
+        cost = cost + folding.cost(n_points, grids)
     shared, alone = _batches(cost)
     run_chunks(solve, shared, workers, "Periods")
     run_chunks(lambda span: solve(span, workers), alone, 1, "Long curves")
@@ -168,17 +193,21 @@ def _batches(cost: np.ndarray) -> tuple[list[tuple[int, int]], list[tuple[int, i
 
 
 def _search_batch(
-    epochs: Epochs, grids: Grids, scratch: Scratch, refine: bool, workers: int
+    epochs: Epochs,
+    grids: Grids,
+    scratch: Scratch,
+    folding: Folding | None,
+    refine: bool,
+    workers: int,
 ) -> dict[str, np.ndarray]:
     batch = Batch(tempered(epochs) if refine else epochs, workers)
     peaks = propose(batch, grids, scratch, many=refine)
     reach = np.where(grids.lowest < grids.highest, grids.highest, 0) * batch.spread
     chance = log_false_alarm(peaks.power, batch.n_points, reach, 2 * batch.n_bands, batch.n_bands)
-    found = {
-        "period": period_of(peaks.frequency),
-        "power": peaks.power,
-        "false_alarm_probability": np.exp(chance),
-    }
+    found = {"false_alarm_probability": np.exp(chance)}
+    if folding:
+        peaks, found["status"] = folding.propose(batch, grids, CANDIDATES if refine else 1)
+    found |= {"period": period_of(peaks.frequency), "power": peaks.power}
     if not refine:
         return found
     refined = refine_periods(epochs, grids, peaks.candidates, workers)
@@ -193,10 +222,11 @@ def _search_batch(
 
 
 def _result(survey: Survey, found: dict[str, np.ndarray], unit: Unit | None) -> Periods:
-    columns: dict[str, Any] = dict.fromkeys(_REFINED_COLUMNS)
-    ok = survey.status == OK
-    for name, values in found.items():
-        column = np.full(len(ok), 0 if name == "n_harmonics" else np.nan)
-        column[ok] = values
+    status, searched = survey.status.astype(object), found["status"] == OK
+    status[survey.status == OK] = found["status"]
+    columns = {}
+    for name, blank in _BLANKS.items():
+        column = np.full(len(status), blank)
+        column[status == OK] = found[name][searched]
         columns[name] = with_unit(column, unit if name in _IN_TIME else None)
-    return Periods(id=survey.id, n_points=survey.n_points, status=survey.status, **columns)
+    return Periods(id=survey.id, n_points=survey.n_points, status=status.astype(str), **columns)

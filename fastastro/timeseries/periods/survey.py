@@ -114,7 +114,7 @@ def _baselines(batch: Batch) -> np.ndarray:
 
 def _chief_bands(batch: Batch) -> np.ndarray:
     """The band that speaks for each star: one with a bad error, or else the fullest usable one."""
-    count = batch.stars.count
+    count = batch.stars.n_points
     bad_error = (_over_rows(np.minimum, batch.epochs.dy, batch) <= 0) & (count > 0)
     star = np.repeat(np.arange(len(batch)), batch.n_bands)
     return np.lexsort((count, batch.usable, bad_error, star))[batch.stars.first_band[1:] - 1]

@@ -3,13 +3,11 @@
 from typing import Any
 
 from fastastro._core.inputs import NanPolicy
-from fastastro._core.options import one_of, whole_number
+from fastastro._core.options import one_of
 from fastastro.timeseries.grids import read_search
 from fastastro.timeseries.periodogram import Periodogram, make_periodogram
-from fastastro.timeseries.phase_search.statistics import BINS, METHODS
+from fastastro.timeseries.phase_search.statistics import BINS, METHODS, read_bins
 from fastastro.timeseries.sample import read_sample
-
-_MOST_BINS = 1000
 
 
 def phase_periodogram(
@@ -62,7 +60,7 @@ def phase_periodogram(
     .. [4] Graham et al. 2013, MNRAS 434, 2629.
     """
     one_of("method", method, METHODS)
-    bins = whole_number("bins", bins, least=2, most=_MOST_BINS)
+    bins = read_bins(bins)
     sample, _ = read_sample(t, y, dy, bands, nan_policy)
     search = read_search(frequency, min_period, max_period, sample.clock.unit)
     statistic = METHODS[method](sample, bins)

@@ -7,17 +7,28 @@ from typing import Any
 import numpy as np
 
 from fastastro._core.errors import InputError
+from fastastro._core.options import whole_number
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels import folding as kernels
 from fastastro.timeseries.curves import CurveError, make_curve
-from fastastro.timeseries.grids import Grid, Search
+from fastastro.timeseries.grids import SAMPLES_PER_PEAK, Grid, Search
 from fastastro.timeseries.phase_search.points import points_to_fold
 from fastastro.timeseries.sample import Sample
 from fastastro.timeseries.statistic import Statistic
 
-BINS = 10
+BINS, _MOST_BINS = 10, 1000
 _COVERS = 3
 _LEAST_SCATTER = 1e-14  # of a perfect fold, as a share of the variance: rounding leaves no less
+
+
+def read_bins(bins: Any) -> int:
+    """The option ``bins``."""
+    return whole_number("bins", bins, least=2, most=_MOST_BINS)
+
+
+def finer_grid(bins: int) -> int:
+    """How much finer than a sinusoid's a grid is if a step shifts the last point by half a bin."""
+    return math.ceil(2 * bins / SAMPLES_PER_PEAK)
 
 
 class FoldedStatistic(Statistic):
@@ -25,6 +36,7 @@ class FoldedStatistic(Statistic):
 
     nterms = 4
     uses_bins = True
+    point_cost = 2  # nanoseconds a frequency, roughly
     terms_a_chunk = 2**22
 
     def __init__(self, sample: Sample, bins: int = BINS) -> None:
@@ -42,9 +54,9 @@ class FoldedStatistic(Statistic):
         return type(self)(sample, self.bins)
 
     def grid(self, search: Search) -> Grid:
-        """The grid: if automatic, one on which a step shifts the last point by half a bin."""
+        """The frequencies to search."""
         curve = make_curve(self.sample.t, self.sample.y, self.sample.dy)
-        return search.grid_for(self.sample.t, curve, math.ceil(0.4 * self.bins))
+        return search.grid_for(self.sample.t, curve, finer_grid(self.bins))
 
     def at(self, frequency: np.ndarray, workers: int | None, stage: str = "") -> np.ndarray:
         score = np.empty(len(frequency))
@@ -119,6 +131,7 @@ class StringLength(LeastIsBest):
 
     name = "string length"
     uses_bins = False
+    point_cost = 8
     terms_a_chunk = 2**16  # so that the keys stay in the cache
 
     def value(self, frequency: np.ndarray) -> np.ndarray:
