@@ -5,8 +5,8 @@ with one typing slip into text. Users' names never enter the SQL: columns go by 
 """
 
 import glob
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,8 @@ def read_delimited(path: Path, numbers: Sequence[str], labels: Sequence[str]) ->
     """Arrow columns for ``numbers`` and for ``labels``."""
     header = find_header(path, [*numbers, *labels])
     cell = {name: f"c{column_index(name, header.names, path)}" for name in (*numbers, *labels)}
-    with _database() as database:
+
+    def read(database: Any) -> tuple[list, list]:
         _load_cells(database, path, header, set(cell.values()))
         commas = _has_decimal_commas(database, path, header, [cell[name] for name in numbers])
         return (
@@ -33,17 +34,12 @@ def read_delimited(path: Path, numbers: Sequence[str], labels: Sequence[str]) ->
             [_labels(database, cell[name]) for name in labels],
         )
 
-
-@contextmanager
-def _database() -> Iterator[Any]:
-    with duckdb.connect(config={"temp_directory": ""}) as database:
+    # A thread that runs a query may not hear Ctrl-C, so this one only waits.
+    with duckdb.connect(config={"temp_directory": ""}) as database, ThreadPoolExecutor(1) as pool:
         try:
-            yield database
-        except RuntimeError as error:  # how DuckDB passes on Ctrl-C, leaving its threads at work
-            if str(error) != "Query interrupted":
-                raise
+            return pool.submit(read, database).result()
+        finally:
             database.interrupt()
-            raise KeyboardInterrupt from None
 
 
 def _load_cells(database: Any, path: Path, header: Header, wanted: set[str]) -> None:

@@ -190,12 +190,16 @@ def test_real_archive_files(data):
 
 
 def test_ctrl_c_during_a_query_stays_ctrl_c(tmp_path, monkeypatch):
-    def endless_query(database, *_):
-        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
-        database.execute("SELECT sum(hash(range)) FROM range(10000000000000)")
+    caller, finished = threading.get_ident(), []
 
-    monkeypatch.setattr("fastastro.catalog.delimited._load_cells", endless_query)
+    def long_query(database, *_):
+        threading.Timer(0.5, signal.pthread_kill, [caller, signal.SIGINT]).start()
+        database.sql("SELECT sum(hash(range)) FROM range(50000000000)").fetchall()
+        finished.append(True)
+
+    monkeypatch.setattr("fastastro.catalog.delimited._load_cells", long_query)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
     with pytest.raises(KeyboardInterrupt):
         contents(saved(tmp_path / "stars.csv", CLEAN))
     signal.signal(signal.SIGINT, before)
+    assert not finished
