@@ -28,5 +28,6 @@ def periods(result: "Periods", ax: "Axes") -> None:
         ax.plot(
             period[chosen], result.power[chosen], ".", color=color, label=label, rasterized=True
         )
-    ax.set(xscale="log", xlabel=axis_label("period", result.period), ylabel="power", ylim=(0, 1.19))
+    ax.set(xscale="log", xlabel=axis_label("period", result.period), ylabel="power")
+    ax.set_ylim(0, 1.19 * np.nanmax(result.power, initial=1))  # room for the legend
     ax.legend(loc="upper right")

@@ -27,7 +27,8 @@ def periodogram(result: "Periodogram", ax: "Axes") -> None:
     )
     ax.margins(y=0.15)  # room for the legend
     ax.set_ylim(bottom=0)
-    ax.legend(loc="upper right")
+    dips = result.best_power < np.median(result.power)
+    ax.legend(loc="lower right" if dips else "upper right")
 
 
 def window(result: "WindowFunction", ax: "Axes") -> None:

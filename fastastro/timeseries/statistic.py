@@ -22,6 +22,7 @@ class Statistic(ABC):
     normalization = "standard"
     unit: Unit | None = None  # of the power
     nterms = 1  # the harmonics that `Periodogram.fit` takes by default
+    sampled_share = SAMPLED_SHARE  # of a peak's height, which its nearest sample is sure to reach
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
@@ -48,7 +49,8 @@ class Statistic(ABC):
 
         # A sample misses only a share of the height above the floor, which may itself be high.
         floor = score.min() / (score.max() or 1) if grid.given is None else 1
-        return top_peaks(polish, grid, score, count, SAMPLED_SHARE + (1 - SAMPLED_SHARE) * floor)
+        share = self.sampled_share + (1 - self.sampled_share) * floor
+        return top_peaks(polish, grid, score, count, share)
 
     def log_false_alarm(self, score: Any, grid: Grid) -> Any:
         """The log of the chance that noise reaches ``score``; None if no formula gives it."""

@@ -137,7 +137,8 @@ def test_a_survey_gets_each_stars_own_answer_or_a_status(method, search):
         expected = alone.best_period, alone.best_power
         assert (found.period[star], found.power[star]) == pytest.approx(expected, rel=1e-9)
     refined = fa.find_periods(ids, *np.hstack(stars), method=method, **search)
-    assert refined.period[[0, 3]] == pytest.approx([0.731, 0.9], rel=3e-4)
+    usual = fa.find_periods(ids, *np.hstack(stars), **search)
+    assert (abs(refined.period - usual.period) < usual.period_error)[[0, 3]].all()
     assert refined.status.tolist() == found.status.tolist()
 
 

@@ -35,6 +35,7 @@ class FoldedStatistic(Statistic):
     """A statistic of the curve folded at each frequency, in ``bins`` of phase."""
 
     nterms = 4
+    sampled_share = 0.6  # a sharp feature that slips across the edge of a bin costs much
     uses_bins = True
     point_cost = 2  # nanoseconds a frequency, roughly
     terms_a_chunk = 2**22
