@@ -51,7 +51,8 @@ def unpack(name: str, data: Any) -> Unpacked:
         return _from_nullable(name, data.drop_nulls(), data.is_null())
     if hasattr(data, "isna") and data.ndim == 1 and not _is_numpy_float(data.dtype):
         # In a NumPy-backed float column pandas cannot tell a null from a NaN: both stay NaN.
-        return _from_nullable(name, data.dropna(), data.isna())
+        in_utc = data.dtype.base if getattr(data.dtype, "tz", None) else None
+        return _from_nullable(name, np.asarray(data.dropna(), in_utc), data.isna())
     values, null, _ = unpack(name, _plain(name, getattr(data, "unmasked", data)))
     if hasattr(data, "unmasked") or np.ma.isMaskedArray(data):
         null = np.broadcast_to(data.mask, values.shape) | (False if null is None else null)

@@ -69,6 +69,12 @@ def test_times_count_days_from_the_first():
     assert_array_equal(inputs.times("t", np.array(["2020-02", "2020-03"], "M8[M]")).values, [0, 29])
 
 
+def test_times_in_a_zone_count_across_a_change_of_clocks():
+    noons = pd.Series(pd.to_datetime(["2020-03-28 12:00", "2020-03-29 12:00"]))
+    local = noons.dt.tz_localize("Europe/London")
+    assert_allclose(inputs.times("t", local).values, [0, 23 / 24])
+
+
 def test_lists_of_quantities_keep_their_units():
     assert_array_equal(inputs.numbers("x", [1 * u.m, 2 * u.km]).values, [1, 2000])
     assert_array_equal(inputs.setting("window", ((0 * u.m, 1 * u.km),), u.m), [[0, 1000]])
