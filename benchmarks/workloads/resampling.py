@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 import fastastro as fa
 from benchmarks.workload import Peer, Workload
 
-GROUPS, GROUP_SIZE, PEER_GROUPS = 10_000, 100, 250
+GROUPS, GROUP_SIZE, PEER_GROUPS = 10_000, 100, 500
 
 
 def one_sample(scale):

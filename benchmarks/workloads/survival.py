@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 import fastastro as fa
 from benchmarks.workload import Peer, Workload
 
-GROUPS, GROUP_SIZE, PEER_GROUPS = 10_000, 100, 1000
+GROUPS, GROUP_SIZE = 10_000, 100
 
 
 def one_sample(scale):
@@ -65,7 +65,7 @@ def with_lifelines(inputs):
 def groups_with_scipy(inputs):
     from scipy.stats import CensoredData, ecdf
 
-    rows = np.argsort(inputs["labels"]).reshape(-1, GROUP_SIZE)[:PEER_GROUPS]
+    rows = np.argsort(inputs["labels"]).reshape(-1, GROUP_SIZE)
     samples = [
         CensoredData.right_censored(*group)
         for group in zip(inputs["values"][rows], inputs["is_limit"][rows])
@@ -101,6 +101,6 @@ WORKLOADS = [
         "Kaplan-Meier of 10⁴ shuffled groups of 100",
         many_groups,
         by_group,
-        (Peer("scipy", groups_with_scipy, same_curves, target=30, share=PEER_GROUPS / GROUPS),),
+        (Peer("scipy", groups_with_scipy, same_curves, target=30),),
     ),
 ]

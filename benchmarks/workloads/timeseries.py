@@ -8,9 +8,8 @@ from benchmarks.workload import Peer, Workload
 from fastastro._core.parallel import thread_count
 
 STEP = 1e-4
-# In the survey, nifty-ls does every tenth curve, and SciPy every 2,000th frequency of all curves.
-NIFTY_STRIDE, SCIPY_STRIDE = 10, 2000
-MULTIBAND_STRIDE = 50  # astropy fits one frequency at a time
+SCIPY_STRIDE = 2000  # in the survey, SciPy does every 2,000th frequency of all curves
+MULTIBAND_STRIDE = 10  # astropy fits one frequency at a time
 
 
 def grid(size):
@@ -94,7 +93,7 @@ def each_curve(inputs):
 
 
 def nifty_loop(inputs):
-    curves, frequency = each_curve(inputs)[::NIFTY_STRIDE], inputs["frequency"]
+    curves, frequency = each_curve(inputs), inputs["frequency"]
 
     def top_peak(curve):
         power = nifty_power(*curve, frequency, threads=1)
@@ -105,8 +104,8 @@ def nifty_loop(inputs):
 
 
 def same_peaks(ours, theirs):
-    assert_allclose(ours.period[::NIFTY_STRIDE], theirs[:, 0], rtol=1e-12)
-    assert_allclose(ours.power[::NIFTY_STRIDE], theirs[:, 1], rtol=0, atol=2e-8)
+    assert_allclose(ours.period, theirs[:, 0], rtol=1e-12)
+    assert_allclose(ours.power, theirs[:, 1], rtol=0, atol=2e-8)
 
 
 def scipy_loop(inputs):
@@ -134,7 +133,7 @@ WORKLOADS = [
         survey,
         lambda inputs: fa.find_periods(**inputs, refine=False, workers=1),
         (
-            Peer("nifty-ls", nifty_loop, same_peaks, target=10, share=1 / NIFTY_STRIDE),
+            Peer("nifty-ls", nifty_loop, same_peaks, target=10),
             Peer("scipy", scipy_loop, none_higher, share=1 / SCIPY_STRIDE),
         ),
     ),
