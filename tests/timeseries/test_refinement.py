@@ -100,6 +100,39 @@ def test_the_error_covers_the_period(shape, points, n_bands, understated):
     assert np.mean(miss < 1.96) == pytest.approx(0.95, abs=0.04)
 
 
+def rr_lyrae(phase):
+    corners = [0, 0.06, 0.12, 0.2, 0.5, 0.8, 0.9, 1], [0, 0.6, 1, 0.85, 0.3, 0.1, 0.15, 0]
+    return np.interp(phase % 1, *corners)
+
+
+def steep_eclipse(phase):
+    return np.interp(phase % 1, [0, 0.02, 0.12, 0.14, 1], [0, 1, 1, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("shape", "visits", "n_bands", "noise"),
+    [
+        (lambda phase: phase % 1, 80, 1, 0.1),
+        (steep_eclipse, 80, 1, 0.1),
+        (rr_lyrae, 80, 1, 0.01),
+        (rr_lyrae, 40, 5, 0.02),
+    ],
+    ids=["sheer jump", "steep eclipse", "precise RR Lyrae", "bands observed together"],
+)
+def test_the_error_covers_the_period_where_the_series_misfits(shape, visits, n_bands, noise):
+    rng, size = np.random.default_rng(visits), (200, visits, n_bands)
+    ids, _, bands = np.indices(size).reshape(3, -1)
+    t = rng.uniform(0, 100, size[:2]).repeat(n_bands) + 0.001 * bands
+    dy = noise * rng.uniform(0.5, 1.5, len(t))
+    y = rng.normal(shape(t / 0.731 + rng.random(200)[ids]), dy)
+    found = fa.find_periods(ids, t, y, dy, bands=bands, min_period=0.5, max_period=1)
+    miss = abs(found.period - 0.731)
+    miss = (miss / found.period_error)[miss < 0.003]
+    assert len(miss) > 180
+    assert np.mean(miss < 1.96) > 0.88
+    assert np.mean(miss < 1) < 0.85
+
+
 def test_the_error_of_a_sinusoid_is_the_textbooks():
     """Montgomery & O'Donoghue's (1999) σ(f) = √(6 / n) σ / (π A T)."""
     t = np.linspace(0, 100, 4000)

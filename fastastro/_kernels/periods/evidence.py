@@ -34,12 +34,14 @@ def evidence(
     frequency: np.ndarray,
     height: np.ndarray,
     harmonics: np.ndarray,
+    order: np.ndarray,
     scratch: Scratch,
 ) -> None:
     """``-B ** (-2 / n)`` for star ``which[row]``, of ``n`` points, at that row's frequencies.
 
     ``B`` is the Bayes factor, against a constant, of the best series of up to ``harmonics[row]``
-    terms. NaN is passed over, and the other frequencies wait until they fill a vector.
+    terms, and ``order`` gets its number. NaN is passed over, and the other frequencies wait until
+    they fill a vector.
     """
     places, waiting = simd.stack_array(LANES, np.int64), 0
     for row in range(len(which)):
@@ -50,9 +52,9 @@ def evidence(
                 waiting += 1
             if waiting == LANES or (waiting and at + 1 == frequency.shape[1]):
                 trials = simd.gather(frequency[row], simd.load(places, 0))
-                heights, _ = _best_series(stars, which[row], trials, harmonics[row], scratch)
+                heights, terms = _best_series(stars, which[row], trials, harmonics[row], scratch)
                 for lane in range(waiting):
-                    height[row, places[lane]] = heights[lane]
+                    height[row, places[lane]], order[row, places[lane]] = heights[lane], terms[lane]
                 waiting = 0
 
 
@@ -108,16 +110,15 @@ def fit_series(
     epochs: Epochs,
     which: np.ndarray,
     frequency: np.ndarray,
-    harmonics: np.ndarray,
+    order: np.ndarray,
     fits: Fits,
     scratch: Scratch,
 ) -> None:
-    """Fit the best series to star ``which[row]`` at ``frequency[row]``."""
+    """Fit ``order[row]`` terms to star ``which[row]`` at ``frequency[row]``."""
     for row in range(len(which)):
         star, trial = which[row], simd.splat(frequency[row])
-        order = int(_best_series(stars, star, trial, harmonics[row], scratch)[1][0])
         for band in range(stars.first_band[star], stars.first_band[star + 1]):
-            curve, terms = curve_of(stars, band), _supported(stars.n_points[band], order)
+            curve, terms = curve_of(stars, band), _supported(stars.n_points[band], order[row])
             project(curve, trial, terms, scratch)
             solve(scratch, 2 * terms + 1)
             rows = slice(epochs.first_row[band], epochs.first_row[band + 1])

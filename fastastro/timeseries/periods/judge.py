@@ -31,7 +31,8 @@ class Judge:
 
     def _height(self, frequency: np.ndarray) -> np.ndarray:
         def fill(which: np.ndarray, trials: np.ndarray, out: np.ndarray) -> None:
-            evidence(self.batch.stars, which, trials, out, self.harmonics, make_scratch())
+            order = np.empty(out.shape, np.int64)
+            evidence(self.batch.stars, which, trials, out, self.harmonics, order, make_scratch())
 
         return self.batch.measure(fill, self.which, frequency)
 
@@ -56,8 +57,11 @@ class Judge:
 
     def fit(self, frequency: np.ndarray, fits: Fits) -> np.ndarray:
         """Fill in these stars' ``fits``, and return the terms of each one's series."""
-        stars, epochs, frequency = self.batch.stars, self.batch.epochs, frequency.copy()
-        fit_series(stars, epochs, self.which, frequency, self.harmonics, fits, make_scratch())
+        stars, epochs, scratch = self.batch.stars, self.batch.epochs, make_scratch()
+        trials = frequency[:, None].copy()
+        height, order = np.empty(trials.shape), np.ones(trials.shape, np.int64)
+        evidence(stars, self.which, trials, height, self.harmonics, order, scratch)
+        fit_series(stars, epochs, self.which, trials.ravel(), order.ravel(), fits, scratch)
         return self.batch.over_bands(fits.order, np.maximum)[self.which]
 
     def error(self, tops: Tops) -> np.ndarray:

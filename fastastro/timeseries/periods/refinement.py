@@ -16,6 +16,7 @@ from fastastro._kernels.periods.stars import Epochs
 from fastastro._kernels.periods.window import window_power
 from fastastro.timeseries.periods.batch import Batch
 from fastastro.timeseries.periods.climbing import Hills, highest_apart, polish, scan
+from fastastro.timeseries.periods.jackknife import robust_error
 from fastastro.timeseries.periods.judge import FINALISTS, Judge
 from fastastro.timeseries.periods.outliers import reweighted, tempered
 
@@ -26,9 +27,6 @@ _MULTIPLES = np.array([1 / 5, 1 / 3, 1 / 2, 2, 3])
 _LEAST_WINDOW = 0.25  # the window's power from which on an offset makes aliases
 _LEEWAY = 3.0  # more than in screening: only their depths tell a binary's two eclipses apart
 _SWAYING_SHARE = 0.1  # of χ²
-# Harmonics that were chosen for standing out make a peak look sharper than it is, and those left
-# out spoil the fit most where it is steep. This is the shortfall in simulated curves.
-_SHAPE_DOUBT = 1.1
 _MAIN_LOBE = 3  # the window's peak about zero, in radians
 
 
@@ -98,7 +96,7 @@ class _Contest:
         best, second = tops.frequency[:, 0], tops.frequency[:, 1]
         score, terms = judge.log_evidence(tops.height), judge.fit(best, self.fits)
         log_odds = np.where(np.isnan(second), np.nan, np.maximum(score[:, 0] - score[:, 1], 0))
-        error = judge.error(tops) * np.where(terms > 1, _SHAPE_DOUBT, 1)
+        error = robust_error(self.batch, best, terms, judge.error(tops))
         return Refined(best, error, second, log_odds, terms)
 
     def _judge(self, which: np.ndarray) -> Judge:
