@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastastro._kernels.periods.evidence import Fits
-from fastastro._kernels.periods.medians import run_medians
 from fastastro._kernels.periods.screen import Grids
 from fastastro._kernels.periods.stars import Epochs
 from fastastro._kernels.periods.window import window_power
 from fastastro.timeseries.periods.batch import Batch, offsets_of
 from fastastro.timeseries.periods.judge import Judge
+from fastastro.timeseries.periods.outliers import run_medians
 from tests.naive import period_search as naive
 
 pytestmark = pytest.mark.twin
@@ -76,6 +76,5 @@ def test_the_window_is_the_sum_of_phasors(batch):
 
 @given(st.lists(st.lists(st.integers(-9, 9), min_size=1, max_size=70), min_size=1, max_size=4))
 def test_the_medians_are_numpys(runs):
-    values, medians = np.concatenate(runs).astype(float), np.empty(len(runs))
-    run_medians(values, offsets_of(list(map(len, runs))), medians, np.empty_like(values))
+    medians = run_medians(np.concatenate(runs).astype(float), offsets_of(list(map(len, runs))))
     assert_array_equal(medians, list(map(np.median, runs)))

@@ -59,7 +59,7 @@ def standardise(
     """Write the arrays of a `Curve` into the three rows of ``out``, and return its numbers."""
     count = len(t)
     since, weight, signal = out[0], out[1], out[2]
-    earliest, latest, best = t[0], t[0], 0
+    earliest, latest, best = t[0], t[0], np.int64(0)  # a literal compiles `_centre` twice
     for point in range(count):
         earliest, latest = min(earliest, t[point]), max(latest, t[point])
         best = point if dy[point] < dy[best] else best

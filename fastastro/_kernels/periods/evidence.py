@@ -8,7 +8,14 @@ import numpy as np
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.lomb_scargle.curve import Curve
-from fastastro._kernels.periods.series import MOST_HARMONICS, RIDGE, Scratch, project, solve
+from fastastro._kernels.periods.series import (
+    MOST_HARMONICS,
+    RIDGE,
+    Scratch,
+    project,
+    solve,
+    sum_harmonics,
+)
 from fastastro._kernels.periods.stars import Epochs, Stars, curve_of
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.elementary import exp, log
@@ -72,10 +79,12 @@ def _best_series(stars: Stars, star: int, frequency: Any, harmonics: int, scratc
     for term in range(harmonics):
         simd.store(explained, term * LANES, simd.splat(0.0))
         parameters[term] = 0
-    bands, points = range(stars.first_band[star], stars.first_band[star + 1]), 0
+    bands = range(stars.first_band[star], stars.first_band[star + 1])
+    points = np.int64(0)  # with a literal, the helper that takes it would be compiled twice
     for band in bands:
         terms = _supported(stars.n_points[band], harmonics)
-        project(curve_of(stars, band), frequency, terms, scratch)
+        sum_harmonics(curve_of(stars, band), frequency, terms, scratch)
+        project(scratch, 2 * terms + 1)
         points += stars.n_points[band]
         for term in range(terms):
             cos = simd.load(scratch.projection, (2 * term + 1) * LANES)
@@ -119,7 +128,8 @@ def fit_series(
         star, trial = which[row], simd.splat(frequency[row])
         for band in range(stars.first_band[star], stars.first_band[star + 1]):
             curve, terms = curve_of(stars, band), _supported(stars.n_points[band], order[row])
-            project(curve, trial, terms, scratch)
+            sum_harmonics(curve, trial, terms, scratch)
+            project(scratch, 2 * terms + 1)
             solve(scratch, 2 * terms + 1)
             rows = slice(epochs.first_row[band], epochs.first_row[band + 1])
             _subtract(curve, epochs.y[rows], frequency[row], terms, scratch, fits.residual[rows])

@@ -39,16 +39,9 @@ def make_scratch() -> Scratch:
     return Scratch(rows[0], rows[1], rows[2], rows[3], rows[4], factor)
 
 
-@helper
-def project(curve: Curve, frequency: Any, harmonics: int, scratch: Scratch) -> None:
-    """Fill in the projections. The square of each is the share of the variance that it explains."""
-    _sum_harmonics(curve, frequency, harmonics, scratch)
-    for column in range(2 * harmonics + 1):
-        _add_column(scratch, column)
-
-
 @helper(fastmath=("contract",))
-def _sum_harmonics(curve: Curve, frequency: Any, harmonics: int, scratch: Scratch) -> None:
+def sum_harmonics(curve: Curve, frequency: Any, harmonics: int, scratch: Scratch) -> None:
+    """Fill in the sums that a series of so many terms needs."""
     zero = simd.splat(0.0)
     for at in range(0, (2 * harmonics + 1) * LANES, LANES):
         simd.store(scratch.cos, at, zero)
@@ -119,23 +112,28 @@ def _row(column: int) -> int:
 
 
 @helper(fastmath=("contract",))
-def _add_column(scratch: Scratch, column: int) -> None:
-    """Extend the factor by a row, and project the values on the new direction."""
-    factor, row = scratch.factor, _row(column)
-    signal = scratch.signal_cos if column % 2 else scratch.signal_sin
-    projection = simd.load(signal, (column + 1) // 2 * LANES)
-    diagonal = _product(scratch, column, column)
-    for other in range(column):
-        entry, above = _product(scratch, column, other), _row(other)
-        for each in range(other):
-            entry -= simd.load(factor, row + each * LANES) * simd.load(factor, above + each * LANES)
-        entry *= simd.load(factor, above + other * LANES)
-        simd.store(factor, row + other * LANES, entry)
-        diagonal -= entry * entry
-        projection -= entry * simd.load(scratch.projection, other * LANES)
-    scale = 1.0 / simd.sqrt(simd.maximum(diagonal, 0.0) + RIDGE)
-    simd.store(factor, row + column * LANES, scale)
-    simd.store(scratch.projection, column * LANES, projection * scale)
+def project(scratch: Scratch, columns: int) -> None:
+    """Extend the factor row by row, and project the values on each new direction.
+
+    The square of a projection is the share of the variance that it explains.
+    """
+    for column in range(columns):
+        factor, row = scratch.factor, _row(column)
+        signal = scratch.signal_cos if column % 2 else scratch.signal_sin
+        projection = simd.load(signal, (column + 1) // 2 * LANES)
+        diagonal = _product(scratch, column, column)
+        for other in range(column):
+            entry, above = _product(scratch, column, other), _row(other)
+            for each in range(other):
+                at = each * LANES
+                entry -= simd.load(factor, row + at) * simd.load(factor, above + at)
+            entry *= simd.load(factor, above + other * LANES)
+            simd.store(factor, row + other * LANES, entry)
+            diagonal -= entry * entry
+            projection -= entry * simd.load(scratch.projection, other * LANES)
+        scale = 1.0 / simd.sqrt(simd.maximum(diagonal, 0.0) + RIDGE)
+        simd.store(factor, row + column * LANES, scale)
+        simd.store(scratch.projection, column * LANES, projection * scale)
 
 
 @helper

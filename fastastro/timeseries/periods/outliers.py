@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fastastro._kernels.periods.medians import run_medians
 from fastastro._kernels.periods.stars import Epochs
 
 _SIGMAS_A_MAD = 1.4826
@@ -21,7 +20,7 @@ def tempered(epochs: Epochs, leeway: float = 1.0) -> Epochs:
     the limit for a stray. But a few alone are not left to dominate their band.
     """
     count = np.diff(epochs.first_row)
-    y = epochs.y - np.repeat(_medians(epochs.y, epochs), count)
+    y = epochs.y - np.repeat(run_medians(epochs.y, epochs.first_row), count)
     dy = _matched_errors(epochs, y, count - 1)
     size, limit = abs(y / dy), np.repeat(_stray(count - 1), count)
     far = np.flatnonzero(size > limit)
@@ -57,7 +56,8 @@ def _stray(freedom: np.ndarray) -> np.ndarray:
 def _matched_errors(epochs: Epochs, deviation: np.ndarray, freedom: np.ndarray) -> np.ndarray:
     """Scale the errors down, or add jitter to them, until the median one is the robust scatter."""
     count, size = np.diff(epochs.first_row), abs(deviation)
-    typical, scatter = _medians(epochs.dy, epochs), _SIGMAS_A_MAD * _medians(size, epochs)
+    typical = run_medians(epochs.dy, epochs.first_row)
+    scatter = _SIGMAS_A_MAD * run_medians(size, epochs.first_row)
     mean = np.add.reduceat(size, epochs.first_row[:-1]) / count
     scatter = np.select([scatter > 0, mean > 0], [scatter, mean], typical)  # most may be equal
     excess = np.log(scatter) - np.log(typical) + np.log(count / freedom) / 2
@@ -76,7 +76,15 @@ def _shrunk(values: np.ndarray, freedom: np.ndarray, first_band: np.ndarray) -> 
     return mean + (values - mean) * np.minimum(freedom / _ENOUGH_FREEDOM, 1)
 
 
-def _medians(values: np.ndarray, epochs: Epochs) -> np.ndarray:
-    medians = np.empty(len(epochs.first_row) - 1)
-    run_medians(values, epochs.first_row, medians, np.empty_like(values))
+def run_medians(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The median of each run. Runs within a factor of two in length are sorted as one table."""
+    count, medians = np.diff(offsets), np.empty(len(offsets) - 1)
+    octave = np.frexp(count)[1]
+    for each in np.unique(octave):
+        runs = octave == each
+        size, row = count[runs], np.arange(runs.sum())
+        table = np.full((len(size), size.max()), np.inf)
+        table[np.arange(size.max()) < size[:, None]] = values[np.repeat(runs, count)]
+        table.sort()
+        medians[runs] = table[row, (size - 1) // 2] / 2 + table[row, size // 2] / 2
     return medians
