@@ -8,7 +8,8 @@ def phase_of(t, frequency):
 
 
 def height_of(y):
-    low, high = np.quantile(y, [0.02, 0.98])
+    clipped = int(np.ceil(0.02 * len(y)))
+    low, *_, high = np.sort(y)[clipped:-clipped]
     return np.clip((y - low) / (high - low), 0, 1)
 
 

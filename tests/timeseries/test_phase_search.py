@@ -75,6 +75,20 @@ def test_the_period_is_found_in_any_unit_and_despite_an_outlier(method):
     assert moved.best_period == pytest.approx(result.best_period, rel=1e-6)
 
 
+@pytest.mark.parametrize("method", ["string-length", "conditional-entropy"])
+@pytest.mark.parametrize("n_bands", [1, 2])
+@pytest.mark.parametrize(
+    ("n", "spoiled", "value", "error"),
+    [(48, 1, -999, 0.05), (150, 1, 1e30, 0.05), (150, 15, 99, 10)],
+)
+def test_placeholders_do_not_flatten_the_curve(method, n_bands, n, spoiled, value, error):
+    t, y, dy = sawtooth(n, 3, noise=0.05)
+    y[:spoiled], dy[:spoiled] = value, error
+    search = {"bands": np.arange(n) % n_bands, "min_period": 0.5, "max_period": 1}
+    result = fa.phase_periodogram(t, y, dy, method=method, **search)
+    assert result.best_period == pytest.approx(0.731, rel=2e-3)
+
+
 @each_method
 def test_bands_of_different_mean_and_amplitude_fold_together(method):
     t, y, dy = sawtooth(120, 4)
