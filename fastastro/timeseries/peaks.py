@@ -9,7 +9,7 @@ import numpy as np
 from fastastro._core.parallel import run_chunks
 from fastastro._core.results import Result
 from fastastro._kernels.lomb_scargle.curve import Curve
-from fastastro._kernels.lomb_scargle.direct import PARABOLAS, POLISH_FITS, SCAN, polish
+from fastastro._kernels.lomb_scargle.direct import POLISH_FITS, polish
 from fastastro._kernels.lomb_scargle.summits import find_summits
 from fastastro.timeseries.grids import Grid
 from fastastro.timeseries.spectrum import direct_spans
@@ -80,31 +80,6 @@ def top_peaks(
         climb(frequency, top)
     frequency, top = ranked(frequency, top)
     return frequency[:count], top[:count]
-
-
-def polished(
-    power_at: Callable[[np.ndarray], np.ndarray], grid: Grid, frequency: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The top of each peak within a step: the kernel's `polish`, for any function of frequency."""
-    low = np.maximum(frequency - grid.step, grid.lowest)
-    high = np.minimum(frequency + grid.step, grid.highest)
-
-    def heights(trials: np.ndarray) -> np.ndarray:
-        return power_at(np.abs(trials).ravel()).reshape(trials.shape)
-
-    reach = grid.step / SCAN
-    scan = np.clip(frequency + reach * np.arange(-SCAN, SCAN + 1)[:, np.newaxis], low, high)
-    power = heights(scan)
-    best, top = scan[power.argmax(axis=0), np.arange(len(low))], power.max(axis=0)
-    for _ in range(PARABOLAS):
-        reach /= 3
-        below, above = heights(np.array([best - reach, best + reach]))
-        bend = 2 * top - below - above
-        jump = np.divide(above - below, 2 * bend, out=np.sign(above - below), where=bend > 0)
-        trial = np.clip(best + reach * jump, low, high)
-        height = heights(trial)
-        best, top = np.where(height > top, trial, best), np.maximum(height, top)
-    return best, top
 
 
 def summits(power: np.ndarray, share: float) -> np.ndarray:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from fastastro._core.units import Unit
+from fastastro.timeseries.climbing import Hills, polished
 from fastastro.timeseries.grids import Grid
-from fastastro.timeseries.peaks import SAMPLED_SHARE, polished, top_peaks
+from fastastro.timeseries.peaks import SAMPLED_SHARE, top_peaks
 from fastastro.timeseries.sample import Sample
 
 
@@ -44,8 +45,12 @@ class Statistic(ABC):
     ) -> tuple[np.ndarray, np.ndarray]:
         """The frequency and score of the highest peaks, polished if the grid is automatic."""
 
+        def height(trials: np.ndarray) -> np.ndarray:
+            return self.at(abs(trials).ravel(), workers).reshape(trials.shape)
+
         def polish(frequency: np.ndarray, top: np.ndarray) -> None:
-            frequency[:], top[:] = polished(lambda f: self.at(f, workers), grid, frequency)
+            lowest, highest, step = np.array([[grid.lowest], [grid.highest], [grid.step]])
+            frequency[:], top[:] = polished(Hills(height, lowest, highest), frequency, step)
 
         # A sample misses only a share of the height above the floor, which may itself be high.
         floor = score.min() / (score.max() or 1) if grid.given is None else 1

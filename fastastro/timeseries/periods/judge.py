@@ -5,8 +5,8 @@ import numpy as np
 from fastastro._kernels.periods.evidence import Fits, evidence, fit_series
 from fastastro._kernels.periods.screen import Grids
 from fastastro._kernels.periods.series import make_scratch
+from fastastro.timeseries.climbing import Hills, Tops, highest_apart, polish, scan, sides
 from fastastro.timeseries.periods.batch import Batch
-from fastastro.timeseries.periods.climbing import Hills, Tops, highest_apart, polish, scan, sides
 
 FINALISTS = 4
 _STEP = 0.6  # of a scan, in radians of the highest harmonic

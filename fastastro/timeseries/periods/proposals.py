@@ -7,12 +7,11 @@ import numpy as np
 
 from fastastro._core.parallel import run_chunks, spans_by_cost
 from fastastro._kernels import nufft
-from fastastro._kernels.lomb_scargle.direct import PARABOLAS, SCAN
 from fastastro._kernels.periods.screen import Grids, Summits, joint_power, screen
 from fastastro._kernels.simd import LANES
+from fastastro.timeseries.climbing import Hills, Tops, highest_apart, polished
 from fastastro.timeseries.peaks import SAMPLED_SHARE
 from fastastro.timeseries.periods.batch import Batch, offsets_of
-from fastastro.timeseries.periods.climbing import Hills, Tops, highest_apart, polish, scan
 from fastastro.timeseries.spectrum import Scratch, cheapest_method
 
 _SUMMITS = 64
@@ -63,13 +62,9 @@ def _highest(batch: Batch, grids: Grids, which: np.ndarray, summits: Tops) -> np
     if not len(grids.given):
         close = summits.height >= SAMPLED_SHARE * summits.height[:, :1]
         start = np.where(close, summits.frequency, np.nan)[:, : close.sum(axis=1).max()]
-        step = grids.step[which, None]
-        hills = Hills(
-            partial(batch.measure, partial(joint_power, batch.stars), which),
-            np.maximum(start - step, grids.lowest[which, None]),
-            np.minimum(start + step, grids.highest[which, None]),
-        )
-        summits = polish(hills, scan(hills, start, step / SCAN, SCAN), step / SCAN, PARABOLAS)
+        power = partial(batch.measure, partial(joint_power, batch.stars), which)
+        hills = Hills(power, grids.lowest[which, None], grids.highest[which, None])
+        summits = polished(hills, start, grids.step[which, None])
     tie = _TIE * summits.height.max(axis=1, keepdims=True)
     return np.hstack(highest_apart(summits, 1, np.zeros(1), tie)).T
 

@@ -14,8 +14,8 @@ from fastastro._kernels.periods.screen import Grids
 from fastastro._kernels.periods.series import MOST_HARMONICS
 from fastastro._kernels.periods.stars import Epochs
 from fastastro._kernels.periods.window import window_power
+from fastastro.timeseries.climbing import Hills, highest_apart, polish, scan
 from fastastro.timeseries.periods.batch import Batch
-from fastastro.timeseries.periods.climbing import Hills, highest_apart, polish, scan
 from fastastro.timeseries.periods.jackknife import robust_error
 from fastastro.timeseries.periods.judge import FINALISTS, Judge
 from fastastro.timeseries.periods.outliers import reweighted, tempered

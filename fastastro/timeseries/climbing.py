@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastastro._kernels.lomb_scargle.direct import PARABOLAS, SCAN
+
 
 class Hills(NamedTuple):
     """A function of frequency, and each star's limits as columns."""
@@ -19,6 +21,14 @@ class Tops(NamedTuple):
 
     frequency: np.ndarray
     height: np.ndarray
+
+
+def polished(hills: Hills, frequency: np.ndarray, step: np.ndarray) -> Tops:
+    """The top of each peak within a step of a grid, found as in the periodogram's own kernel."""
+    lowest = np.maximum(frequency - step, hills.lowest)
+    highest = np.minimum(frequency + step, hills.highest)
+    near, fine = Hills(hills.height, lowest, highest), step / SCAN
+    return polish(near, scan(near, frequency, fine, SCAN), fine, PARABOLAS)
 
 
 def scan(hills: Hills, frequency: np.ndarray, step: np.ndarray, steps: int) -> Tops:
