@@ -133,6 +133,14 @@ def test_the_error_covers_the_period_where_the_series_misfits(shape, visits, n_b
     assert np.mean(miss < 1) < 0.85
 
 
+def test_the_error_of_a_jump_shrinks_as_the_points_grow_dense():
+    t = np.random.default_rng(0).uniform(0, 30, 19_000)
+    y = np.random.default_rng(1).normal(t / 0.731 % 1, 0.1)
+    ids = np.arange(len(t)) >= 1000
+    sparse, dense = fa.find_periods(ids.astype(int), t, y, min_period=0.5).period_error
+    assert 3 < sparse / dense < 18  # between the root of the points and their number
+
+
 def test_the_error_of_a_sinusoid_is_the_textbooks():
     """Montgomery & O'Donoghue's (1999) σ(f) = √(6 / n) σ / (π A T)."""
     t = np.linspace(0, 100, 4000)

@@ -10,9 +10,11 @@ from fastastro._kernels.periods.evidence import Fits, fit_series
 from fastastro._kernels.periods.series import make_scratch
 from fastastro.timeseries.periods.batch import Batch, offsets_of
 
-_VISITS_A_CYCLE = 16  # points within such a part of one cycle count as observed together
+# Points within such a part of a sinusoid's cycle count as one visit. For other shapes a visit is a
+# whole cycle, over which the misfit of a densely observed curve cancels.
+_VISITS_A_CYCLE = 16
 _REACH, _ROUNDS = 3, 2  # the series is fitted so many errors to each side, so many times
-_LEAST_LEFT = 0.1  # of the information on the frequency, once a point is left out
+_LEAST_LEFT = 0.1  # of the information on the frequency, once a point or visit is left out
 
 
 def robust_error(
@@ -24,7 +26,7 @@ def robust_error(
     Harmonics bend towards the few points that misfit, and so make the peak look sharper than it
     is; for them it is widened again, by the jackknife over points.
     """
-    order, first, visits = _visits(batch, frequency)
+    order, first, visits = _visits(batch, frequency * np.where(terms > 1, 1, _VISITS_A_CYCLE))
     widened = error
     for _ in range(_ROUNDS):
         pull, leverage = _influence(batch, frequency, terms, _REACH * widened)
@@ -35,11 +37,11 @@ def robust_error(
     return widened
 
 
-def _visits(batch: Batch, frequency: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _visits(batch: Batch, rate: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """An order of the rows by visit, where each visit begins in it, and each star's visits."""
     t, star = batch.epochs.t, np.repeat(np.arange(len(batch)), batch.n_points)
     since = t - np.minimum.reduceat(t, offsets_of(batch.n_points)[:-1])[star]
-    visit = np.floor(since * frequency[star] * _VISITS_A_CYCLE)
+    visit = np.floor(since * rate[star])
     order = np.argsort(star + 1j * visit, kind="stable")  # quick on bands that are in order
     first = np.flatnonzero(np.diff(star, prepend=-1) | (np.diff(visit[order], prepend=0) != 0))
     return order, first, np.bincount(star[first])
