@@ -18,6 +18,9 @@ from fastastro._kernels.simd import LANES
 _RUN = 32  # nearly every run of this many values is too low, and is passed over whole
 _TIED_SHARE = 1 - 1e-9
 
+# The kernel's entry point from Python unpacks some thirty arrays, and is slow to compile.
+_regular_power = helper(regular_power.py_func)
+
 
 class Grids(NamedTuple):
     """Ascending frequencies for each star."""
@@ -57,7 +60,7 @@ def screen(
             curve, unsure = curve_of(stars, band), size
             power = spectra[1, : len(total)] if shares else total
             if transform:
-                unsure = regular_power(curve, _at(grids, star, first), step, work, power)
+                unsure = _regular_power(curve, _at(grids, star, first), step, work, power)
             for at in range(min(unsure, size)):
                 if not transform or power[at] < 0:
                     power[at] = power_at(curve, _at(grids, star, first + at))
