@@ -1,5 +1,6 @@
 """``fastastro periods``."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
@@ -49,7 +50,7 @@ def periods(
         )
     if bins is not None and not folds:
         raise fa.InputError("--bins is for a --method that folds, such as aov")
-    result: fa.Periodogram | fa.Periods
+    result: fa.Periodogram | fa.Periods | None
     files = Files(output, plot, overwrite, [table])
     with showing_progress("Searching periods"):
         sample = Sample(table, [time, value, error], group=ids, band=band)
@@ -67,8 +68,9 @@ def periods(
         with naming_columns({"t": time, "y": value, "dy": error, "bands": band}):
             if ids is None:
                 scan = fa.phase_periodogram if folds else partial(fa.lomb_scargle, nterms=nterms)
-                result, columns = scan(**search), {}
-                facts = _refined(search) if refine else _best_peak(result)
+                # A refined period needs no periodogram, which would double the work.
+                result = scan(**search) if output or plot or not refine else None
+                facts, columns = _refined(search, scan) if refine else _best_peak(result), {}
             else:
                 result = fa.find_periods(sample.labels(ids), **search, refine=refine)
                 facts = {"objects": len(result.id), "statuses": status_counts(result.status)}
@@ -85,10 +87,11 @@ def _best_peak(periodogram: Any) -> dict[str, Any]:
     }
 
 
-def _refined(search: dict[str, Any]) -> dict[str, Any]:
+def _refined(search: dict[str, Any], scan: Callable[..., object]) -> dict[str, Any]:
     """The row that this light curve would have in a survey's table."""
     found = fa.find_periods(np.zeros(len(search["t"]), int), **search)
     if found.status[0] != "ok":
+        scan(**search)  # raises the cause and its cure, if it too can find no period
         raise fa.InputError(f"no band has a period to refine ({found.status[0]}); add --no-refine")
     columns = found.to_table()
     columns.remove_columns(["id", "n_points", "status"])

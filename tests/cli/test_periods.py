@@ -37,3 +37,13 @@ def test_an_eclipsing_binary_gets_its_whole_period(fastastro, data):
     assert 48 * fastastro.json(f"{line} --no-refine", path)["period"] == pytest.approx(
         17.5, abs=0.05
     )
+
+
+def test_a_refined_period_needs_no_periodogram_but_for_a_refusal(fastastro, survey, monkeypatch):
+    status, _, message = fastastro.run(f"periods survey.csv {CURVE} --method aov --bins 1000")
+    assert status
+    assert "give fewer bins" in message
+    line = f"periods survey.csv {CURVE}"
+    with_table = fastastro.json(f"{line} -o out.fits")
+    monkeypatch.setattr(fa, "lomb_scargle", pytest.fail)
+    assert fastastro.json(line) == with_table
