@@ -30,8 +30,8 @@ def robust_error(
     widened = error
     for _ in range(_ROUNDS):
         pull, leverage = _influence(batch, frequency, terms, _REACH * widened)
-        together = (np.add.reduceat(each[order], first) for each in (pull, leverage))
-        factor = _jackknife(*together, visits)
+        visit_pull, visit_leverage = np.add.reduceat([pull[order], leverage[order]], first, axis=1)
+        factor = _jackknife(visit_pull, visit_leverage, visits)
         factor *= np.where(terms > 1, _jackknife(pull, leverage, batch.n_points), 1)
         widened = np.minimum(np.fmax(widened, factor * error), batch.radian)
     return widened
