@@ -74,7 +74,7 @@ def times(left: tuple[Any, Any], right: tuple[Any, Any]) -> tuple[Any, Any]:
 def transform(tables: Tables, terms: Terms, used: int, out: np.ndarray) -> None:
     """``Σ terms[u] exp(2πiuk / N)`` over ``u < used``, for every ``k``, into ``out``.
 
-    The terms are zero from ``used`` to ``rows``. There may be more than ``N``, which wrap round.
+    The terms are zero from ``used`` to ``N``.
     """
     _fold_and_split(tables, terms, used, out)
     rows = tables.rows
@@ -93,22 +93,20 @@ def _fold_and_split(tables: Tables, terms: Terms, used: int, out: np.ndarray) ->
     """The first pass, which folds its input as it reads it, to save a trip through the cache."""
     quarter, roots = tables.rows // 4, _roots(tables.twiddles, 0)
     for row in range(quarter):
-        a = _folded(tables, terms, used, row)
-        b = _folded(tables, terms, used, row + quarter)
-        c = _folded(tables, terms, used, row + 2 * quarter)
-        d = _folded(tables, terms, used, row + 3 * quarter)
+        a, b, c, d = _quarters(terms, row, quarter)
+        term, fold = row + tables.rows, ROW
+        while term < used:
+            root, more = load_row(tables.folds, fold), _quarters(terms, term, quarter)
+            a, b = _plus_times(a, more[0], root), _plus_times(b, more[1], root)
+            c, d = _plus_times(c, more[2], root), _plus_times(d, more[3], root)
+            term, fold = term + tables.rows, fold + ROW
         _butterfly((a, b, c, d), roots, out, ROW * row, ROW * quarter)
 
 
 @helper(inline=True)
-def _folded(tables: Tables, terms: Terms, used: int, term: int) -> tuple[Any, Any]:
-    real, imag = _repeated(terms, term)
-    term, fold = term + tables.rows, 1
-    while term < used:
-        more = times(_repeated(terms, term), load_row(tables.folds, ROW * (fold & (LANES - 1))))
-        real, imag = real + more[0], imag + more[1]
-        term, fold = term + tables.rows, fold + 1
-    return real, imag
+def _quarters(terms: Terms, term: int, quarter: int) -> tuple[Any, Any, Any, Any]:
+    a, b = _repeated(terms, term), _repeated(terms, term + quarter)
+    return a, b, _repeated(terms, term + 2 * quarter), _repeated(terms, term + 3 * quarter)
 
 
 @helper(inline=True)
@@ -154,10 +152,14 @@ def _butterfly(parts: Any, roots: Any, out: np.ndarray, at: int, quarter: int) -
 
 
 @helper(inline=True, fastmath=("contract",))
+def _plus_times(a: Any, b: Any, root: Any) -> tuple[Any, Any]:
+    return a[0] + b[0] * root[0] - b[1] * root[1], a[1] + b[0] * root[1] + b[1] * root[0]
+
+
+@helper(inline=True)
 def _plus_and_minus(a: Any, b: Any, root: Any) -> tuple[Any, Any]:
     """``a + root b`` and ``a - root b``, in six fused operations where the plain way has eight."""
-    real = a[0] + b[0] * root[0] - b[1] * root[1]
-    imag = a[1] + b[0] * root[1] + b[1] * root[0]
+    real, imag = _plus_times(a, b, root)
     return (real, imag), (simd.fma(a[0], 2.0, -real), simd.fma(a[1], 2.0, -imag))
 
 

@@ -11,7 +11,9 @@ the same ``x``. A harmonic multiplies ``x``; a band is a subset of the points. F
     used = place(plan, t, origin, step, footprints)   # x = (t - origin) * step
     spread(footprints, count, strengths, grid)        # these two once a tile of points
     transform(plan, grid, used, sums)
-    sum_at(plan, sums, at)
+    sum_at(plan, sums, at), output_at(plan, at)
+
+The outputs are read in the order in which the transform leaves them, which the cache can foresee.
 """
 
 from functools import cache
@@ -42,8 +44,9 @@ class Plan(NamedTuple):
     block: int  # outputs, from k = -block / 2 on
     cells: int
     tables: fft.Tables
-    starts: np.ndarray  # where the transform leaves each vector of outputs
-    correction: np.ndarray  # one over the kernel's transform, at each output
+    starts: np.ndarray  # the rows that hold them, ascending
+    outputs: np.ndarray  # the index in the block of each of those rows' first output
+    correction: np.ndarray  # one over the kernel's transform, in the same order
     kernel: np.ndarray  # [cells before the footprint, term of the polynomial, cell]
 
 
@@ -64,11 +67,13 @@ def make_plan(rows: int) -> Plan:
     """For Python: the plan for transforms of ``rows`` vectors, a power of 4 from 16 on."""
     block, cells = block_size(rows), rows * LANES
     tables, starts = fft.make_tables(rows)
-    k = np.arange(block) - block // 2
-    root = np.sqrt(_SHAPE**2 - (np.pi * _WIDTH * k / cells) ** 2)
+    k = np.arange(block).reshape(-1, LANES) - block // 2
+    k = k[np.argsort(starts[k[:, 0] // LANES])]
+    root = np.sqrt(_SHAPE**2 - (np.pi * _WIDTH * k.ravel() / cells) ** 2)
     correction = simd.aligned_zeros(block)
     correction[:] = root / (_WIDTH * np.sinh(root))
-    return Plan(block, cells, tables, starts[k[::LANES] // LANES], correction, _kernel_table())
+    starts, outputs = starts[k[:, 0] // LANES], k[:, 0] + block // 2
+    return Plan(block, cells, tables, starts, outputs, correction, _kernel_table())
 
 
 @cache
@@ -112,7 +117,8 @@ def make_sums(plan: Plan) -> np.ndarray:
 def all_sums(plan: Plan, sums: np.ndarray) -> np.ndarray:
     """For Python: a whole block's outputs, in order."""
     rows = sums.reshape(-1, 2, LANES)[plan.starts // fft.ROW]
-    return (rows[:, 0] + 1j * rows[:, 1]).ravel() * plan.correction
+    corrected = (rows[:, 0] + 1j * rows[:, 1]) * plan.correction.reshape(-1, LANES)
+    return corrected[np.argsort(plan.outputs)].ravel()
 
 
 @helper
@@ -160,7 +166,10 @@ def spread(footprints: Footprints, count: int, strengths: Terms, grid: Terms) ->
 @helper
 def transform(plan: Plan, grid: Terms, used: int, sums: np.ndarray) -> None:
     """Transform the grid's first ``used`` cells into ``sums``, and clear them."""
-    fft.transform(plan.tables, grid, used, sums)
+    for cell in range(used - plan.cells):  # the grid is periodic
+        grid.real[cell] += grid.real[plan.cells + cell]
+        grid.imag[cell] += grid.imag[plan.cells + cell]
+    fft.transform(plan.tables, grid, min(used, plan.cells), sums)
     for at in range(0, used, LANES):
         simd.store(grid.real, at, simd.splat(0.0))
         simd.store(grid.imag, at, simd.splat(0.0))
@@ -168,7 +177,7 @@ def transform(plan: Plan, grid: Terms, used: int, sums: np.ndarray) -> None:
 
 @helper(inline=True)
 def sum_at(plan: Plan, sums: np.ndarray, at: int) -> tuple[Any, Any]:
-    """The real and imaginary parts of the block's outputs from ``at``, a multiple of `LANES`."""
+    """The real and imaginary parts of a vector of outputs. ``at`` runs up to the block's size."""
     start, correction = find_sum(plan, at)
     real, imag = fft.load_row(sums, start)
     return real * correction, imag * correction
@@ -176,5 +185,11 @@ def sum_at(plan: Plan, sums: np.ndarray, at: int) -> tuple[Any, Any]:
 
 @helper(inline=True)
 def find_sum(plan: Plan, at: int) -> tuple[int, Any]:
-    """The row in which the outputs from ``at`` stand, and the factors that correct them."""
+    """The row in which those outputs stand, and the factors that correct them."""
     return plan.starts[np.uint64(at) // np.uint64(LANES)], simd.load(plan.correction, at)
+
+
+@helper(inline=True)
+def output_at(plan: Plan, at: int) -> int:
+    """Where in the block those outputs belong."""
+    return plan.outputs[np.uint64(at) // np.uint64(LANES)]

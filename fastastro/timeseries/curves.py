@@ -54,14 +54,14 @@ def read_errors(dy: Any, count: int) -> Column | None:
 
 def refuse_bad_errors(errors: Column | None, rows: Rows) -> None:
     """Raise for the first row in use whose error is not above zero."""
-    if errors is not None:
+    if errors is not None and not errors.values.min(initial=1) > 0:
         bad = (errors.values <= 0) & (True if rows.keep is None else rows.keep)
         errors.refuse(bad, "is zero or negative", "mask such rows, or give them an error")
 
 
 def is_scalar(data: Any) -> bool:
     """Whether ``data`` is one number, with or without a unit, where a column would also do."""
-    return isinstance(data, Real) or getattr(data, "shape", None) == ()
+    return data.shape == () if hasattr(data, "shape") else isinstance(data, Real)
 
 
 def check_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray) -> None:

@@ -38,6 +38,8 @@ class _LeastSquares(Statistic):
         return self.spectrum(grid, workers, stage)
 
     def reported(self, score: Any) -> Any:
+        if self.normalization == "standard":
+            return score
         with np.errstate(divide="ignore"):  # a perfect fit is infinite on two of the scales
             return NORMALIZATIONS[self.normalization].from_standard(score, self._chi2)
 

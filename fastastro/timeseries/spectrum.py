@@ -1,8 +1,7 @@
 """Compute a curve's power over a grid, in chunks that threads share."""
 
 import threading
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,8 +30,12 @@ _PART = 2**19  # the most points that one call of a kernel spreads
 class Scratch(threading.local):
     """Each thread's workspaces, which pass from chunk to chunk and from curve to curve."""
 
-    def __init__(self) -> None:
-        self.workspace: Callable[[int], Workspace] = cache(make_workspace)
+    def workspace(self, rows: int) -> Workspace:
+        """This thread's, for transforms of so many rows."""
+        made = vars(self).setdefault("made", {})
+        if rows not in made:
+            made[rows] = make_workspace(rows)
+        return made[rows]
 
 
 _KEPT = Scratch()  # small workspaces outlive a call, since making one is a tenth of a short call

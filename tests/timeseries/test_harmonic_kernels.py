@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 import fastastro as fa
 from fastastro._kernels import nufft
+from fastastro._kernels.lomb_scargle.unrolled import MOST_UNROLLED
 from fastastro.timeseries import harmonic_spectrum
 from tests.naive import timeseries_harmonics as naive
 
@@ -101,6 +102,16 @@ def test_the_most_terms_are_exact(bands):
     expected = naive.exact_power(*data, [3e-4, 0.7], 20, bands)
     for power in both_ways(*data, [3e-4, 0.7], nterms=20, bands=bands):
         assert_allclose(power, expected, rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize("nterms", range(2, MOST_UNROLLED + 2))
+@pytest.mark.parametrize("points", [14, 200])
+def test_unrolled_sizes_and_the_next_agree_with_direct_sums(points, nterms):
+    data, frequency = noisy_curve(points), np.linspace(0, 3, 7001)
+    power = fa.lomb_scargle(*data, frequency=frequency, nterms=nterms).power
+    some = np.append(np.arange(0, 7001, 7), 17)
+    direct = fa.lomb_scargle(*data, frequency=frequency[some], nterms=nterms).power
+    assert_allclose(power[some], direct, rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("order", [slice(None), slice(None, None, -1)])

@@ -65,5 +65,6 @@ def take_sums(work: Workspace, used: int, sums: np.ndarray) -> None:
     nufft.transform(work.plan, work.grid, used, work.out)
     for at in range(0, work.plan.block, LANES):
         real, imag = nufft.sum_at(work.plan, work.out, at)
-        simd.store(sums, at, real)
-        simd.store(sums, work.plan.block + at, imag)
+        output = nufft.output_at(work.plan, at)
+        simd.store(sums, output, real)
+        simd.store(sums, work.plan.block + output, imag)

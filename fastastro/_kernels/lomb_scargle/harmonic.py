@@ -26,6 +26,7 @@ from fastastro._kernels.lomb_scargle.system import (
     pivot_of,
     substitute,
 )
+from fastastro._kernels.lomb_scargle.unrolled import FEWEST_UNROLLED, MOST_UNROLLED, solve_unrolled
 from fastastro._kernels.nufft import TILE
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.phase import versine_and_sine
@@ -167,15 +168,43 @@ def _solve_block(model: Model, work: Workspace, power: np.ndarray) -> bool:
         for index in range(3 * model.nterms):
             used = work.used[index % (2 * model.nterms)]
             nufft.transform(work.plan, _grid(work, band, index), used, work.sums[band, index])
-    least = simd.splat(0.0, WIDE)
-    for at in range(0, len(power), WIDE):
-        _read_sums(model, work, at)
-        _fill_matrix(work.products, work.system)
-        eliminate(work.system, model.ridge)
-        solved = _sure_power(model, work.system)
-        simd.store(power, at, solved)
-        least = simd.minimum(least, solved)
+    is_small = not work.system.bands and FEWEST_UNROLLED <= model.nterms <= MOST_UNROLLED
+    least, solved = simd.splat(0.0), simd.stack_array(WIDE, np.float64)
+    for at in range(0, work.plan.block, WIDE):
+        if not (is_small and _solve_small(model.nterms, work, at, solved)):
+            _read_sums(model, work, at)
+            _fill_matrix(work.products, work.system)
+            eliminate(work.system, model.ridge)
+            simd.store(solved, 0, _sure_power(model, work.system))
+        for lane in range(0, WIDE, LANES):
+            simd.prefetch(power, work.plan.block + at + lane)
+            output = nufft.output_at(work.plan, at + lane)
+            if output < len(power):
+                simd.store(power, output, simd.load(solved, lane))
+                least = simd.minimum(least, simd.load(solved, lane))
     return simd.smallest(least) >= 0
+
+
+@helper(inline=True)
+def _solve_small(nterms: int, work: Workspace, at: int, solved: np.ndarray) -> bool:
+    """The quick way to `WIDE` powers. It gives up at the first that needs a closer look."""
+    # A bound that is not a constant keeps this long body from being copied for every turn.
+    for lane in range(0, min(WIDE, work.plan.block - at), LANES):
+        start, correction = nufft.find_sum(work.plan, at + lane)
+        power, least, determinant = solve_unrolled(work.sums[0], start, correction, nterms)
+        if simd.count(_is_plainly_sure(nterms, power, least, determinant)) < LANES:
+            return False
+        simd.store(solved, lane, simd.minimum(power, 1.0))
+    return True
+
+
+@helper(inline=True)
+def _is_plainly_sure(nterms: int, power: Any, least: Any, determinant: Any) -> Any:
+    # Scaled to a mean eigenvalue of 1, the least is above determinant / e. For a lone band that
+    # bounds the amplitudes, and mostly saves finding them.
+    square = power * (math.e * (2 * nterms + 1))
+    is_regular = (least > _LEAST_PIVOT) & (determinant > _LEAST_PIVOT)
+    return is_regular & (square < _MOST_SQUARE_AMPLITUDE * determinant)
 
 
 @helper
@@ -187,10 +216,7 @@ def _read_sums(model: Model, work: Workspace, at: int) -> None:
         simd.store(row, 0, simd.splat(model.weights[band], WIDE))
         for lane in range(0, WIDE, LANES):
             start, correction = nufft.find_sum(work.plan, at + lane)
-            # The outputs are scattered, which defeats the processor's own prefetching.
-            ahead, _ = nufft.find_sum(work.plan, min(at + WIDE, work.plan.block - WIDE) + lane)
             for index in range(3 * model.nterms):
-                simd.prefetch(sums, index * sums.shape[1] + ahead)
                 real, imag = fft.load_row(sums, index * sums.shape[1] + start)
                 simd.store(row, slot(index) * WIDE + lane, real * correction)
                 simd.store(row, (slot(index) + 1) * WIDE + lane, imag * correction)
@@ -219,11 +245,7 @@ def _sure_power(model: Model, system: System) -> Any:
         pivot = pivot_of(system, column)
         least, determinant = simd.minimum(pivot, least), determinant * (2.0 * pivot)
     power = explained(system)
-    # Scaled to a mean eigenvalue of 1, the least is above determinant / e. For a lone band that
-    # bounds the amplitudes, and mostly saves finding them.
-    square = power * (math.e * (2 * model.nterms + 1))
-    is_sure = (least > _LEAST_PIVOT) & (determinant > _LEAST_PIVOT)
-    is_sure = is_sure & (square < _MOST_SQUARE_AMPLITUDE * determinant)
+    is_sure = _is_plainly_sure(model.nterms, power, least, determinant)
     if not system.bands and simd.count(is_sure) == WIDE:
         return power
     is_sure = (least > _LEAST_PIVOT) & (_square_amplitude(model, system) < _MOST_SQUARE_AMPLITUDE)

@@ -32,21 +32,25 @@ def slot(index: int) -> int:
 
 def make_products(nterms: int, system: System) -> Products:
     """For Python: the recipe for this shape of model."""
-    slots, last = 6 * nterms + 2, system.size - 1
+    slots = 6 * nterms + 2
     columns = [(band, column) for band in range(system.bands) for column in range(OWN)]
     columns += [(system.bands, column) for column in range(OWN, system.size)]
     places, factors = [], []
     for stored, (band, column) in enumerate(columns):
         for row in range(column, system.size):
-            left, right = (each if each < OWN else each - OWN for each in (row, column))
-            if row < last:
-                terms = _of_two_columns(left, right)
-            else:  # the values have no mean, and the corner starts from zero
-                terms = ((4 * nterms + 1 + right, 1.0) if 0 < right < left else _ZERO), _ZERO
+            terms = terms_of(nterms, *(k if k < OWN else k - OWN for k in (row, column)))
             places.append([stored * system.size + row, *(band * slots + at for at, _ in terms)])
             factors.append([factor for _, factor in terms])
     table = simd.aligned_zeros((system.bands + 1, slots * WIDE))
     return Products(table, WIDE * np.array(places), np.array(factors))
+
+
+def terms_of(nterms: int, row: int, column: int) -> tuple[_Term, _Term]:
+    """For Python: the two sums in one entry. The values come after the last harmonic."""
+    if row <= 2 * nterms:
+        return _of_two_columns(row, column)
+    # The values have no mean, and the corner starts from zero.
+    return ((4 * nterms + 1 + column, 1.0) if 0 < column < row else _ZERO), _ZERO
 
 
 def _of_two_columns(left: int, right: int) -> tuple[_Term, _Term]:

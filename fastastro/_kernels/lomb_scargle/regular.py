@@ -17,6 +17,7 @@ UNSURE = -1.0  # stands for a power that must be found directly
 _LEAST_DETERMINANT = 1e-5
 _DETERMINANT_PER_POWER = 1 / 16
 _BATCH = 128
+_FRACTIONS = 2 * _BATCH
 
 
 class Sum(NamedTuple):
@@ -139,21 +140,29 @@ def _solve_block(work: Workspace, power: np.ndarray) -> bool:
     """Turn the three transforms into power, and return whether all of it is sure."""
     # Two short loops overlap their iterations much better than one long chain that ends in a
     # division.
-    determinants, least = simd.stack_array(_BATCH, np.float64), simd.splat(0.0)
-    for start in range(0, len(power), _BATCH):
-        count = min(_BATCH, len(power) - start)
+    plan, least = work.plan, simd.splat(0.0)
+    fractions = simd.stack_array(_FRACTIONS, np.float64)
+    for start in range(0, plan.block, _BATCH):
+        count = min(_BATCH, plan.block - start)
         for at in range(0, count, LANES):
             numerator, determinant = _fit(work, start + at)
-            simd.store(power, start + at, numerator)
-            simd.store(determinants, at, determinant)
+            simd.store(fractions, at, numerator)
+            simd.store(fractions, _BATCH + at, determinant)
+            simd.prefetch(power, plan.block + start + at)  # the next block's stores are scattered
         for at in range(0, count, LANES):
-            determinant = simd.load(determinants, at)
-            ratio = simd.load(power, start + at) / determinant
-            sure = determinant > simd.maximum(_DETERMINANT_PER_POWER * ratio, _LEAST_DETERMINANT)
-            solved = simd.where(sure, simd.minimum(ratio, 1.0), UNSURE)
-            simd.store(power, start + at, solved)
-            least = simd.minimum(least, solved)
+            output = nufft.output_at(plan, start + at)
+            if output < len(power):
+                solved = _sure_power(simd.load(fractions, at), simd.load(fractions, _BATCH + at))
+                simd.store(power, output, solved)
+                least = simd.minimum(least, solved)
     return simd.smallest(least) >= 0
+
+
+@helper(inline=True)
+def _sure_power(numerator: Any, determinant: Any) -> Any:
+    power = numerator / determinant
+    sure = determinant > simd.maximum(_DETERMINANT_PER_POWER * power, _LEAST_DETERMINANT)
+    return simd.where(sure, simd.minimum(power, 1.0), UNSURE)
 
 
 @helper(inline=True, fastmath=("contract",))
