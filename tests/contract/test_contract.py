@@ -170,7 +170,7 @@ def test_nan_and_infinity_are_refused_unless_omitted(call, filler):
 def test_bad_arrays_are_named(call):
     for name, values in call.rows.items():
         wrong = [np.zeros((N, 2, 2)), values + 1j]
-        if name != call.labels:
+        if name not in (call.labels, "bands"):
             wrong.append(np.full(values.shape, "bright"))
         if len(call.rows) > 1:
             wrong.append(values[:-1])

@@ -91,11 +91,12 @@ def test_the_bootstrap_is_uniform_under_noise_that_is_not_gaussian(model):
     (t, _, dy), rng = curve(60), np.random.default_rng(1)
     options, found = {"frequency": [0.1, 0.2, 0.5, 0.7], **MODELS[model]}, []
     bands = options.get("bands", 0)
-    for _ in range(120):  # each band has its own level and scatter
+    for _ in range(400):  # each band has its own level and scatter
         y = 10 * bands + (1 + bands) * rng.standard_t(2, 60)
         result = fa.lomb_scargle(t, y, rng.permutation(dy), **options)
         found.append(result.false_alarm_probability(method="bootstrap", n_resamples=3, rng=rng))
-    assert stats.chisquare([found.count(k / 4) for k in range(1, 5)]).pvalue > 0.001
+    uniform = stats.chisquare([found.count(k / 4) for k in range(1, 5)])
+    assert uniform.pvalue > 0.01
 
 
 @pytest.mark.parametrize("model", ["one term", "both, with sparse bands"])
@@ -135,6 +136,16 @@ def test_the_bootstrap_follows_its_seed_alone_and_is_never_zero():
 def test_shuffles_that_change_nothing_count():
     result = fa.lomb_scargle(np.arange(8), np.eye(8)[3], frequency=np.arange(1, 4) / 8)
     assert result.false_alarm_probability(method="bootstrap", n_resamples=50, rng=0) == 1
+
+
+def test_shuffles_keep_to_their_band():
+    """Moving a band's lone flare along an even series leaves the power as it was."""
+    bands = np.repeat([0, 1], 8)
+    y = np.tile(np.eye(8)[3], 2) + 100 * bands
+    result = fa.lomb_scargle(np.arange(16), y, bands=bands, frequency=np.arange(1, 4) / 8)
+    power = result.best_power * np.array([0.999, 1.001])
+    found = result.false_alarm_probability(power, method="bootstrap", n_resamples=19, rng=0)
+    assert_array_equal(found, [1, 1 / 20])
 
 
 @pytest.mark.parametrize(
