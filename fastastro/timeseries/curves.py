@@ -76,7 +76,7 @@ def make_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray | None) -> Curve:
     check_curve(t, y, dy)
     arrays = np.zeros((3, len(t) + -len(t) % LANES))
     curve = Curve(*arrays, *kernels.standardise(t, y, dy, arrays))
-    if not (math.isfinite(curve.signal[0]) and 0 < curve.spread < math.inf):
+    if not (math.isfinite(curve.signal[0]) and curve.spread > 0 and curve.baseline < 1e300):
         raise CurveError(
             "values out of range",
             "t, y or dy spans more orders of magnitude than a fit can; mask any placeholders",

@@ -174,3 +174,11 @@ def test_a_bare_frequency_gives_a_bare_power():
     assert result.power == pytest.approx(LombScargle(T, Y, DY).power(0.24), abs=1e-12)
     assert len(result.to_table()) == len(result.peaks().power) == 1
     plt.close(result.plot().figure)
+
+
+@pytest.mark.parametrize("nterms", [1, 2])
+@pytest.mark.parametrize("placeholders", [[1e308], [1e308, -1e308]])
+def test_times_too_far_apart_for_a_grid_are_refused(placeholders, nterms):
+    t = np.append(np.sqrt(np.arange(20)), placeholders)
+    with pytest.raises(fa.InputError, match="mask any placeholders"):
+        fa.lomb_scargle(t, np.arange(len(t)) % 3, nterms=nterms)
