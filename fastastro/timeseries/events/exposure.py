@@ -47,10 +47,34 @@ class GoodTimes(NamedTuple):
         """The time in all the intervals."""
         return float(np.sum(self.stop - self.start))
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """The first start and the last stop."""
+        return float(self.start[0]), float(self.stop[-1])
+
     def contain(self, t: np.ndarray) -> np.ndarray:
         """Which times lie in an interval, or on its edge."""
         interval = np.searchsorted(self.start, t, side="right") - 1
         return (interval >= 0) & (t <= self.stop[interval])
+
+    def around(self, t: np.ndarray, period: float) -> "GoodTimes":
+        """These times, less a start or an end that is too long without photons.
+
+        Neither a steady source nor a pulsar leaves one, but a cut in time that spared the
+        intervals does, and the exposure that it lacks would pass for a pulse.
+        """
+        first, last = t.min(), t.max()
+        spacing = (self._between(first, last).duration or last - first) / (len(t) - 1)
+        longest = _longest_wait(len(t), spacing, period)
+        before, after = self._between(-np.inf, first), self._between(last, np.inf)
+        return self._between(
+            first - spacing if before.duration > longest else -np.inf,
+            last + spacing if after.duration > longest else np.inf,
+        )
+
+    def _between(self, first: float, last: float) -> "GoodTimes":
+        kept = (self.stop >= first) & (self.start <= last)
+        return GoodTimes(np.maximum(self.start[kept], first), np.minimum(self.stop[kept], last))
 
     def steady_times(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Random times of a steady source's photons."""
@@ -91,6 +115,8 @@ def given_good_times(intervals: np.ndarray) -> GoodTimes:
         )
     if (backward := intervals[:, 1] < intervals[:, 0]).any():
         raise InputError(f"gti stops before it starts in row {backward.argmax()}; swap the two")
+    if np.abs(intervals).max() > 1e300:
+        raise InputError("gti reaches beyond ±1e300; give the times when the detector was on")
     start, stop = intervals[np.argsort(intervals[:, 0])].T
     stop = np.maximum.accumulate(stop)
     good = _cut(start, stop, start[1:] > stop[:-1])
@@ -103,16 +129,20 @@ def apparent_good_times(t: np.ndarray, period: float) -> GoodTimes:
     """The span of the photons, less the gaps that neither chance nor a pulsation explains."""
     t = np.sort(t)
     waits = np.diff(t)
-    rarity = np.log(len(waits) / _CHANCE_OF_A_FALSE_GAP)
     # Each round takes the waits that are too long for the rate between the last round's gaps.
     gap, spacing = np.ones(len(waits), bool), np.quantile(waits[waits > 0], 0.5, method="lower")
     for _ in range(_MOST_ROUNDS):
-        longer = waits > max(rarity * spacing, _PERIODS_IN_A_GAP * period)
+        longer = waits > _longest_wait(len(waits), spacing, period)
         if np.array_equal(longer, gap) or not waits[~longer].any():
             break
         gap, spacing = longer, waits[~longer].mean()
     # On average an interval began one wait before its first photon.
     return _cut(t - spacing, t + spacing, gap)
+
+
+def _longest_wait(count: int, spacing: float, period: float) -> float:
+    """What chance could make of so many waits of this mean, or a pulse of this period."""
+    return max(np.log(count / _CHANCE_OF_A_FALSE_GAP) * spacing, _PERIODS_IN_A_GAP * period)
 
 
 def _cut(start: np.ndarray, stop: np.ndarray, gap_after: np.ndarray) -> GoodTimes:

@@ -150,8 +150,9 @@ def pulsation_test(
     if epoch is None and (spin.fdot or spin.fddot):
         raise InputError("epoch is needed with fdot or fddot; give the time when frequency holds")
     spin.check(*photons.span)
-    exposure = photons.good_times(spin.frequency).folded(spin)
-    folded = Folded(spin.phases(photons.elapsed), photons.weights, exposure)
+    good = photons.good_times(spin.frequency)
+    spin.check(*good.span)
+    folded = Folded(spin.phases(photons.elapsed), photons.weights, good.folded(spin))
     return judge(folded, chosen, method, bins)
 
 

@@ -40,6 +40,20 @@ class Grid(NamedTuple):
         regular = last > first and stray <= _ROUNDINGS * math.ulp(last)
         return float(last - first) / (size - 1) if regular else 0.0
 
+    def check(self, first: float, last: float) -> None:
+        """Refuse trials that cannot be followed between two times."""
+        for derivative in (self.fdot.min(), self.fdot.max()):
+            slowest = Spin(self.frequency.min(), derivative, self.fddot)
+            slowest.check(first, last)
+            slowest._replace(frequency=self.frequency.max()).check(first, last)
+            lowest, highest = slowest.frequency_range(first, last)
+            if highest - lowest > _MOST_DRIFT * highest:
+                raise InputError(
+                    f"fdot of {derivative:.3g} changes the lowest frequency by more than half "
+                    "during the observation; give a higher min_frequency, or a narrower range "
+                    "of fdot"
+                )
+
 
 def read_grid(frequency: Axis, fdot: Axis, fddot: Any, photons: Photons, harmonics: int) -> Grid:
     """Check the options that choose the trials."""
@@ -52,16 +66,7 @@ def read_grid(frequency: Axis, fdot: Axis, fddot: Any, photons: Photons, harmoni
     fdots = _read_axis(fdot, 2, photons, 8 * turns / length / length)
     _check_size(len(frequencies) * len(fdots))
     grid = Grid(frequencies, fdots, photons.clock.one_rate("fddot", fddot, 3))
-    for derivative in (fdots.min(), fdots.max()):
-        slowest = Spin(frequencies.min(), derivative, grid.fddot)
-        slowest.check(first, last)
-        slowest._replace(frequency=frequencies.max()).check(first, last)
-        lowest, highest = slowest.frequency_range(first, last)
-        if highest - lowest > _MOST_DRIFT * highest:
-            raise InputError(
-                f"fdot of {derivative:.3g} changes the lowest frequency by more than half during "
-                "the observation; give a higher min_frequency, or a narrower range of fdot"
-            )
+    grid.check(first, last)
     return grid
 
 

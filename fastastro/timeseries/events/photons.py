@@ -45,7 +45,8 @@ class Photons(NamedTuple):
 
     def good_times(self, lowest_frequency: float) -> GoodTimes:
         """The user's intervals, or else those that the photons show."""
-        return self.given_times or apparent_good_times(self.elapsed.coarse, 1 / lowest_frequency)
+        find = apparent_good_times if self.given_times is None else self.given_times.around
+        return find(self.elapsed.coarse, 1 / lowest_frequency)
 
 
 def read_photons(
@@ -103,6 +104,8 @@ def _used_rows(column: Column, weights: Any, nan_policy: NanPolicy) -> tuple[Any
     given = inputs.optional(inputs.weights, "weights", weights)
     rows = inputs.usable_rows(column, given, nan_policy=nan_policy)
     rows.refuse_huge(column)
+    if given is not None:
+        rows.refuse_huge(given)
     weight = np.ones(rows.total) if given is None else given.values
     used = weight > 0 if rows.keep is None else rows.keep & (weight > 0)
     if (count := np.count_nonzero(used)) < 2:

@@ -138,7 +138,9 @@ def pulsation_search(
     frequencies = Axis("frequency", frequency, min_frequency, max_frequency)
     fdots = Axis("fdot", fdot, min_fdot, max_fdot)
     grid = read_grid(frequencies, fdots, fddot, photons, chosen.size)
-    search = Search(photons, photons.good_times(grid.frequency.min()), grid, chosen, workers)
+    good = photons.good_times(grid.frequency.min())
+    grid.check(*good.span)
+    search = Search(photons, good, grid, chosen, workers)
     power = search.power("Searching for pulsations")
 
     peak = divmod(int(power.argmax()), len(grid.frequency))

@@ -39,19 +39,22 @@ class Spin(NamedTuple):
         """Refuse a rotation that stops between two times, or is too slow or fast to follow."""
         if self.frequency <= 0:
             raise InputError(f"frequency must be above zero; got {self.frequency:g}")
-        lowest, highest = self.frequency_range(first, last)
-        if lowest <= 0:
+        with np.errstate(over="ignore", invalid="ignore"):
+            lowest, highest = map(float, self.frequency_range(first, last))
+        farthest = float(max(abs(first), abs(last)))
+        if float(self.frequency) * farthest > _MOST_CYCLES:
             raise InputError(
-                f"fdot and fddot take the frequency from {self.frequency:.6g} to {lowest:.6g} "
-                "during the observation; check them, and that epoch is on the clock of the times"
+                f"frequency of {self.frequency:.3g} makes too many cycles from the epoch to keep "
+                "their phase; give it in cycles per unit of the times, and the epoch on their clock"
+            )
+        if lowest <= 0 or not highest * farthest <= _MOST_CYCLES:
+            raise InputError(
+                f"fdot and fddot take the frequency from {self.frequency:.6g} to "
+                f"{lowest if lowest <= 0 else highest:.6g} during the observation; check them, "
+                "and that epoch is on the clock of the times"
             )
         if lowest * (last - first) < _FEWEST_CYCLES:
             raise InputError(
                 f"frequency goes down to {lowest:.3g}, at which the phase hardly moves during the "
                 "observation; give a higher one, in cycles per unit of the times"
-            )
-        if max(highest, self.frequency) * max(abs(first), abs(last)) > _MOST_CYCLES:
-            raise InputError(
-                f"frequency reaches {highest:.3g}, too many cycles from the epoch to keep their "
-                "phase; give it in cycles per unit of the times"
             )

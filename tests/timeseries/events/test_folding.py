@@ -148,6 +148,16 @@ def test_good_times_may_overlap_and_select_the_photons():
 
 
 T = np.arange(10.0)
+
+
+@pytest.mark.parametrize("gti", [[[0, 1e5]], [[-9e4, -5e4], [-4e4, 100], [200, 300], [1e3, 1e6]]])
+def test_good_times_that_outlast_the_photons_do_not_pass_for_a_pulse(gti):
+    t = np.random.default_rng(0).uniform(0, 100, 3000)
+    result = fa.pulsation_test(t, 0.025, gti=gti, **Z2)
+    assert result.statistic > 50
+    assert result.pvalue > 0.01
+
+
 REFUSALS = {
     "t and frequency go together": {"t": T},
     "phases stands for": {"phases": T, "frequency": 1},
@@ -158,6 +168,12 @@ REFUSALS = {
     "frequency must be above zero": {"t": T, "frequency": 0},
     "frequency must be one number": {"t": T, "frequency": [1, 2]},
     "too many cycles": {"t": T, "frequency": 1e15},
+    "1e.308 makes too many": {"t": T, "frequency": 1e308},
+    "the epoch on their clock": {"t": T, "frequency": 1, "epoch": 1e300},
+    "from 1 to inf": {"t": T, "frequency": 1, "fdot": 1e308, "epoch": 0},
+    "from 1 to -inf": {"t": T, "frequency": 1, "fdot": 1e308, "fddot": -1e308, "epoch": -99},
+    "weights is beyond": {"phases": T, "weights": 0 * T + 1e308},
+    "gti reaches beyond": {"t": T, "frequency": 1, "gti": [-1e308, 1e308]},
     "epoch is needed": {"t": T, "frequency": 1, "fdot": 1e-9},
     "epoch must be one time": {"t": T, "frequency": 1, "epoch": T},
     "epoch is on the clock": {"t": T + 1e9, "frequency": 1, "fdot": -1e-8, "epoch": 58000},

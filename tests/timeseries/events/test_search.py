@@ -183,3 +183,17 @@ REFUSALS = {
 def test_refusals(message):
     with pytest.raises(fa.InputError, match=message):
         fa.pulsation_search(np.arange(100.0), **REFUSALS[message])
+
+
+def test_the_rotation_need_not_hold_in_good_times_long_after_the_photons():
+    t = np.random.default_rng(0).uniform(0, 100, 3000)
+    options = {"min_frequency": 0.025, "max_frequency": 1, "fdot": -1e-5}
+    assert fa.pulsation_search(t, **options, gti=[0, 1e4]).pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    "spin", [{"fdot": 1e308}, {"fdot": [0, -1e308]}, {"fddot": 1e308}], ids=str
+)
+def test_an_absurd_derivative_is_refused(spin):
+    with pytest.raises(fa.InputError, match=r"^fdot and fddot"):
+        fa.pulsation_search(np.arange(100.0), 1, **spin)
