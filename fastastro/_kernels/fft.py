@@ -92,6 +92,10 @@ def transform(tables: Tables, terms: Terms, used: int, out: np.ndarray) -> None:
 def _fold_and_split(tables: Tables, terms: Terms, used: int, out: np.ndarray) -> None:
     """The first pass, which folds its input as it reads it, to save a trip through the cache."""
     quarter, roots = tables.rows // 4, _roots(tables.twiddles, 0)
+    if used <= tables.rows:  # nothing to fold, which leaves the registers to the roots
+        for row in range(quarter):
+            _butterfly(_quarters(terms, row, quarter), roots, out, ROW * row, ROW * quarter)
+        return
     for row in range(quarter):
         a, b, c, d = _quarters(terms, row, quarter)
         term, fold = row + tables.rows, ROW
