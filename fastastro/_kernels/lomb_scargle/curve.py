@@ -62,7 +62,7 @@ def standardise(
     earliest, latest, best = t[0], t[0], np.int64(0)  # a literal compiles `_centre` twice
     for point in range(count):
         earliest, latest = min(earliest, t[point]), max(latest, t[point])
-        best = point if dy[point] < dy[best] else best
+        best = np.int64(point) if dy[point] < dy[best] else best
     total = 0.0
     for point in range(count):
         ratio = dy[best] / dy[point]  # not 1 / dy, whose square may overflow
