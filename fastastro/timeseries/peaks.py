@@ -66,15 +66,17 @@ def top_peaks(
     count: int,
     share: float,
     start: int = 0,
+    floor: float = 0.0,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`highest_peaks` for any statistic, whose samples reach ``share`` of their peak's height.
+    """`highest_peaks` for any statistic. Samples reach ``share`` of their peak above the ``floor``.
 
     ``climb(frequency, power)`` polishes peaks in place.
     """
     share = min(share, _TIED_SHARE) if grid.given is None else _TIED_SHARE
     indices = summits(power, share if count == 1 else 0.0)
-    if count > 1:
-        indices = indices[power[indices] >= share * np.sort(power[indices])[-count:][0]]
+    if count > 1 or floor:
+        height = power[indices] - floor
+        indices = indices[height >= share * np.sort(height)[-count:][0]]
     frequency, top = grid.at(start + indices), power[indices]
     if grid.given is None:
         climb(frequency, top)

@@ -52,10 +52,8 @@ class Statistic(ABC):
             lowest, highest, step = np.array([[grid.lowest], [grid.highest], [grid.step]])
             frequency[:], top[:] = polished(Hills(height, lowest, highest), frequency, step)
 
-        # A sample misses only a share of the height above the floor, which may itself be high.
-        floor = score.min() / (score.max() or 1) if grid.given is None else 1
-        share = self.sampled_share + (1 - self.sampled_share) * floor
-        return top_peaks(polish, grid, score, count, share)
+        floor = score.min() if grid.given is None else 0.0
+        return top_peaks(polish, grid, score, count, self.sampled_share, floor=floor)
 
     def log_false_alarm(self, score: Any, grid: Grid) -> Any:
         """The log of the chance that noise reaches ``score``; None if no formula gives it."""
