@@ -1,4 +1,4 @@
-"""DBSCAN beside scikit-learn's and the parallel C++ one of PyPI's dbscan."""
+"""DBSCAN beside scikit-learn's and the parallel C++ one of the dbscan package."""
 
 import numpy as np
 
