@@ -42,6 +42,7 @@ def test_memory(name, tmp_path, record_property):
         peak, output = child.submit(peak_and_output, name, path).result()
     path.unlink()
     bound = 5 * (size_of(list(inputs.values())) + output) + 300e6
-    for key, value in {"workload": name, "peak": peak, "bound": bound}.items():
-        record_property(key, value)
+    record_property(
+        "row", {"": name, "Peak, MB": f"{peak / 1e6:,.0f}", "Bound, MB": f"{bound / 1e6:,.0f}"}
+    )
     assert peak <= bound
