@@ -122,7 +122,7 @@ def find_periods(
         Limits for those automatic grids.
     method : {"lomb-scargle", "aov", "pdm", "string-length", "conditional-entropy"}
         The periodogram whose peaks are the candidates. The last four are those of
-        `phase_periodogram`, which are far slower, and find narrow eclipses more often.
+        `phase_periodogram`, which are far slower, and find a few more narrow eclipses.
     bins : int
         Their bins of phase.
     refine : bool
