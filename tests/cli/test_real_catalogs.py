@@ -60,7 +60,7 @@ def test_2dflens_correlation_across_ra_zero_agrees_with_scipys_counts(fastastro,
     chords = 2 * np.sin(np.radians(np.geomspace(0.03, 0.3, 4)) / 2)
 
     def fraction(i, j):
-        v, w = tables[i].weight.to_numpy(), tables[j].weight.to_numpy()
+        v, w = np.array(tables[i].weight), np.array(tables[j].weight)
         pairs = np.diff(trees[i].count_neighbors(trees[j], chords, weights=(v, w)))
         return pairs / (v.sum() * w.sum() - (v @ w if i == j else 0))
 
