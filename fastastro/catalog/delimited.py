@@ -27,7 +27,8 @@ def read_delimited(path: Path, numbers: Sequence[str], labels: Sequence[str]) ->
     cell = {name: f"c{column_index(name, header.names, path)}" for name in (*numbers, *labels)}
 
     def read(database: Any) -> tuple[list, list]:
-        _load_cells(database, path, header, set(cell.values()))
+        _load_cells(database, path, header, {"c0", *cell.values()})
+        _refuse_totals(database, path)
         commas = _has_decimal_commas(database, path, header, [cell[name] for name in numbers])
         return (
             [_numbers(database, path, name, cell[name], commas) for name in numbers],
@@ -76,6 +77,16 @@ def _load_cells(database: Any, path: Path, header: Header, wanted: set[str]) -> 
             f"line {line} of {path} does not fit the {len(every)} columns named on line "
             f"{header.line} ({cause}): {text.strip()[:60]!r}; mend it, or start it with #"
         )
+
+
+def _refuse_totals(database: Any, path: Path) -> None:
+    """A spreadsheet's closing row of sums or means would count as one more object."""
+    closing = database.sql(
+        """SELECT c0 FROM (SELECT c0 FROM cells ORDER BY rowid DESC LIMIT 1)
+        WHERE regexp_full_match(lower(c0), '((grand )?totals?|sum|mean|average):?')"""
+    ).fetchall()
+    if closing:
+        raise InputError(f"the last row of {path} is {closing[0][0]!r}, not data; start it with #")
 
 
 def _has_decimal_commas(database: Any, path: Path, header: Header, cells: list[str]) -> bool:

@@ -36,6 +36,7 @@ AS_PEOPLE_SAVE_IT = {
 
 REFUSED = {
     "": "is empty",
+    CLEAN + "Total,174003.75,15.1235\n": "last row .* is 'Total'",
     '"A title on\ntwo lines"\n' + CLEAN: "line 1 .* quotation mark open",
     "id,mjd,mag\n": "no rows",
     CLEAN.replace("mag", "flux"): "no column 'mag'; its columns are 'id', 'mjd', 'flux'",
