@@ -80,7 +80,7 @@ def test_quantities_and_other_units_give_the_same_answer():
 def test_masked_dates_drop_their_rows():
     t = np.random.default_rng(3).integers(0, 10**6, 200)
     dates, stamps = Time("2020-01-01") + t * u.s, np.datetime64("2020-01-01") + t.astype("m8[s]")
-    dates[0], stamps[0] = np.ma.masked, np.datetime64("NaT")
+    dates[0], stamps[0] = np.ma.masked, np.datetime64("NaT", "ns")
     for masked in (dates, stamps, stamps - stamps[1]):
         got = fa.pulsation_test(masked, 0.0123, **Z2)
         assert got.n == 199
