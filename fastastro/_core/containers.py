@@ -24,6 +24,11 @@ def package_of(data: Any) -> str:
     return type(data).__module__.partition(".")[0]
 
 
+def is_astropy_time(data: Any) -> bool:
+    """Whether ``data`` is an astropy ``Time`` or ``TimeDelta``."""
+    return hasattr(data, "jd1")
+
+
 def table_columns(data: Any) -> list[Any] | None:
     """The columns of a data frame, table or record array; None for anything else."""
     if hasattr(data, "isna") and data.ndim == 2:

@@ -18,7 +18,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
 
-from fastastro._core.containers import table_columns, unpack
+from fastastro._core.containers import is_astropy_time, table_columns, unpack
 from fastastro._core.errors import InputError
 from fastastro._core.options import one_of
 from fastastro._core.units import Unit, convert
@@ -156,7 +156,7 @@ def weights(name: str, data: Any) -> Column:
 
 def times(name: str, data: Any) -> Column:
     """One time a row. `~astropy.time.Time` and ``datetime64`` become days since the earliest."""
-    if hasattr(data, "jd1") and data.size:
+    if is_astropy_time(data) and data.size:
         data = (data - data.min()).to("day") if data.ndim else data.jd
     values, null, unit = unpack(name, data)
     if values.dtype.kind == "M":

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.containers import unpack
+from fastastro._core.containers import is_astropy_time, unpack
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column
 from fastastro._core.units import Unit, with_unit
@@ -32,7 +32,7 @@ class Clock(NamedTuple):
             )
         if self.zero is None:
             return inputs.setting(name, times, self.unit)
-        if _is_astropy_time(times):
+        if is_astropy_time(times):
             return inputs.setting(name, (times - self.zero).to("day"), self.unit)
         values, null, _ = unpack(name, times)
         (day, rest), (first_day, first_rest) = _day_and_rest(values), _day_and_rest(self.zero)
@@ -50,7 +50,7 @@ class Clock(NamedTuple):
         """A number on this axis, as the kind of time that the user gave."""
         if self.zero is None:
             return with_unit(value, self.unit)
-        if _is_astropy_time(self.zero):
+        if is_astropy_time(self.zero):
             return self.zero + with_unit(value, self.unit)
         zero = self.zero.astype(f"{self.zero.dtype.kind}8[us]")
         return zero + np.timedelta64(round(value * 86_400e6), "us")
@@ -58,7 +58,7 @@ class Clock(NamedTuple):
 
 def clock_of(t: Any, times: Column) -> Clock:
     """The clock of ``t``, which `inputs.times` has read into ``times``."""
-    if _is_astropy_time(t):
+    if is_astropy_time(t):
         return Clock(times.unit, t.min() if t.size else None)
     values = unpack("t", t).values
     if values.dtype.kind not in "Mm":
@@ -67,12 +67,8 @@ def clock_of(t: Any, times: Column) -> Clock:
     return Clock(None, dates.min() if dates.size else None)
 
 
-def _is_astropy_time(times: Any) -> bool:
-    return hasattr(times, "jd1")
-
-
 def _kind(name: str, times: Any) -> str:
-    if _is_astropy_time(times):
+    if is_astropy_time(times):
         return type(times).__name__
     dtype = unpack(name, times).values.dtype
     return dtype.type.__name__ if dtype.kind in "Mm" else "numbers"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core import inputs
+from fastastro._core.containers import is_astropy_time
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column
 from fastastro._core.units import Unit, unit_power
@@ -111,7 +112,7 @@ def _frequency_of(name: str, period: Any, unit: Unit | None) -> float | None:
 
 def read_period(name: str, period: Any, unit: Unit | None) -> float:
     """One length of time, in the ``unit`` of the times."""
-    if hasattr(period, "jd1") and hasattr(period, "to"):
+    if is_astropy_time(period) and hasattr(period, "to"):
         period = period.to("day")  # a TimeDelta
     value = inputs.setting(name, period, unit)
     if value.ndim or value <= 0:

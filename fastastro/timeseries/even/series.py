@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.containers import unpack
+from fastastro._core.containers import is_astropy_time, unpack
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy, Rows
 from fastastro._core.options import positive
@@ -123,7 +123,7 @@ def read_together(
 
 
 def _are_dates(t: Any) -> bool:
-    return hasattr(t, "jd1") or unpack("t", t).values.dtype.kind in "Mm"
+    return is_astropy_time(t) or unpack("t", t).values.dtype.kind in "Mm"
 
 
 def _is_date_difference(duration: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.containers import unpack
+from fastastro._core.containers import is_astropy_time, unpack
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, unit_of, unit_power, with_unit
 
@@ -52,7 +52,7 @@ class Clock(NamedTuple):
         data = _plain_durations(data)
         if isinstance(data, datetime) and data.tzinfo is None:
             data = np.datetime64(data.isoformat())  # which keeps the nanoseconds of pandas
-        if hasattr(data, "jd1") != hasattr(self.zero, "jd1") or (
+        if is_astropy_time(data) != is_astropy_time(self.zero) or (
             _is_datetime(name, data) != isinstance(self.zero, np.datetime64)
         ):
             kind = "numbers" if self.zero is None else type(self.zero).__name__
@@ -96,14 +96,14 @@ class Clock(NamedTuple):
 def read_times(t: Any) -> tuple[Clock, inputs.Column, Any]:
     """The clock of ``t``, the coarse parts as a column, and the fine parts."""
     t = _plain_durations(t)
-    if hasattr(t, "jd1") and t.size:
+    if is_astropy_time(t) and t.size:
         from astropy.units import s
 
         clock = Clock(s, t.min())
     elif _is_datetime("t", t):
         clock = Clock(None, np.datetime64(0, "s"))
     else:
-        column = inputs.numbers("t", [] if hasattr(t, "jd1") else t)
+        column = inputs.numbers("t", [] if is_astropy_time(t) else t)
         return Clock(column.unit), column, 0.0
     seconds, null = _seconds_since("t", t, clock.zero)
     return clock, inputs.numbers("t", np.ma.array(seconds.coarse, mask=null)), seconds.fine
@@ -111,7 +111,7 @@ def read_times(t: Any) -> tuple[Clock, inputs.Column, Any]:
 
 def _plain_durations(data: Any) -> Any:
     """`~astropy.time.TimeDelta` and ``timedelta64`` in seconds; anything else as it is."""
-    if hasattr(data, "jd1") and hasattr(data, "to"):
+    if is_astropy_time(data) and hasattr(data, "to"):
         return data.to("s")
     if getattr(getattr(data, "dtype", None), "kind", "") == "m":
         return np.ma.masked_invalid(data / _SECOND)
@@ -119,12 +119,12 @@ def _plain_durations(data: Any) -> Any:
 
 
 def _is_datetime(name: str, data: Any) -> bool:
-    return not hasattr(data, "jd1") and unpack(name, data).values.dtype.kind == "M"
+    return not is_astropy_time(data) and unpack(name, data).values.dtype.kind == "M"
 
 
 def _seconds_since(name: str, dates: Any, zero: Any) -> tuple[Instants, Any]:
     """Dates as whole seconds and a remainder, and which of them are null."""
-    if hasattr(dates, "jd1"):
+    if is_astropy_time(dates):
         # A difference runs on the scale of its first term, and TT strays 2 ms from TDB.
         days = (getattr(dates, zero.scale) - zero).unmasked
         return Instants(days.jd1 * _DAY, days.jd2 * _DAY), dates.mask
