@@ -1,4 +1,6 @@
+import logging
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,41 @@ def data():
     if not folder.is_dir():
         pytest.skip("the real catalogs are absent; name their folder in FASTASTRO_DATA")
     return folder
+
+
+@contextmanager
+def dask_cluster():
+    """A client of a real scheduler with two worker processes, all on loopback."""
+    from distributed import Client, LocalCluster
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            memory_limit=None,
+            scheduler_kwargs={"dashboard": False},
+            worker_dashboard_address="127.0.0.1:0",
+            silence_logs=logging.CRITICAL,
+            **loopback,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="session")
+def client():
+    """A Dask client that the tests share."""
+    with dask_cluster() as client:
+        yield client
+
+
+@pytest.fixture
+def own_cluster():
+    """A Dask client whose workers a test may kill."""
+    with dask_cluster() as client:
+        yield client
 
 
 @pytest.fixture(autouse=True)

@@ -23,6 +23,7 @@ Part = TypeVar("Part")
 Reporter: TypeAlias = Callable[[str, int, int], None]
 
 _reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
+_one_thread: ContextVar[bool] = ContextVar("one_thread", default=False)
 
 
 @contextmanager
@@ -38,16 +39,34 @@ def report_progress(callback: Reporter) -> Iterator[None]:
         _reporter.reset(token)
 
 
+def report(stage: str, done: int, total: int) -> None:
+    """Tell whoever listens how far a named ``stage`` has come."""
+    if stage and (callback := _reporter.get()):
+        callback(stage, done, total)
+
+
 @contextmanager
 def measuring_progress(measure: Callable[[], tuple[int, int]]) -> Iterator[None]:
     """Within the block, report the ``(done, total)`` that ``measure`` gives in place of chunks."""
-    report = _reporter.get()
-    with report_progress(lambda stage, *_: report(stage, *measure()) if report else None):
+    outer = _reporter.get()
+    with report_progress(lambda stage, *_: outer(stage, *measure()) if outer else None):
         yield
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Within the block start no threads, whatever ``workers`` says: the cores are spoken for."""
+    token = _one_thread.set(True)
+    try:
+        yield
+    finally:
+        _one_thread.reset(token)
 
 
 def thread_count(workers: int | None) -> int:
     """The threads to use: ``workers``, or for None or -1 the cores that this process may use."""
+    if _one_thread.get():
+        return 1
     if workers is not None and workers != -1:
         return whole_number("workers", workers)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -81,9 +100,8 @@ def run_chunks(
     waiting = list(reversed(range(len(chunks))))  # list.pop is atomic, so no lock is needed
     finished: list[int] = []
     failures: dict[int, BaseException] = {}
-    report = _reporter.get() if stage else None
 
-    def work(report: Reporter | None) -> None:
+    def work(stage: str) -> None:
         while not failures:
             try:
                 index = waiting.pop()
@@ -94,21 +112,20 @@ def run_chunks(
             except Exception as failure:
                 failures[index] = failure
             finished.append(index)
-            if report:
-                report(stage, len(finished), len(chunks))
+            report(stage, len(finished), len(chunks))
 
     others = min(thread_count(workers), len(chunks)) - 1
-    threads = [threading.Thread(target=work, args=(None,)) for _ in range(others)]
+    threads = [threading.Thread(target=work, args=("",)) for _ in range(others)]
     try:
         for thread in threads:
             thread.start()
-        work(report)
+        work(stage)
         for thread in threads:
             thread.join()
     finally:
         waiting.clear()  # on Ctrl-C the others finish the chunk in hand, and nobody waits for them
     if failures:
         raise failures[min(failures)]
-    if report and threads:
+    if threads:
         report(stage, len(chunks), len(chunks))
     return parts
