@@ -1,3 +1,4 @@
+from . import catalog as catalog
 from . import simulate as simulate
 from ._core.errors import InputError as InputError
 from ._core.parallel import report_progress as report_progress

@@ -1,6 +1,5 @@
-"""Read and write tables."""
+"""Read and write tables, and run per-object work over catalogs larger than memory."""
 
-from fastastro.catalog.read import Catalog, read_catalog
-from fastastro.catalog.write import table_writer, written_whole
+import lazy_loader
 
-__all__ = ["Catalog", "read_catalog", "table_writer", "written_whole"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

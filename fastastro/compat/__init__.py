@@ -1,0 +1,1 @@
+"""Drop-in replacements: other libraries' signatures, translated to the public API."""

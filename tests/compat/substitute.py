@@ -1,0 +1,33 @@
+"""A pytest plugin that puts our objects in a peer's place, and records how its tests end."""
+
+import json
+import os
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+from tests.compat.suites import SUITES
+
+outcomes = {"passed": [], "failed": []}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection():
+    substitutes = SUITES[os.environ["PEER_SUITE"]].substitutes
+    ours = {place: resolve_name(name) for place, name in substitutes.items()}
+    for place, replacement in ours.items():
+        module, name = place.split(":")
+        pytest.MonkeyPatch().setattr(resolve_name(module), name, replacement)
+
+
+def pytest_runtest_logreport(report):
+    if report.failed or (report.passed and report.when == "call"):
+        outcomes[report.outcome].append(report.nodeid)
+
+
+def pytest_sessionfinish():
+    from fastastro._kernels.jit import KERNELS
+
+    outcomes["kernels"] = [kernel.__name__ for kernel in KERNELS if kernel.signatures]
+    Path("outcomes.json").write_text(json.dumps(outcomes))
