@@ -1,0 +1,228 @@
+"""Maximum likelihood for ``y = design @ coefficients + scale * Z``, with limits and truncation.
+
+Newton's method runs in Olsen's (1978, Econometrica 46, 1211) parameters, the coefficients over the
+scale and one over the scale, in which the likelihood of limits has a single peak. The data are
+standardised anew after each step, so every tolerance is in units of the fitted scale.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from fastastro._core.errors import InputError
+from fastastro.survival.families import Family, between
+
+# A log-likelihood with its gradient and Hessian, by the `shift` and `stretch` of `Term.moved`.
+Expansion: TypeAlias = tuple[float, np.ndarray, np.ndarray]
+
+_MOST_STEPS = 200
+_MOST_HALVINGS = 60
+_SETTLED = 1e-8  # a step, in units of the scale; the error after it is about its square
+_FLAT = 1e-11  # the least curvature, as a share of the greatest, that still marks a peak
+_EPSILON = float(np.finfo(float).eps)
+
+
+class NoMaximumError(InputError):
+    """The likelihood keeps rising as a parameter runs off to zero or infinity."""
+
+
+class LocationScaleFit(NamedTuple):
+    """The peak. ``covariance`` is of the coefficients and then the scale's natural logarithm."""
+
+    coefficients: np.ndarray
+    scale: float
+    covariance: np.ndarray
+    log_likelihood: float
+
+
+class Term(Protocol):
+    """Some rows' part of the log-likelihood, held as standardised values."""
+
+    def moved(self, shift: np.ndarray, stretch: float) -> "Term":
+        """The term with each value ``z`` replaced by ``stretch * z - design @ shift``."""
+
+    def expand(self, family: Family) -> Expansion:
+        """Its log-likelihood, but for the Jacobian of the scale, and the derivatives of all."""
+
+
+class Detections(NamedTuple):
+    """Rows whose values are known."""
+
+    design: np.ndarray
+    z: np.ndarray
+
+    def moved(self, shift: np.ndarray, stretch: float) -> "Detections":
+        return self._replace(z=stretch * self.z - self.design @ shift)
+
+    def expand(self, family: Family) -> Expansion:
+        log, slope, curvature = family.density(self.z)
+        rates = _rates(self.design, self.z)
+        gradient, hessian = rates @ slope, rates * curvature @ rates.T
+        gradient[-1] += len(self.z)
+        hessian[-1, -1] -= len(self.z)
+        return log.sum(), gradient, hessian
+
+
+class Intervals(NamedTuple):
+    """Rows known to lie between two ends. A negative ``weight`` conditions on that instead."""
+
+    design: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    weight: float = 1.0
+
+    def moved(self, shift: np.ndarray, stretch: float) -> "Intervals":
+        centre = self.design @ shift
+        return self._replace(low=stretch * self.low - centre, high=stretch * self.high - centre)
+
+    def expand(self, family: Family) -> Expansion:
+        by = between(family, self.low, self.high)
+        a, b = _rates(self.design, self.low), _rates(self.design, self.high)
+        cross = a * by.ab @ b.T
+        hessian = a * by.aa @ a.T + b * by.bb @ b.T + cross + cross.T
+        gradient = a @ by.a + b @ by.b
+        return self.weight * by.log.sum(), self.weight * gradient, self.weight * hessian
+
+
+def _rates(design: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """How each ``z`` moves with each parameter. An infinite end stays where it is."""
+    return np.vstack([-design.T, np.where(np.isinf(z), 0, z)])
+
+
+def fit_location_scale(
+    y: np.ndarray,
+    design: np.ndarray,
+    family: Family,
+    *,
+    upper_limit: np.ndarray | None = None,
+    lower_limit: np.ndarray | None = None,
+    truncation: tuple[Any, Any] | None = None,
+    scale: float | None = None,
+) -> LocationScaleFit:
+    """Fit checked, finite arrays.
+
+    ``design`` is ``(n, p)``, and holds the column of ones if there is to be an intercept.
+    ``truncation`` is the ``(low, high)`` outside which a row would be missing: numbers or one a
+    row, and infinite where open. A given ``scale`` is held fixed, and has no variance.
+    """
+    upper, lower = (np.zeros(len(y), bool) if f is None else f for f in (upper_limit, lower_limit))
+    if (upper | lower).all():
+        raise InputError("the values are all limits; give at least one detection")
+    axes, to_coefficients = _orthogonal(design)
+    terms = censored_terms(y, axes, upper, lower, truncation or (-np.inf, np.inf))
+    if truncation is not None:
+        low, high = (np.broadcast_to(end, len(y)) for end in truncation)
+        terms.append(Intervals(axes, low, high, -1.0))
+    fit = maximise(terms, family, *first_guess(y, axes, upper, lower), fixed_scale=scale)
+    back = np.identity(len(fit.covariance))
+    back[:-1, :-1] = to_coefficients
+    return fit._replace(
+        coefficients=to_coefficients @ fit.coefficients, covariance=back @ fit.covariance @ back.T
+    )
+
+
+def censored_terms(
+    y: np.ndarray, design: np.ndarray, upper: np.ndarray, lower: np.ndarray, ends: tuple[Any, Any]
+) -> list[Term]:
+    """The detections, and then the limits, each of which reaches to one of the ``ends``."""
+    limit = upper | lower
+    low, high = np.where(upper, ends[0], y)[limit], np.where(lower, ends[1], y)[limit]
+    return [Detections(design[~limit], y[~limit]), Intervals(design[limit], low, high)]
+
+
+def first_guess(
+    y: np.ndarray, design: np.ndarray, upper: np.ndarray, lower: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Least squares on the detections, and a scale that leaves no row far out in a tail."""
+    detected = ~(upper | lower)
+    coefficients = np.linalg.lstsq(design[detected], y[detected])[0]
+    residual = y - design @ coefficients
+    miss = np.where(upper, -residual, np.where(lower, residual, np.abs(residual)))
+    return coefficients, max(miss[detected].mean(), miss.max() / 6)
+
+
+def _orthogonal(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Uncorrelated columns of unit size, and the matrix that makes them from ``design``."""
+    size = np.abs(design).max(axis=0)
+    size[size == 0] = 1
+    axes, triangle = np.linalg.qr(design / size)
+    if len(design) < len(size) or np.linalg.cond(triangle) > 1e13:
+        raise InputError(
+            "a predictor is constant, or a combination of the others; drop it, or give more rows"
+        )
+    root = np.sqrt(len(design))
+    return axes * root, np.linalg.inv(triangle) * root / size[:, np.newaxis]
+
+
+def maximise(
+    terms: Sequence[Any],
+    family: Family,
+    coefficients: np.ndarray,
+    scale: float,
+    *,
+    fixed_scale: float | None = None,
+) -> LocationScaleFit:
+    """Climb from a guess to the peak of the sum of `Term` objects, `Detections` first."""
+    n_detections, p = terms[0].design.shape
+    free = slice(p + (fixed_scale is None))
+    rounding = 32 * _EPSILON * np.abs(terms[0].z).max() if fixed_scale is None else 0.0
+    scale = fixed_scale or scale
+    _refuse_no_scatter(scale, rounding)
+    terms = [term.moved(coefficients, 1.0).moved(np.zeros(p), 1 / scale) for term in terms]
+    expansion = _expand(terms, family)
+    for _ in range(_MOST_STEPS):
+        _, gradient, hessian = expansion
+        curvatures, directions = np.linalg.eigh(-hessian[free, free])
+        # Truncation can bend the surface upwards: the step then still goes uphill.
+        sizes = np.maximum(np.abs(curvatures), _EPSILON * np.abs(curvatures).max(initial=1e-200))
+        step = np.zeros(p + 1)
+        step[free] = directions @ (gradient[free] @ directions / sizes)
+        settled = np.abs(step).max() < _SETTLED
+        step, terms, expansion = _climb(terms, family, expansion, step, n_detections)
+        scale /= 1 + step[-1]
+        coefficients = coefficients + scale * step[:-1]
+        _refuse_no_scatter(scale, rounding)
+        if settled or not step.any():
+            break
+    if not settled or curvatures[0] <= _FLAT * curvatures[-1]:
+        raise NoMaximumError(
+            "the likelihood has no maximum: the limits or the truncation leave a parameter free to "
+            "run to infinity; fit fewer parameters, or give more detections"
+        )
+    covariance = np.zeros((p + 1, p + 1))
+    covariance[free, free] = np.linalg.inv(-expansion[2][free, free])
+    units = np.append(np.full(p, scale), -1.0)
+    log_likelihood = float(expansion[0] - n_detections * np.log(scale))
+    return LocationScaleFit(
+        coefficients, scale, covariance * np.outer(units, units), log_likelihood
+    )
+
+
+def _climb(
+    terms: Sequence[Term], family: Family, start: Expansion, step: np.ndarray, n_detections: int
+) -> tuple[np.ndarray, Sequence[Term], Expansion]:
+    """Halve ``step`` until it does not go downhill. Returns it, and what it leads to."""
+    lowest = start[0] - 1e-13 * (abs(start[0]) + n_detections)
+    step = step / max(1, -2 * step[-1])  # the scale at most doubles, and so stays positive
+    for _ in range(_MOST_HALVINGS):
+        moved = [term.moved(step[:-1], 1 + step[-1]) for term in terms]
+        there = _expand(moved, family)
+        if there[0] + n_detections * np.log1p(step[-1]) >= lowest and np.isfinite(there[2]).all():
+            return step, moved, there
+        step = step / 2
+    return np.zeros_like(step), terms, start
+
+
+def _expand(terms: Sequence[Term], family: Family) -> Expansion:
+    with np.errstate(all="ignore"):  # a trial step may overflow, and is then halved
+        log, gradient, hessian = map(sum, zip(*(term.expand(family) for term in terms)))
+    return log, np.asarray(gradient), np.asarray(hessian)
+
+
+def _refuse_no_scatter(scale: float, rounding: float) -> None:
+    if scale <= rounding:
+        raise NoMaximumError(
+            "the likelihood has no maximum: the model passes through every detection, so its "
+            "scatter is zero; give more distinct detections than there are coefficients"
+        )
