@@ -1,6 +1,7 @@
 """The rows to resample, group by group."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,7 +79,8 @@ def gather(
         grouped_rows(by, *columns, nan_policy=nan_policy)
         for by, columns in zip(_label_columns(groups, len(samples)), samples)
     ]
-    labels = _all_labels(each)
+    each = _with_one_type_of_label(each)
+    labels = each[0].labels if len(each) == 1 else np.unique(np.hstack([g.labels for g in each]))
     spoiled = np.zeros(len(labels), bool)
     for columns, seed, grouped in zip(samples, seeds, each):
         spoiled[np.searchsorted(labels, grouped.labels[grouped.spoiled])] = True
@@ -99,9 +101,13 @@ def _label_columns(groups: Any, count: int) -> list[Column]:
     return [inputs.labels(f"groups[{k}]", labels) for k, labels in enumerate(groups)]
 
 
-def _all_labels(each: list[Groups]) -> np.ndarray:
-    if len(each) == 1:
-        return each[0].labels
-    if len({grouped.labels.dtype.kind for grouped in each}) > 1:
+def _with_one_type_of_label(each: list[Groups]) -> list[Groups]:
+    kinds = {grouped.labels.dtype.kind for grouped in each}
+    if kinds == {"i", "u"}:  # NumPy would join int64 and uint64 as floats
+        ends = [int(end) for grouped in each for end in (*grouped.labels[:1], *grouped.labels[-1:])]
+        for dtype in map(np.iinfo, (np.int64, np.uint64)):
+            if all(dtype.min <= end <= dtype.max for end in ends):
+                return [replace(g, labels=g.labels.astype(dtype.dtype)) for g in each]
+    if len(kinds) > 1:
         raise InputError("groups mixes types of label; give the same type for every sample")
-    return np.unique(np.concatenate([grouped.labels for grouped in each]))
+    return each

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastastro._core import inputs
+from fastastro._core.distributed import check_client
 from fastastro._core.errors import InputError
 from fastastro._core.groups import NOT_FINITE, OK
 from fastastro._core.options import fraction, one_of, whole_number
@@ -19,6 +20,7 @@ from fastastro.resampling.built_in import BuiltIn
 from fastastro.resampling.engine import OUT_OF_RANGE, UNDEFINED, Answers, Job
 from fastastro.resampling.functions import Custom, Function, name_of
 from fastastro.resampling.intervals import METHODS
+from fastastro.resampling.on_cluster import ClusterJob
 from fastastro.resampling.result import BootstrapResult
 
 _MOST_ROWS = 2**31 - 1
@@ -38,6 +40,7 @@ def bootstrap(
     rng: Any = None,
     nan_policy: inputs.NanPolicy = "raise",
     workers: int | None = None,
+    client: Any = None,
 ) -> BootstrapResult:
     """The standard error and confidence interval of a statistic, by resampling the rows.
 
@@ -76,6 +79,8 @@ def bootstrap(
         What NaN and infinity do. Masked rows are always dropped.
     workers : int, optional
         The number of threads; by default, the cores available.
+    client : dask.distributed.Client, optional
+        Resample on this cluster instead, with the same result to the bit.
 
     Returns
     -------
@@ -100,6 +105,7 @@ def bootstrap(
     confidence_level = fraction("confidence_level", confidence_level)
     method = one_of("method", method.lower() if isinstance(method, str) else method, METHODS)
     workers = thread_count(workers)
+    check_client(client)
 
     found = built_in.find(statistic, q, trim)
     columns = _read_columns(data, found, name_of(statistic), paired)
@@ -115,14 +121,15 @@ def bootstrap(
     rows = gather(samples, groups, nan_policy, rng)
 
     status = _screen(rows)
-    job = Job(chosen, rows.batches, n_resamples, method, (1 - confidence_level) / 2)
+    settings = (chosen, rows.batches, n_resamples, method, (1 - confidence_level) / 2, workers)
+    job = Job(*settings) if client is None else ClusterJob(*settings, client)
     n: Any = sum(batch.sizes for batch in rows.batches)
     answers: Any
     if groups is None:
-        answers, distribution = _run_single(job, workers)
+        answers, distribution = _run_single(job)
         n = n.item()
     else:
-        answers, distribution = job.run_groups(status, workers), None
+        answers, distribution = job.run_groups(status), None
 
     unit = chosen.unit(units)
     return BootstrapResult(
@@ -181,9 +188,9 @@ def _screen(rows: Gathered) -> np.ndarray:
     return np.select([rows.spoiled, too_few], [NOT_FINITE, "fewer than 2 rows"], OK)
 
 
-def _run_single(job: Job, workers: int) -> tuple[Answers, np.ndarray]:
+def _run_single(job: Job) -> tuple[Answers, np.ndarray]:
     """The answers, as scalars, and the distribution of the only group."""
-    arrays, distribution = job.run_single(workers)
+    arrays, distribution = job.run_single()
     answers = Answers(*(array.item() for array in arrays))
     if answers.status == UNDEFINED:
         raise InputError(

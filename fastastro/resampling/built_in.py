@@ -94,7 +94,7 @@ class BuiltIn:
             values.append(restored(out, exponents[:, np.newaxis]))
         return values[0] if self.paired else values[0] - values[1]
 
-    def estimate(self, samples: list[Prepared], jackknife: bool) -> tuple[np.ndarray, np.ndarray]:
+    def estimate(self, samples: list[Prepared]) -> tuple[np.ndarray, np.ndarray]:
         """The statistic of each group and, being cheap in any case, the `influence_norms`."""
         estimates, norms = [], []
         for (sample, exponents), sign in zip(samples, (1, -1)):

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from fastastro._core.errors import InputError
-from fastastro._core.parallel import spans
 from fastastro._core.units import Unit, unit_of, with_unit, without_unit
 from fastastro._kernels import rows as kernels
 from fastastro._kernels.jit import is_jitted
 from fastastro.resampling.batches import Batch
 from fastastro.resampling.intervals import influence_norms
+from fastastro.resampling.jackknife import FEWEST_PARTS, Parts, by_sample, parts_of
 
-MOST_JACKKNIFE_PARTS = 1000
-_ROWS_AT_ONCE = 1 << 18
+ROWS_AT_ONCE = 1 << 18
+_PARTS_AT_ONCE = 100  # so that a cluster can share out the jackknife of a slow function
 
 
 def name_of(statistic: str | Callable) -> str:
@@ -107,35 +107,37 @@ class Custom:
         values = self._of_rows(batches, rows)
         return np.where(np.isfinite(values), values, np.nan)[np.newaxis]
 
-    def estimate(self, batches: list[Batch], jackknife: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The statistic, and its `influence_norms` if the ``jackknife`` is wanted."""
+    def estimate(self, batches: list[Batch]) -> tuple[np.ndarray, np.ndarray]:
+        """The statistic, and zeros in the place of its `norms`, which are costly."""
         estimate = self.function.of([column for batch in batches for column in batch.columns])
-        norms = np.zeros((len(batches), 2, 1))
-        if jackknife and np.isfinite(estimate):
-            for k in range(len(batches)):
-                left_out = self._jackknife(batches, k)
-                norms[k] = influence_norms(left_out, np.array([0, len(left_out)]))
-        return np.array([estimate]), norms
+        return np.array([estimate]), np.zeros((len(batches), 2, 1))
 
-    def _jackknife(self, batches: list[Batch], k: int) -> np.ndarray:
-        """The statistic without each part of sample ``k``: a row or, of many, a random share.
+    def jackknife_parts(self, batches: list[Batch]) -> list[Parts]:
+        """What to leave out. A thousand parts cost a tenth of the default resamples."""
+        sizes, keys = _sizes(batches), [batch.keys[0] for batch in batches]
+        at_once = min(ROWS_AT_ONCE // sum(sizes) + 1, _PARTS_AT_ONCE)
+        return parts_of(sizes, keys, FEWEST_PARTS, at_once)
 
-        A thousand parts cost a tenth of the default resamples, where one a row would be quadratic.
-        """
-        sizes = [int(batch.offsets[-1]) for batch in batches]
-        count = min(sizes[k], MOST_JACKKNIFE_PARTS)
-        part_of_row = np.random.default_rng(batches[k].keys[0]).permutation(sizes[k]) % count
-        larger = sizes[k] % count  # so many parts have one more row, and go apart from the rest
-        left_out = []
-        for parts in (np.arange(larger), np.arange(larger, count)):
-            for start, stop in spans(len(parts), _ROWS_AT_ONCE // sum(sizes) + 1):
-                rows = [np.tile(np.arange(size), (stop - start, 1)) for size in sizes]
-                kept = part_of_row != parts[start:stop, np.newaxis]
-                rows[k] = rows[k][kept].reshape(stop - start, -1)
-                left_out.append(self._of_rows(batches, rows))
-        return np.concatenate(left_out)
+    def leave_out(self, batches: list[Batch], parts: Parts) -> np.ndarray:
+        """The statistic without each of these parts."""
+        rows = [
+            parts.kept(size)
+            if k == parts.sample
+            else np.tile(np.arange(size), (len(parts.left_out), 1))
+            for k, size in enumerate(_sizes(batches))
+        ]
+        return self._of_rows(batches, rows)
+
+    def norms(self, parts: list[Parts], left_out: list[np.ndarray]) -> np.ndarray:
+        """The `influence_norms` of each sample, from what `leave_out` gave for all the parts."""
+        samples = by_sample(parts, left_out)
+        return np.array([influence_norms(each, np.array([0, len(each)])) for each in samples])
 
     def _of_rows(self, batches: list[Batch], rows: list[np.ndarray]) -> np.ndarray:
         columns = [column for batch in batches for column in batch.columns]
         shared = [chosen for batch, chosen in zip(batches, rows) for _ in batch.columns]
         return self.function.of_rows(columns, shared)
+
+
+def _sizes(batches: list[Batch]) -> list[int]:
+    return [int(batch.offsets[-1]) for batch in batches]
