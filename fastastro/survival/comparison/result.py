@@ -1,0 +1,82 @@
+"""The outcome of a test between samples with limits."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fastastro._core.results import PlottableResult
+from fastastro._core.units import Unit, with_unit
+from fastastro._kernels.ranks.logrank import Sample
+from fastastro.survival.limits import Direction, sign_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SurvivalTestResult(PlottableResult):
+    """Whether samples with limits differ, and which lies higher.
+
+    Attributes
+    ----------
+    method : str
+    statistic : float
+        For two groups a normal deviate, positive if the second label has the larger values. For
+        more, ``chi_square``.
+    pvalue, log_pvalue : float
+        The two-sided p-value to quote, and its natural logarithm.
+    pvalue_method : {"exact", "permutation", "imputation", "hypergeometric", "asymptotic"}
+        How it was found.
+    asymptotic_pvalue : float
+        The large-sample p-value of ``statistic``, which is what ASURV and R print.
+    larger : label
+        The group whose values rank highest, significantly or not; None if none does.
+    chi_square : float
+    dof : int
+    group : ndarray
+        The labels, ascending. The arrays below have one entry for each.
+    n, n_limits : ndarray
+        The rows used, and how many of them are limits.
+    expected : ndarray
+        The detections expected if the groups are alike.
+    z : ndarray
+        Each group against all the others, as a normal deviate: positive if its values are larger.
+    limits : {"upper", "lower"}
+    n_resamples : int
+        The permutations behind ``pvalue``; 0 if there were none.
+    """
+
+    method: str
+    statistic: float
+    pvalue: float
+    log_pvalue: float
+    pvalue_method: str
+    asymptotic_pvalue: float
+    larger: Any
+    chi_square: float = field(repr=False)
+    dof: int
+    group: np.ndarray
+    n: np.ndarray
+    n_limits: np.ndarray
+    expected: np.ndarray
+    z: np.ndarray
+    limits: Direction
+    n_resamples: int
+    _sample: Sample
+    _unit: Unit | None
+
+    _drawn_by = "comparison.draw_survival_test"
+
+    def kaplan_meier(self) -> Any:
+        """The Kaplan-Meier estimate of each group."""
+        from fastastro.survival import kaplan_meier
+
+        time, detected, group = self._sample
+        flags: dict[str, Any] = {f"{self.limits}_limit": ~detected}
+        values = with_unit(sign_of(self.limits) * time, self._unit)
+        return kaplan_meier(values, groups=self.group[group], **flags)
+
+    def _columns(self) -> dict[str, Any]:
+        by_group = ("group", "n", "n_limits", "expected", "z")
+        shared = ("statistic", "pvalue", "log_pvalue", "asymptotic_pvalue")
+        return {name: getattr(self, name) for name in by_group} | {
+            name: np.full(len(self.group), getattr(self, name)) for name in shared
+        }

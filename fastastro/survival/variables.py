@@ -1,0 +1,114 @@
+"""A measured variable with its limits, as the tests and regressions read it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.units import Unit
+from fastastro.survival.limits import Direction, sign_of
+
+
+class Variable(NamedTuple):
+    """The usable rows of one argument. The names of its flags start with ``prefix``."""
+
+    name: str
+    prefix: str
+    values: np.ndarray
+    upper: np.ndarray
+    lower: np.ndarray
+    unit: Unit | None
+
+    @property
+    def detected(self) -> np.ndarray:
+        """Which rows are not limits."""
+        return ~(self.upper | self.lower)
+
+    @property
+    def n_limits(self) -> int:
+        """How many rows are limits."""
+        return int(np.count_nonzero(self.upper) + np.count_nonzero(self.lower))
+
+    @property
+    def direction(self) -> Direction:
+        """The way that the limits point, if they all point one way."""
+        return "lower" if self.lower.any() else "upper"
+
+    @property
+    def sign(self) -> float:
+        """The factor that turns the values into times, in which all limits are lower limits."""
+        return sign_of(self.direction)
+
+    def at(self, rows: Any) -> "Variable":
+        """A copy of some rows."""
+        return self._replace(
+            values=self.values[rows], upper=self.upper[rows], lower=self.lower[rows]
+        )
+
+    def refuse_mixed(self, method: str, cure: str) -> None:
+        """Raise if there are both upper and lower limits."""
+        if self.upper.any() and self.lower.any():
+            raise InputError(
+                f"{self.prefix}upper_limit and {self.prefix}lower_limit both flag rows, but "
+                f"{method} takes limits in one direction only; {cure}"
+            )
+
+    def refuse_limits(self, method: str, cure: str) -> None:
+        """Raise if there are any limits."""
+        if self.n_limits:
+            raise InputError(
+                f"{self.prefix}{self.direction}_limit flags rows, but {method} takes no limits "
+                f"in {self.name}; {cure}"
+            )
+
+
+class Argument(NamedTuple):
+    """An argument and its flags, before any row is dropped."""
+
+    column: inputs.Column
+    upper: inputs.Column | None
+    lower: inputs.Column | None
+    prefix: str
+
+    @classmethod
+    def of(
+        cls, column: inputs.Column, upper: Any = None, lower: Any = None, prefix: str = ""
+    ) -> "Argument":
+        """Read the flags that go with ``column``."""
+        return cls(
+            column,
+            inputs.optional(inputs.flags, f"{prefix}upper_limit", upper),
+            inputs.optional(inputs.flags, f"{prefix}lower_limit", lower),
+            prefix,
+        )
+
+    @property
+    def columns(self) -> tuple[inputs.Column | None, ...]:
+        """Whatever holds one entry a row."""
+        return self.column, self.upper, self.lower
+
+    def take(self, rows: Any) -> Variable:
+        """The variable in the usable ``rows``, which must hold a detection."""
+        name, values = self.column.name, rows.take(self.column)
+        upper, lower = (
+            np.zeros(len(values), bool) if flags is None else rows.take(flags)
+            for flags in (self.upper, self.lower)
+        )
+        if not len(values):
+            raise InputError(f"{name} has no usable rows; give some that are not masked")
+        if self.upper is not None and self.lower is not None and (upper & lower).any():
+            both = self.upper.values & self.lower.values
+            self.upper.refuse(both, f"and {self.lower.name} are both set", "choose one for each")
+        if (upper | lower).all():
+            raise InputError(f"{name} has only limits; give at least one detection")
+        return Variable(name, self.prefix, values, upper, lower, self.column.unit)
+
+
+def read_variables(*arguments: Argument, nan_policy: inputs.NanPolicy) -> list[Variable]:
+    """The arguments in the rows that are usable in all of them."""
+    columns = [column for argument in arguments for column in argument.columns]
+    rows = inputs.usable_rows(*columns, nan_policy=nan_policy)
+    for argument in arguments:
+        rows.refuse_huge(argument.column)
+    return [argument.take(rows) for argument in arguments]

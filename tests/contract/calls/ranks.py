@@ -1,0 +1,18 @@
+import numpy as np
+
+from tests.contract.call import Call, N
+
+_rng = np.random.default_rng(0)
+X = _rng.integers(10, 60, N).astype(float)
+Y = X + _rng.integers(0, 60, N)
+UPPER = {"upper_limit": _rng.random(N) < 0.3}
+FEW = {"n_resamples": 49, "rng": 1}
+
+CALLS = [
+    Call(
+        "survival_test",
+        {"values": Y, "groups": np.arange(N) % 3, **UPPER},
+        FEW,
+        dimension=("values",),
+    ),
+]
