@@ -22,6 +22,8 @@ from .spatial import ripley_k as ripley_k
 from .spatial import two_point as two_point
 from .survival import KaplanMeierResult as KaplanMeierResult
 from .survival import kaplan_meier as kaplan_meier
+from .survival.comparison import SurvivalTestResult as SurvivalTestResult
+from .survival.comparison import survival_test as survival_test
 from .timeseries import FoldedCurve as FoldedCurve
 from .timeseries import FourierFit as FourierFit
 from .timeseries import Peaks as Peaks
