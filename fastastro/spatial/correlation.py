@@ -12,7 +12,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of
 from fastastro._core.results import PlottableResult
-from fastastro.spatial.counting import Indexed, PairCounter
+from fastastro.spatial.counting import PairCounter, Pairing
 from fastastro.spatial.samples import (
     Edges,
     Sample,
@@ -90,6 +90,7 @@ def two_point(
     random_weights: Any = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
+    client: Any = None,
 ) -> CorrelationFunction:
     """The two-point correlation function ξ(r), from exact pair counts.
 
@@ -112,6 +113,8 @@ def two_point(
         Whether a row with NaN or infinity is an error or is dropped.
     workers : int, optional
         The number of threads, which does not change the result. By default, all cores.
+    client : distributed.Client, optional
+        Count on this Dask cluster, with the same result. The trees are still built here.
 
     Returns
     -------
@@ -128,7 +131,7 @@ def two_point(
     bins = space_edges(edges, positions.unit, sides)
     given = inputs.optional(inputs.weights, "weights", weights)
     data = space_sample(positions, given, sides, nan_policy)
-    counter = PairCounter(bins.distances, sides, workers)
+    counter = PairCounter(bins.distances, sides, workers, client)
     if randoms is not None:
         given = inputs.optional(inputs.weights, "random_weights", random_weights)
         random = space_sample(points_like(positions, "randoms", randoms), given, sides, nan_policy)
@@ -140,7 +143,7 @@ def two_point(
             "randoms and boxsize are both missing; give randoms that fill the survey's volume, "
             "or the boxsize of a periodic box"
         )
-    dd = _fraction(counter, counter.index(_contributing(data)), None, "DD")
+    dd = _fractions(counter, dd=(_contributing(data), None))["dd"]
     uniform = _shell_fractions(bins.distances, sides)
     return _estimate(bins, estimator, dd=dd, dr=uniform, rr=uniform.copy())
 
@@ -157,6 +160,7 @@ def angular_two_point(
     random_weights: Any = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
+    client: Any = None,
 ) -> CorrelationFunction:
     """The angular correlation function w(θ), from exact pair counts.
 
@@ -168,7 +172,7 @@ def angular_two_point(
         Increasing angles, from zero or above to at most 180°. Bins are ``[low, high)``.
     random_ra, random_dec : array_like
         Unclustered positions that follow the survey's footprint and completeness.
-    estimator, weights, random_weights, nan_policy, workers
+    estimator, weights, random_weights, nan_policy, workers, client
         As in `two_point`.
 
     Returns
@@ -184,19 +188,18 @@ def angular_two_point(
     bins = sky_edges(edges, ra)
     data = sky_sample("", (ra, dec, weights), nan_policy, workers)
     random = sky_sample("random_", (random_ra, random_dec, random_weights), nan_policy, workers)
-    counter = PairCounter(bins.distances, None, workers)
+    counter = PairCounter(bins.distances, None, workers, client)
     return _against_randoms(data, random, bins, counter, estimator)
 
 
 def _against_randoms(
     data: Sample, random: Sample, bins: Edges, counter: PairCounter, estimator: str
 ) -> CorrelationFunction:
-    d, r = map(counter.index, (_contributing(data), _contributing(random)))
-    dd = _fraction(counter, d, None, "DD")
-    uses = _ESTIMATORS[estimator].uses
-    dr = _fraction(counter, d, r, "DR") if "dr" in uses else np.full_like(dd, np.nan)
-    rr = _fraction(counter, r, None, "RR") if "rr" in uses else np.full_like(dd, np.nan)
-    return _estimate(bins, estimator, dd=dd, dr=dr, rr=rr)
+    d, r = _contributing(data), _contributing(random)
+    with_randoms = {"dr": (d, r), "rr": (r, None)}
+    used = {name: with_randoms[name] for name in _ESTIMATORS[estimator].uses}
+    unused = {name: np.full(len(bins.distances) - 1, np.nan) for name in with_randoms}
+    return _estimate(bins, estimator, **unused | _fractions(counter, dd=(d, None), **used))
 
 
 def _contributing(sample: Sample) -> Sample:
@@ -213,11 +216,9 @@ def _contributing(sample: Sample) -> Sample:
     return sample._replace(points=points, weights=scaled)
 
 
-def _fraction(
-    counter: PairCounter, first: Indexed, second: Indexed | None, name: str
-) -> np.ndarray:
-    found = counter.count(first, second, f"Counting {name} pairs")
-    return found.weighted / found.total
+def _fractions(counter: PairCounter, **pairings: Pairing) -> dict[str, np.ndarray]:
+    found = counter.count({f"{name.upper()} pairs": each for name, each in pairings.items()})
+    return {name: each.weighted / each.total for name, each in zip(pairings, found.values())}
 
 
 def _shell_fractions(edges: np.ndarray, sides: np.ndarray) -> np.ndarray:

@@ -1,19 +1,18 @@
-"""Drive the pair kernels: build the trees, cut the work into chunks and add up the parts."""
+"""Drive the pair kernels: build the trees, and set up the counts between them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastastro._core.budget import sum_in_rounds
+from fastastro._core.distributed import check_client
 from fastastro._core.tree import LEAF_SIZE, Tree, build_tree, in_tree_order
 from fastastro._kernels.pairs.bins import index_edges
-from fastastro._kernels.pairs.job import COPIES, Job, Tally, Weights
-from fastastro._kernels.pairs.walk import count_pairs
+from fastastro._kernels.pairs.job import Job, Weights
 from fastastro.spatial.samples import Sample
+from fastastro.spatial.sharing import Work, sum_pairs
 
-_MEETINGS_A_CHUNK = 80_000  # two leaves meet in about a microsecond
-_CHUNKS_WANTED, _FEWEST_LEAVES, _MOST_LEAVES = 128, 64, 1024
+Pairing: TypeAlias = tuple[Sample, Sample | None]
 
 
 class Indexed(NamedTuple):
@@ -39,24 +38,43 @@ class PairCounter:
     distances: np.ndarray
     sides: np.ndarray | None
     workers: int | None
+    client: Any
 
-    def index(self, sample: Sample) -> Indexed:
-        """The sample made ready for any number of counts. Its weights are empty if it has none."""
+    def count(self, pairings: dict[str, Pairing]) -> dict[str, Counts]:
+        """For each name, the pairs between two samples, or within the first."""
+        check_client(self.client)
+        samples = {each.name: each for pairing in pairings.values() for each in pairing if each}
+        indexed = {name: self._index(sample) for name, sample in samples.items()}
+        trees = {
+            name: (indexed[first.name], second and indexed[second.name])
+            for name, (first, second) in pairings.items()
+        }
+        works = {
+            name: self._work(name, first, second)
+            for name, (first, second) in trees.items()
+            if _size(first) and _size(second or first)
+        }
+        sums = dict(zip(works, sum_pairs(list(works.values()), self.workers, self.client)))
+        found = {}
+        for name, (first, second) in trees.items():
+            n_bins = len(self.distances) - 1
+            counts, weighted = sums.get(name, (np.zeros(n_bins, np.int64), np.zeros(n_bins)))
+            if not (len(first.weights) or len((second or first).weights)):
+                weighted = counts.astype(float)
+            found[name] = Counts(counts, weighted, _weight_of_all_pairs(first, second))
+        return found
+
+    def _index(self, sample: Sample) -> Indexed:
         tree = build_tree(sample.points, self.workers)
         if sample.weights is None:
             return Indexed(tree, np.empty(0), np.empty(0))
         return _with_weights(tree, sample.weights)
 
-    def count(self, first: Indexed, second: Indexed | None, stage: str) -> Counts:
-        """The pairs between two samples, or within the first."""
-        auto, total = second is None, _weight_of_all_pairs(first, second)
+    def _work(self, name: str, first: Indexed, second: Indexed | None) -> Work:
+        auto = second is None
         # The sparser goes first, since its points are tested one by one against the other's boxes.
         first, second = sorted((first, second or first), key=_size)
-        if not _size(first):
-            n_bins = len(self.distances) - 1
-            return Counts(np.zeros(n_bins, np.int64), np.zeros(n_bins), total)
-        weighted = bool(len(first.weights) or len(second.weights))
-        if weighted:
+        if len(first.weights) or len(second.weights):
             first, second = (
                 each if len(each.weights) else _with_weights(each.tree, np.ones(_size(each)))
                 for each in (first, second)
@@ -64,24 +82,7 @@ class PairCounter:
         sides = np.full(len(first.tree.coordinates), np.inf) if self.sides is None else self.sides
         job = Job(first.tree, second.tree, auto, sides, index_edges(self.distances))
         weights = Weights(first.weights, first.node_weights, second.weights, second.node_weights)
-        counts, sums = _count_in_chunks(job, weights, self.workers, stage)
-        return Counts(counts, sums if weighted else counts.astype(float), total)
-
-
-def _count_in_chunks(job: Job, weights: Weights, workers: int | None, stage: str) -> np.ndarray:
-    """The counts and the summed weights of the bins."""
-    n_slots = len(job.bins.inverse) + 1
-    leaves = job.tree.leaves
-
-    def count_leaves(first: int, last: int) -> tuple[int, np.ndarray]:
-        recent = np.zeros((n_slots, COPIES, 2))
-        tally = Tally(np.zeros(n_slots, np.int64), np.zeros(n_slots), recent)
-        done = count_pairs(job, weights, leaves[first:last], _MEETINGS_A_CHUNK, tally)
-        # Two arrays held as objects, so that each is summed in its own type.
-        return first + done, np.fromiter((tally.counts[1:-1], tally.weighted[1:-1]), object)
-
-    size = min(max(len(leaves) // _CHUNKS_WANTED, _FEWEST_LEAVES), _MOST_LEAVES)
-    return sum_in_rounds(count_leaves, len(leaves), size, workers, stage)
+        return Work(job, weights, f"Counting {name}")
 
 
 def _with_weights(tree: Tree, weights: np.ndarray) -> Indexed:

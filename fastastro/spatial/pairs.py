@@ -64,6 +64,7 @@ def pair_counts(
     boxsize: Any = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
+    client: Any = None,
 ) -> PairCounts:
     """Count pairs of points in bins of separation, exactly.
 
@@ -85,6 +86,8 @@ def pair_counts(
         Whether a row with NaN or infinity is an error or is dropped.
     workers : int, optional
         The number of threads, which does not change the result. By default, all cores.
+    client : distributed.Client, optional
+        Count on this Dask cluster, with the same result. The trees are still built here.
 
     Returns
     -------
@@ -106,7 +109,7 @@ def pair_counts(
         second = space_sample(points_like(positions, "others", others), given, sides, nan_policy)
     elif other_weights is not None:
         raise InputError("other_weights is given without others; give both, or use weights")
-    return _count(first, second, bins, PairCounter(bins.distances, sides, workers))
+    return _count(first, second, bins, PairCounter(bins.distances, sides, workers, client))
 
 
 def angular_pair_counts(
@@ -120,6 +123,7 @@ def angular_pair_counts(
     other_weights: Any = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
+    client: Any = None,
 ) -> PairCounts:
     """Count pairs of sources in bins of great-circle separation.
 
@@ -132,7 +136,7 @@ def angular_pair_counts(
     other_ra, other_dec : array_like, optional
         A second catalog: each pair of one source of each counts once. Without it, each unordered
         pair of two different rows counts once.
-    weights, other_weights, nan_policy, workers
+    weights, other_weights, nan_policy, workers, client
         As in `pair_counts`.
 
     Returns
@@ -149,11 +153,11 @@ def angular_pair_counts(
     other_columns = (other_ra, other_dec, other_weights)
     if any(column is not None for column in other_columns):
         second = sky_sample("other_", other_columns, nan_policy, workers)
-    return _count(first, second, bins, PairCounter(bins.distances, None, workers))
+    return _count(first, second, bins, PairCounter(bins.distances, None, workers, client))
 
 
 def _count(first: Sample, second: Sample | None, bins: Edges, counter: PairCounter) -> PairCounts:
-    found = counter.count(counter.index(first), second and counter.index(second), "Counting pairs")
+    found = counter.count({"pairs": (first, second)})["pairs"]
     one, other = (unit_power(each.weight_unit, 1) for each in (first, second or first))
     unit = other if one is None else one if other is None else one * other
     weighted, total = with_unit(found.weighted, unit), with_unit(found.total, unit)

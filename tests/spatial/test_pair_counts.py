@@ -152,7 +152,7 @@ def test_weighted_sums_have_the_same_bits_at_any_workers():
 
 @pytest.mark.twin
 def test_chunks_that_stop_at_their_budget_are_resumed(monkeypatch):
-    monkeypatch.setattr("fastastro.spatial.counting._MEETINGS_A_CHUNK", 40)
+    monkeypatch.setattr("fastastro.spatial.sharing._MEETINGS_A_CHUNK", 40)
     rng = np.random.default_rng(8)
     assert_equals_brute_force(clustered(rng, 2500, 2), EDGES["linear"], weights=rng.random(2500))
 

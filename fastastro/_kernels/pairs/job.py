@@ -53,6 +53,12 @@ class Tally(NamedTuple):
     recent: np.ndarray
 
 
+def blank_tally(job: Job) -> Tally:
+    """For Python: a tally of no pairs."""
+    n_slots = len(job.bins.inverse) + 1
+    return Tally(np.zeros(n_slots, np.int64), np.zeros(n_slots), np.zeros((n_slots, COPIES, 2)))
+
+
 @helper(inline=True)
 def size_of(tree: Tree, node: int) -> int:
     """How many points a node holds."""
