@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core.errors import InputError
-from fastastro.catalog.names import column_index, plain
-from fastastro.catalog.read import is_fits
+from fastastro.catalog.formats import kind_of
+from fastastro.catalog.names import plain
 
 
 class Timing(NamedTuple):
@@ -23,13 +23,13 @@ class Timing(NamedTuple):
     good_times: np.ndarray | None = None  # starts and stops, to be compared with the stored times
 
 
-def read_timing(path: Path, column: str) -> Timing:
+def read_timing(path: Path, column: str, extension: str | int | None = None) -> Timing:
     """The timing of a column of times. Only FITS files state any."""
-    if not is_fits(path):
+    if kind_of(path) != "fits":
         return Timing()
-    from fastastro.catalog.fits import opened_table
+    from fastastro.catalog.formats.fits import opened_table
 
-    with opened_table(path) as (events, tables):
+    with opened_table(path, extension) as (events, tables):
         header = events.header
         shared = Timing(header.get("TIMEUNIT"), reference_mjd=_in_parts(header, "MJDREF"))
         if plain(column) != "time":  # the other cards describe TIME, and not a corrected copy of it
@@ -79,8 +79,7 @@ def _is_gti(table: Any) -> bool:
 def _intervals(table: Any, zero: Fraction, path: Path) -> np.ndarray:
     """An extension's intervals, moved by the difference between its TIMEZERO and the events'."""
     try:
-        indices = [column_index(name, table.columns.names, path) for name in ("START", "STOP")]
-    except InputError:
+        edges = np.column_stack([table.data[name] for name in ("START", "STOP")]).astype(float)
+    except KeyError:
         raise InputError(f"{path} lacks START or STOP in its extension {table.name}") from None
-    edges = np.column_stack([table.data.field(index) for index in indices]).astype(float)
     return edges + float(_time_zero(table.header, zero) - zero)

@@ -1,0 +1,185 @@
+"""FITS tables. Astropy reads the header, and the rows are read here, a block at a time.
+
+Astropy would load a gzipped table whole. It also looks for nulls after scaling, where they no
+longer match, and takes a blank integer in an ASCII table for 0.
+"""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from astropy.io import fits
+
+from fastastro._core.errors import InputError
+from fastastro.catalog.formats import opened
+from fastastro.catalog.formats.arrays import arrow_type, to_array, to_lists
+from fastastro.catalog.formats.layout import Field, Layout
+from fastastro.catalog.names import chosen_table
+
+_BLOCK_BYTES = 1 << 24
+_STORED = {"L": "i1", "B": "u1", "I": ">i2", "J": ">i4", "K": ">i8", "E": ">f4", "D": ">f8"}
+_TIME_SCALES = ("TAI", "TT", "TDB", "TCB", "TCG", "UTC", "UT1", "LOCAL")
+
+
+class _Rows(NamedTuple):
+    start: int
+    width: int
+    count: int
+    heap: int
+
+
+class _Column(NamedTuple):
+    stored: np.dtype  # of one cell
+    offset: int  # in the row
+    code: str  # the format's letter, for a value; in lower case in an ASCII table
+    null: Any
+    scale: float
+    zero: float
+    in_heap: bool
+    is_time_pair: bool  # whole and fractional parts, as in the FITS standard for time
+
+
+@contextmanager
+def opened_table(path: Path, extension: str | int | None) -> Iterator[tuple[Any, list]]:
+    """The table to read, by default the one of events or else the first, and all the tables."""
+    try:
+        # The warnings are about header cards and further extensions, and not about the data.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            path.open("rb") as raw,
+            fits.open(raw) as file,
+        ):
+            kinds = (fits.BinTableHDU, fits.TableHDU)
+            tables = {index: hdu for index, hdu in enumerate(file) if type(hdu) in kinds}
+            if not tables:
+                raise InputError(f"{path} holds no FITS table, or is cut short")
+            if extension is None:
+                index = min(tables, key=lambda index: not _holds_events(tables[index]))
+            else:
+                index = chosen_table(extension, {i: hdu.name for i, hdu in tables.items()}, path)
+            yield tables[index], list(tables.values())
+    except InputError:
+        raise
+    except (OSError, EOFError, KeyError, TypeError, ValueError, fits.VerifyError) as error:
+        raise InputError(f"{path} is not a readable FITS table: {error}") from None
+
+
+def _holds_events(table: Any) -> bool:
+    return "EVENTS" in (table.name, table.header.get("HDUCLAS1"))
+
+
+def layout(path: Path, extension: str | int | None) -> Layout:
+    """A field for each column. Vectors and variable-length arrays are lists."""
+    with opened_table(path, extension) as (table, _):
+        header, start = table.header, table.fileinfo()["datLoc"]
+        width, count = header["NAXIS1"], header["NAXIS2"]
+        rows = _Rows(start, width, count, start + header.get("THEAP", width * count))
+        places, is_ascii = table.columns.dtype.fields, isinstance(table, fits.TableHDU)
+        fields = [_field(each, *places[each.name], is_ascii, count) for each in table.columns]
+    return Layout(fields, partial(_read, path, rows))
+
+
+def _field(column: Any, stored: np.dtype, offset: int, is_ascii: bool, count: int) -> Field:
+    in_heap = column.format.format in "PQ"
+    code = column.format.p_format if in_heap else column.format.format
+    key = _Column(
+        stored.newbyteorder(">"),
+        offset,
+        code.lower() if is_ascii else code,
+        column.null,
+        column.bscale or 1,
+        column.bzero or 0,
+        in_heap,
+        column.format == "2D" and column.coord_type in _TIME_SCALES,
+    )
+    element = np.dtype(_STORED.get(code, "S1")) if in_heap else stored.base
+    decoded = _decoded(key, np.zeros(0, element))[0].dtype
+    readable = code in _STORED or (code in "AF" and not in_heap)
+    length = 1 if key.is_time_pair else int(np.prod(stored.shape))
+    return Field(
+        column.name,
+        key,
+        arrow_type(decoded if readable else np.dtype("V")),
+        column.unit or (column.coord_unit if key.is_time_pair else None),
+        nest="" if in_heap or length != 1 else None,
+        n_rows=None if in_heap else count * max(length, 1),
+    )
+
+
+def _read(path: Path, rows: _Rows, fields: Sequence[Field], n_rows: int) -> Iterator[list]:
+    columns = [field.key for field in fields]
+    step = max(1, min(n_rows, _BLOCK_BYTES // max(rows.width, 1)))
+    with ExitStack() as files:
+        file = files.enter_context(opened(path, "rb"))
+        file.seek(rows.start)
+        # Each has its own place in the file, since a gzipped one is slow to go back in.
+        heaps = [each.in_heap and files.enter_context(opened(path, "rb")) for each in columns]
+        for first in range(0, rows.count, step):
+            count = min(step, rows.count - first)
+            block = _exactly(count * rows.width, file, path)
+            cells = [
+                np.ndarray(count, each.stored, block, each.offset, (rows.width,))
+                for each in columns
+            ]
+            for part in _parts(columns, cells, n_rows):
+                yield [
+                    _from_heap(column, stored[part], heap, rows.heap, path)
+                    if column.in_heap
+                    else _from_cells(column, stored[part])
+                    for column, stored, heap in zip(columns, cells, heaps)
+                ]
+
+
+def _parts(columns: list[_Column], cells: list[np.ndarray], n_values: int) -> Iterator[slice]:
+    """Runs of rows whose variable-length arrays hold about ``n_values``."""
+    lengths = [stored[:, 0] for column, stored in zip(columns, cells) if column.in_heap]
+    cuts = np.flatnonzero(np.diff(np.cumsum(lengths[0]) // n_values)) + 1 if lengths else []
+    return map(slice, [0, *cuts], [*cuts, None])
+
+
+def _exactly(n_bytes: int, file: Any, path: Path) -> bytes:
+    block = file.read(n_bytes)
+    if len(block) != n_bytes:
+        raise InputError(f"{path} is not a readable FITS table: it is cut short; fetch it again")
+    return block
+
+
+def _from_cells(column: _Column, stored: np.ndarray) -> Any:
+    if column.is_time_pair:
+        return to_array(stored.sum(axis=1))
+    return to_array(*_decoded(column, stored.ravel() if stored.size == len(stored) else stored))
+
+
+def _from_heap(column: _Column, places: np.ndarray, file: Any, heap: int, path: Path) -> Any:
+    element, pieces = np.dtype(_STORED[column.code]), []
+    for length, offset in places[places[:, 0] > 0].tolist():
+        file.seek(heap + offset)
+        pieces.append(_exactly(length * element.itemsize, file, path))
+    flat = to_array(*_decoded(column, np.frombuffer(b"".join(pieces), element)))
+    return to_lists(flat, places[:, 0])
+
+
+def _decoded(column: _Column, stored: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The values that the stored ones stand for, and which are null."""
+    null = None
+    if column.code == "L":
+        return stored == ord("T"), stored == 0
+    if column.code.islower():
+        text = np.strings.strip(stored)
+        null = np.isin(text, [b"", str(column.null or "").strip().encode()])
+        if column.code == "a" or (column.scale, column.zero) == (1, 0):
+            return text, null
+        stored = np.where(null, b"0", text).astype(float)
+    elif column.code in "BIJK" and column.null is not None:
+        null = stored == column.null
+    if (column.scale, column.zero) == (1, 0):
+        return stored, null
+    if (column.code, column.scale, column.zero) == ("K", 1, 2**63):
+        return stored.astype(np.uint64) + np.uint64(2**63), null
+    if column.code in "BIJK" and column.scale == 1 and abs(column.zero) in (2**7, 2**15, 2**31):
+        return stored.astype(np.int64) + int(column.zero), null
+    return stored.astype(float) * column.scale + column.zero, null

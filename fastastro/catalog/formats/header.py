@@ -1,0 +1,137 @@
+"""Find the header of a delimited text table, and the units below it.
+
+The header is the line that has as many cells as the rows below it and holds most of the names that
+are looked for. Whatever separates the names there is the file's separator.
+"""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from fastastro._core.errors import InputError
+from fastastro.catalog.cells import MISSING
+from fastastro.catalog.formats import opened
+from fastastro.catalog.formats.units import as_unit
+from fastastro.catalog.names import bare
+
+_SEPARATORS = ",;\t| "
+_MOST_LINES_ABOVE = 1000
+_NEAR = 5  # lines
+_NUMBER = re.compile(r"[<>]?\s*[-+−]?[.,]?\d[-+\d.,:eEdD ]*")
+_RULE = re.compile(r"#?[\s,;|+:]*[-=]{2}[-=\s,;|+:]*")
+_EMPTY = re.compile(r"[\s,;|]*")
+_ENDS_IN_UNIT = re.compile(r"(.*\S)\s+[(\[]([^()\[\]]{2,}|[dhs])[)\]]")
+
+
+class Header(NamedTuple):
+    """How a text table is laid out."""
+
+    names: tuple[str, ...]
+    separator: str  # a space stands for any run of spaces and tabs
+    line: int  # of the names, counted from 1
+    n_above: int = 0  # lines above the rows
+    width: int = 0  # cells in a row, with the empty ones that a trailing separator makes
+    units: tuple[str, ...] = ()
+
+
+def find_header(path: Path, hints: Collection[str]) -> Header:
+    """The header, below any title, comments or empty lines. ``hints`` are `bare` names."""
+    with opened(path, "rt") as file:
+        lines = [line.rstrip("\n") for line in islice(file, _MOST_LINES_ABOVE)]
+    if all(map(_EMPTY.fullmatch, lines)):
+        raise InputError(f"{path} is empty")
+
+    def merit(header: Header) -> tuple:
+        found = len({bare(name_and_unit(name)[0]) for name in header.names}.intersection(hints))
+        words = sum(bool(name) and not _NUMBER.fullmatch(name) for name in header.names)
+        several = len(header.names) > 1
+        fits = several and any(_fits(header, row) for row in _rows_below(header, lines))
+        plausible = (fits or not several) and (found or (fits and 2 * words > len(header.names)))
+        commented = lines[header.line - 1].startswith("#")
+        return bool(plausible), found, words > 0, fits, header.separator != " ", not commented, words
+
+    header = max(_candidates(lines, hints), key=merit)
+    header = _with_units(header, lines)
+    first = next(_rows_below(header, lines), ())
+    return header._replace(width=len(first if _fits(header, first) else header.names))
+
+
+def name_and_unit(name: str) -> tuple[str, str | None]:
+    """The parts of a name such as ``RA (deg)``."""
+    parts = _ENDS_IN_UNIT.fullmatch(name)
+    return (parts[1], parts[2]) if parts else (name, None)
+
+
+def _candidates(lines: list[str], hints: Collection[str]) -> Iterator[Header]:
+    """Each way to split the first lines, the comments just above them, and lines with a hint."""
+    rows = [index for index, line in enumerate(lines) if _is_row(line)]
+    start = rows[0] if rows else len(lines)
+    comments = [index for index in range(start) if lines[index].startswith("#")]
+    hinted = (
+        index
+        for index in range(len(lines))
+        if any(bare(word) in hints for word in re.findall(r"[^\W\d][\w.-]*", lines[index]))
+    )
+    for index in sorted({*comments[-_NEAR:], *rows[:2], *islice(hinted, 100)}):
+        for separator in [mark for mark in _SEPARATORS if mark in lines[index]] + ["\t"]:
+            cells = _split(lines[index], separator)
+            if index == start and _are_values(cells):  # the file names no columns
+                names = tuple(f"col{number + 1}" for number in range(len(cells)))
+                yield Header(names, separator, index + 1, index)
+            else:
+                yield Header(_without_trailing_blanks(cells), separator, index + 1, index + 1)
+
+
+def _is_row(line: str) -> bool:
+    return not (line.lstrip().startswith("#") or _EMPTY.fullmatch(line) or _RULE.fullmatch(line))
+
+
+def _rows_below(header: Header, lines: list[str]) -> Iterator[tuple[str, ...]]:
+    rows = filter(_is_row, islice(lines, header.n_above, None))
+    return (_split(line, header.separator) for line in islice(rows, _NEAR))
+
+
+def _fits(header: Header, cells: tuple[str, ...]) -> bool:
+    return len(_without_trailing_blanks(cells)) <= len(header.names) <= len(cells)
+
+
+def _are_values(cells: tuple[str, ...]) -> bool:
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+def _with_units(header: Header, lines: list[str]) -> Header:
+    """The header, taking in a row of units and a rule of dashes, which may be commented out."""
+    line, following = [*lines[header.n_above : header.n_above + 2], "", ""][:2]
+    if _RULE.fullmatch(line):
+        return _with_units(header._replace(n_above=header.n_above + 1), lines)
+    cells = _split(line, header.separator)
+    below = header._replace(n_above=header.n_above + 1)
+    if not _fits(header, cells) or any(map(_NUMBER.fullmatch, cells)):
+        return header
+    cells = tuple("" if cell.lower() in MISSING else cell for cell in cells)
+    if _RULE.fullmatch(following):
+        # This is VizieR's layout, in which square brackets mean a logarithm.
+        return below._replace(units=cells, n_above=below.n_above + 1)
+    units = tuple(re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in cells)
+    for row in _rows_below(below, lines):
+        if any(_NUMBER.fullmatch(cell) and as_unit(unit) for unit, cell in zip(units, row)):
+            return below._replace(units=units)
+    return header
+
+
+@lru_cache(256)
+def _split(line: str, separator: str) -> tuple[str, ...]:
+    # NumPy's savetxt puts "# " before the names.
+    line = line.removeprefix("#")[: csv.field_size_limit()]
+    if separator == " ":
+        line = line.replace("\t", " ").strip()
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return tuple(cell.strip() for cell in cells)
+
+
+def _without_trailing_blanks(cells: tuple[str, ...]) -> tuple[str, ...]:
+    return cells[: max((index + 1 for index, cell in enumerate(cells) if cell), default=0)]

@@ -1,0 +1,176 @@
+"""Read one file of a catalog into a column for each role."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from fastastro._core.errors import InputError
+from fastastro._core.units import Unit, convert
+from fastastro.catalog import angles, cells
+from fastastro.catalog.cells import Place
+from fastastro.catalog.formats.layout import Field, Layout
+from fastastro.catalog.formats.units import as_unit
+from fastastro.catalog.names import field_named, find_field
+from fastastro.catalog.nested import long_rows
+from fastastro.catalog.roles import Wanted
+from fastastro.catalog.where import Condition
+
+
+class Job(NamedTuple):
+    """What is asked of every file. Each of ``wanted`` has the name that the first file uses."""
+
+    wanted: Sequence[Wanted]
+    where: Condition | None
+    units: Mapping[str, Unit | None]  # to convert to, by column name
+    label_types: Mapping[str, Any]  # by role
+
+
+class Part(NamedTuple):
+    """A file, and its columns under the names by which the job asks for them."""
+
+    path: Path
+    fields: dict[str, Field]
+    constants: Mapping[str, str | None]  # the values of the columns that are in its path
+    read: Any
+
+    @property
+    def n_rows(self) -> int | None:
+        """The length of its long table, if the header tells."""
+        counts = [field.n_rows for field in self.fields.values() if field.key is not None]
+        return None if None in counts else max(filter(None, counts), default=0)
+
+
+def with_constants(layout: Layout, constants: Mapping[str, str | None]) -> list[Field]:
+    """The file's own columns, and those of its path that it lacks."""
+    own = {field.name.strip().casefold() for field in layout.fields}
+    return layout.fields + [Field(name) for name in constants if name.casefold() not in own]
+
+
+def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: Job) -> Part:
+    """Find the job's columns in a file, with their masks and the parts of their angles."""
+    every = with_constants(layout, constants)
+    fields = {str(each.name): field_named(str(each.name), every, path) for each in job.wanted}
+    numeric = {fields[str(each.name)].name for each in job.wanted if not each.is_label}
+    if job.where:
+        fields |= job.where.fields(every, path)
+        numeric |= {fields[name].name for name in job.where.numeric}
+    for each in job.wanted:
+        for name in angles.part_names(str(each.name)) if each.kind in ("ra", "dec") else []:
+            if found := find_field(name, every, path):
+                fields[name] = found
+    # Astropy saves a mask in a column of its own, and leaves the masked values as they were.
+    masks = {field.name: field for field in every if field.name.endswith(".mask")}
+    for name, field in list(fields.items()):
+        if field.type == pa.null() and field.nest is not None:
+            raise InputError(f"column {field.name!r} of {path} is nested too deeply to be a curve")
+        fields[name] = field._replace(as_number=field.name in numeric)
+        if mask := masks.get(f"{field.name}.mask"):
+            fields[f"{name}.mask"] = mask
+    if all(field.key is None for field in fields.values()):
+        fields[""] = every[0]  # to count the rows
+    return Part(path, fields, constants, layout.read)
+
+
+def tables(part: Part, job: Job, n_rows: int) -> Iterator[Any]:
+    """The file's long rows, in Arrow tables of very roughly ``n_rows``."""
+    stored = list({each.name: each for each in part.fields.values() if each.key is not None}.values())
+    done = 0
+    for arrays in part.read(stored, n_rows):
+        long, lengths = long_rows(stored, arrays, part.path, done)
+        by_name = {field.name: array for field, array in zip(stored, long)}
+        yield _Block(part, job, by_name, Place(part.path, "", done, lengths)).table()
+        done += len(arrays[0])
+
+
+class _Block:
+    """Some rows of a file. It answers what a `Condition` asks of their columns."""
+
+    def __init__(self, part: Part, job: Job, arrays: dict[str, Any], place: Place) -> None:
+        self._part, self._job, self._arrays, self._place = part, job, arrays, place
+        self._n_rows = len(next(iter(arrays.values())))
+        self._rejected = None
+
+    def table(self) -> Any:
+        selected = np.ones(self._n_rows, bool)
+        if self._job.where:
+            selected = self._job.where.holds(self) & selected
+            self._rejected = pa.array(~selected)
+        columns = {}
+        for each in self._job.wanted:
+            columns |= self._columns_of(each)
+        return pa.table(columns | {"selected": selected})
+
+    def place(self, name: str) -> Place:
+        return self._place._replace(column=self._part.fields[name].name)
+
+    def cells(self, name: str) -> Any:
+        """The column as the file has it, but for its mask."""
+        field = self._part.fields[name]
+        if field.key is None:
+            return pa.repeat(pa.scalar(self._part.constants[field.name], pa.string()), self._n_rows)
+        array = self._arrays[field.name]
+        if pa.types.is_dictionary(array.type):
+            array = array.dictionary_decode()
+        if f"{name}.mask" in self._part.fields:
+            array = cells.blanked(array, self.cells(f"{name}.mask").cast(pa.bool_()))
+        if self._rejected is not None and field.as_number and cells.is_text(array.type):
+            array = cells.blanked(array, self._rejected)  # so that --where can pass over a bad cell
+        return array
+
+    def measured(self, name: str) -> np.ndarray | None:
+        """The numbers of a column that need more than parsing; None for any other column."""
+        kinds = {each.kind for each in self._job.wanted if each.name == name}
+        if angle := kinds & {"ra", "dec"}:
+            return self._degrees(name, angle.pop())
+        if "limited" in kinds or self._unit(name) not in (None, self._job.units[name]):
+            return self._in_unit(name, cells.limited_numbers(self.cells(name), self.place(name))[0])
+        return None
+
+    def _columns_of(self, wanted: Wanted) -> dict[str, Any]:
+        role, name, kind = wanted.role, str(wanted.name), wanted.kind
+        if wanted.is_label:
+            label_type = self._job.label_types[role]
+            if label_type == pa.string():
+                return {role: cells.text(self.cells(name), self.place(name))}
+            return {role: self.cells(name).cast(label_type)}
+        if kind in ("ra", "dec"):
+            return {role: _usable(self._degrees(name, kind))}
+        if kind == "limited":
+            values, upper, lower = cells.limited_numbers(self.cells(name), self.place(name))
+            limits = {f"{role}_upper_limit": upper, f"{role}_lower_limit": lower}
+            return {role: _usable(self._in_unit(name, values))} | limits
+        values = self._in_unit(name, cells.numbers(self.cells(name), self.place(name)))
+        return {role: _usable(values, positive=kind == "error")}
+
+    def _degrees(self, name: str, kind: str) -> np.ndarray:
+        parts = [
+            self.cells(each) if each in self._part.fields else None
+            for each in angles.part_names(name)
+        ]
+        if parts and parts[1] is not None:
+            return angles.degrees_from_parts(self.cells(name), parts, kind, self.place(name))
+        return angles.degrees(self.cells(name), self._unit(name), kind, self.place(name))
+
+    def _unit(self, name: str) -> Unit | None:
+        return unit_of_field(self._part.fields[name])
+
+    def _in_unit(self, name: str, values: np.ndarray) -> np.ndarray:
+        described = f"column {self._part.fields[name].name!r} of {self._part.path}"
+        return convert(described, values, self._unit(name), self._job.units[name])
+
+
+def unit_of_field(field: Field) -> Unit | None:
+    """The unit in which a column's numbers are read."""
+    is_date = field.type is not None and pa.types.is_temporal(field.type)
+    return as_unit("d" if is_date else field.unit)
+
+
+def _usable(values: np.ndarray, *, positive: bool = False) -> Any:
+    good = np.isfinite(values)
+    if positive:
+        good &= values > 0
+    valid = None if good.all() else pa.py_buffer(np.packbits(good, bitorder="little"))
+    return pa.Array.from_buffers(pa.float64(), len(values), [valid, pa.py_buffer(values)])

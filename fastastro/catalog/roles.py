@@ -1,0 +1,130 @@
+"""Which column plays which part in a job: as the user says, or else by the surveys' usual names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from fastastro._core.errors import InputError
+from fastastro.catalog.formats.layout import Field
+from fastastro.catalog.names import bare, field_named, find_field, its_columns, listed, plain
+
+# In the spelling of `bare`. A name that means other things too, such as z, b or epoch, is left out.
+_USUAL = {
+    "id": "id objid objectid object oid sourceid starid star targetid diaobjectid ps1objid "
+    "ticid kepid asassnid name objname objectname",
+    "time": "t time mjd hjd bjd jd hmjd bmjd btjd bkjd bjdtdb jdutc mjdutc mjdobs obsmjd obstime "
+    "mjdtai midpointmjdtai",
+    "value": "mag magnitude magpsf psfmag flux psfflux sapflux pdcsapflux rate rv value",
+    "band": "band bandpass passband filter filtercode filterid filtername fid flt",
+    "ra": "ra radeg raj2000 ra2000 raicrs rah alphaj2000 rightascension objra coordra",
+    "dec": "dec de decl decdeg dedeg dej2000 decj2000 de2000 dec2000 deicrs decicrs ded deltaj2000 "
+    "declination objdec coorddec",
+}
+_ERRORS_OF = (
+    "{}err {}error {}unc {}uncertainty {}sig {}sigma e{} d{} err{} error{} sig{} sigma{}".split()
+)
+_ODD_ERRORS = {"magpsf": "sigmapsf", "magnitude": "magerr", "mag": "merr", "y": "dy"}
+_ANY_ERROR = ("err", "error", "sigma", "unc", "uncertainty")
+
+
+class Wanted(NamedTuple):
+    """A column that a job needs.
+
+    Attributes
+    ----------
+    role : str
+        The word of the option that names it, such as ``"time"``.
+    name : str, optional
+        The user's name for it. If None, it is looked for among the role's usual names.
+        ``"none"`` leaves out a role that is not required.
+    kind : str
+        ``"number"``; ``"error"``, a number that must be positive; ``"ra"`` or ``"dec"``, which may
+        be sexagesimal and come out in degrees; ``"limited"``, a number that may follow < or >;
+        ``"label"``, an exact integer or text; or ``"flag"``, a label that may be blank.
+    required : bool
+        Whether it is an error if no usual name fits.
+    """
+
+    role: str
+    name: str | None = None
+    kind: Literal["number", "error", "ra", "dec", "limited", "label", "flag"] = "number"
+    required: bool = True
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it is kept exact, and not as float64."""
+        return self.kind in ("label", "flag")
+
+
+def hints(wanted: Sequence[Wanted]) -> frozenset[str]:
+    """The names by which to know the header of a text table."""
+    named = [bare(each.name) for each in wanted if each.name is not None]
+    usual = [_USUAL.get(each.role, "") for each in wanted if each.name is None]
+    return frozenset(named + " ".join(usual).split()) - {""}
+
+
+def assign(
+    wanted: Sequence[Wanted], fields: Sequence[Field], path: Path, fallback_id: Field | None
+) -> dict[str, Field]:
+    """The column of each role that has one, in the order of ``wanted``."""
+    found: dict[str, Field] = {}
+    for each in wanted:
+        if each.name is None:
+            continue
+        if each.required or plain(each.name) != "none" or find_field(each.name, fields, path):
+            found[each.role] = field_named(each.name, fields, path)
+    # The time and the value come first, as they say which of several nested tables is meant.
+    unnamed = [each for each in wanted if each.name is None]
+    for each in sorted(unnamed, key=lambda each: each.role not in ("time", "value")):
+        field = _guess(each, fields, found, path) or (fallback_id if each.role == "id" else None)
+        if field:
+            found[each.role] = field
+        elif each.required:
+            raise InputError(
+                f"no column of {path} has a usual name for --{_option(each)}; name one: "
+                + its_columns(fields)
+            )
+    return {each.role: found[each.role] for each in wanted if each.role in found}
+
+
+def _option(wanted: Wanted) -> str:
+    return wanted.role.replace("_", "-")
+
+
+def _guess(
+    wanted: Wanted, fields: Sequence[Field], found: dict[str, Field], path: Path
+) -> Field | None:
+    nests = {field.nest for field in found.values()} - {None}
+    free = [
+        field
+        for field in fields
+        if field not in found.values() and (field.nest is None or not nests or field.nest in nests)
+    ]
+    sure = True
+    if wanted.role == "error" and "value" in found:
+        fitting, sure = _errors_of(found["value"], free)
+    else:
+        fitting = _called(_USUAL.get(wanted.role, "").split(), free)
+    if len(fitting) > 1 or (fitting and not sure):
+        otherwise = "" if wanted.required else f", or give --{_option(wanted)} none"
+        raise InputError(
+            f"{path} has {listed([field.name for field in fitting])}, which may or may not be the "
+            f"{wanted.role}; name the column with --{_option(wanted)}{otherwise}"
+        )
+    return fitting[0] if fitting else None
+
+
+def _called(names: Sequence[str], fields: Sequence[Field]) -> list[Field]:
+    # T is a temperature.
+    return [each for each in fields if bare(each.alias or each.name) in names and each.name != "T"]
+
+
+def _errors_of(value: Field, fields: Sequence[Field]) -> tuple[list[Field], bool]:
+    """The columns that may be the value's error, and whether they can be no other column's."""
+    beside = [field for field in fields if field.nest == value.nest]
+    name = bare(value.alias or value.name)
+    own = [pattern.format(name) for pattern in _ERRORS_OF] + _ODD_ERRORS.get(name, "").split()
+    if fitting := _called(own, beside):
+        return fitting, True
+    rivals = [each for each in beside if bare(each.name).endswith(tuple(_USUAL["value"].split()))]
+    return _called(_ANY_ERROR, beside), not rivals

@@ -1,0 +1,236 @@
+"""Open a file, a folder or a glob as one table, with a column for each role in a job."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from fastastro._core.errors import InputError
+from fastastro._core.units import Unit, difference_unit
+from fastastro.catalog import cells, folders, formats, reading, roles
+from fastastro.catalog.formats.layout import Field, Layout
+from fastastro.catalog.formats.units import as_unit
+from fastastro.catalog.names import find_field
+from fastastro.catalog.reading import Job, Part
+from fastastro.catalog.roles import Wanted
+from fastastro.catalog.where import Condition
+
+__all__ = ["Catalog", "Columns", "Wanted", "open_catalog"]
+
+_FILE_NAME = "filename"
+_ROWS_AT_ONCE = 1 << 20
+
+
+class Columns(NamedTuple):
+    """A whole catalog in memory, with every row in its place.
+
+    Attributes
+    ----------
+    columns : dict
+        A masked array for each role, with its unit. Rows that ``where`` rejects are masked too.
+    n_rows, n_filtered, n_dropped : int
+        All the rows; those that ``where`` rejects; and those of the rest that lack a usable value.
+    """
+
+    columns: dict[str, Any]
+    n_rows: int
+    n_filtered: int
+    n_dropped: int
+
+
+def open_catalog(
+    path: str | os.PathLike,
+    wanted: Sequence[Wanted],
+    *,
+    where: str | None = None,
+    extension: str | int | None = None,
+) -> "Catalog":
+    """Find the files and the columns, without reading the rows where the format allows.
+
+    Parameters
+    ----------
+    path : str or path
+        A table, a folder of tables or a glob.
+    wanted : sequence of Wanted
+        The columns to read.
+    where : str, optional
+        A condition on any of the columns, such as ``"catflags == 0 and mag < 20"``.
+    extension : str or int, optional
+        The name or number of the table, in a FITS, HDF5 or VOTable file that holds several.
+    """
+    condition = None if where is None else Condition(where)
+    return Catalog(Path(path), wanted, condition, extension)
+
+
+class Catalog:
+    """One table, in one file or many. Make it with `open_catalog`.
+
+    Attributes
+    ----------
+    files : list of Path
+        Sorted.
+    names, guessed : dict
+        The column of each role that has one; and of those, the ones that nobody named.
+    units : dict
+        Each role's unit, or None. Other files are converted to the units of the first.
+    label_types : dict
+        The Arrow type of each role that is a label: int64, uint64 or string.
+    n_rows : int or None
+        The length of the long table, if the headers tell.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        wanted: Sequence[Wanted],
+        where: Condition | None,
+        extension: str | int | None,
+    ) -> None:
+        self._path, self._extension, self._hints = path, extension, roles.hints(wanted)
+        self.files = folders.list_files(path)
+        self._objects = folders.object_names(self.files)
+
+        layout = self._layout(0)
+        fields = reading.with_constants(layout, self._constants(0))
+        by_file = len(self.files) > 1 and not folders.are_parts(self._objects)
+        fallback = find_field(_FILE_NAME, fields, path) if by_file else None
+        fallback = fallback if fallback and fallback.key is None else None
+        found = roles.assign(wanted, fields, self.files[0], fallback)
+        self.names = {role: field.name for role, field in found.items()}
+        unnamed = {each.role for each in wanted if each.name is None}
+        self.guessed = {role: name for role, name in self.names.items() if role in unnamed}
+
+        named = [each._replace(name=self.names[each.role]) for each in wanted if each.role in found]
+        job = Job(named, where, {}, {})
+        self._parts = [reading.bind(self.files[0], layout, self._constants(0), job)]
+        if all(formats.kind_by_ending(file) in formats.BINARY for file in self.files):
+            self._parts += [self._bind(index, job) for index in range(1, len(self.files))]
+        complete = len(self._parts) == len(self.files)
+        counts = [part.n_rows for part in self._parts]
+        self.n_rows = sum(filter(None, counts)) if complete and None not in counts else None
+
+        self._stored_types = {
+            each.role: {part.fields[str(each.name)].type for part in self._parts}
+            | (set() if complete else {None})
+            for each in named
+            if each.is_label
+        }
+        self.label_types = {role: _label_type(kinds) for role, kinds in self._stored_types.items()}
+        units = _target_units(self._parts[0].fields, self.names)
+        self.units = {each.role: _unit_of_role(each, units[str(each.name)]) for each in named}
+        self._job = job._replace(units=units, label_types=self.label_types)
+
+    def batches(self, n_rows: int) -> Iterator[Any]:
+        """The rows in the files' order, as Arrow tables of at most ``n_rows``.
+
+        Each role has a column, null where the value is blank or unusable. A role of the kind
+        ``"limited"`` adds ``ROLE_upper_limit`` and ``ROLE_lower_limit``, and ``selected`` is false
+        where the condition does not hold. No row is left out.
+        """
+        empty = True
+        for table in _evened(self._tables(n_rows), n_rows):
+            empty = False
+            yield table
+        if empty:
+            raise InputError(f"{self._path} has column names but no rows")
+
+    def plain_integers(self, role: str, labels: Any) -> Any:
+        """All of a role's labels as integers, if they are plain ones that no file declares text.
+
+        A text table does not say whether 7 is a number, and a later row may hold 007.
+        """
+        declared = any(kind and cells.is_text(kind) for kind in self._stored_types[role])
+        uniform = len(self._stored_types[role] - {None}) == 1
+        if (declared and uniform) or not cells.is_text(labels.type):
+            return labels
+        return cells.integers_if_plain(labels)
+
+    def read(self) -> Columns:
+        """Read everything into memory."""
+        table = pa.concat_tables(self.batches(_ROWS_AT_ONCE))
+        rejected = ~table["selected"].to_numpy()
+        flags = {each.role for each in self._job.wanted if each.kind == "flag"}
+        columns, dropped = {}, np.zeros(len(table), bool)
+        for role in table.column_names[:-1]:
+            column = table[role]
+            null = column.is_null().to_numpy()
+            dropped |= null & (role not in flags)
+            if role in self.label_types:
+                column = self.plain_integers(role, cells.blanked(column, pa.array(rejected)))
+            columns[role] = _masked(column, null | rejected, self.units.get(role))
+        return Columns(columns, len(table), int(rejected.sum()), int((dropped & ~rejected).sum()))
+
+    def _layout(self, index: int) -> Layout:
+        return formats.layout_of(self.files[index], self._hints, self._extension)
+
+    def _constants(self, index: int) -> dict[str, str | None]:
+        return {_FILE_NAME: self._objects[index]} | folders.partition_keys(self.files[index])
+
+    def _bind(self, index: int, job: Job) -> Part:
+        return reading.bind(self.files[index], self._layout(index), self._constants(index), job)
+
+    def _tables(self, n_rows: int) -> Iterator[Any]:
+        for index in range(len(self.files)):
+            part = self._parts[index] if index < len(self._parts) else self._bind(index, self._job)
+            yield from reading.tables(part, self._job, n_rows)
+
+
+def _label_type(stored: set) -> Any:
+    """One type that holds the labels of every file exactly."""
+    stored = stored - {pa.null()}
+    if None in stored or not all(map(pa.types.is_integer, stored)):
+        return pa.string()
+    if pa.uint64() not in stored:
+        return pa.int64()
+    return pa.uint64() if all(map(pa.types.is_unsigned_integer, stored)) else pa.string()
+
+
+def _target_units(fields: dict[str, Field], names: dict[str, str]) -> dict[str, Unit | None]:
+    """The first file's units, but an error's is that of its value."""
+    units = {name: reading.unit_of_field(field) for name, field in fields.items()}
+    value, error = (units.get(names.get(role, "")) for role in ("value", "error"))
+    if value is not None and error is not None:
+        units[names["error"]] = difference_unit(value)
+    return units
+
+
+def _unit_of_role(wanted: Wanted, unit: Unit | None) -> Unit | None:
+    if wanted.is_label or unit is None:
+        return None
+    return as_unit("deg") if wanted.kind in ("ra", "dec") else unit
+
+
+def _evened(tables: Iterable[Any], n_rows: int) -> Iterator[Any]:
+    """The same rows, with long tables cut and short ones joined."""
+    waiting: list[Any] = []
+    count = 0
+    for table in tables:
+        for start in range(0, len(table), n_rows):
+            piece = table.slice(start, n_rows)
+            if count + len(piece) > n_rows:
+                yield pa.concat_tables(waiting).combine_chunks()
+                waiting, count = [], 0
+            waiting.append(piece)
+            count += len(piece)
+            if 2 * count > n_rows:  # joining more would copy much and save little
+                yield pa.concat_tables(waiting).combine_chunks()
+                waiting, count = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting).combine_chunks()
+
+
+def _masked(column: Any, mask: np.ndarray, unit: Unit | None) -> Any:
+    if cells.is_text(column.type):
+        coded = column.fill_null("").dictionary_encode().combine_chunks()
+        values = np.array(coded.dictionary.to_pylist(), str)[coded.indices.to_numpy()]
+    else:
+        filler = np.nan if pa.types.is_floating(column.type) else pa.scalar(0).cast(column.type)
+        values = np.require(column.fill_null(filler).to_numpy(), requirements="W")
+    if unit is None:
+        return np.ma.array(values, mask=mask)
+    from astropy.table import MaskedColumn
+
+    return MaskedColumn(values, mask=mask, unit=unit, copy=False)
