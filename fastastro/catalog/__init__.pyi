@@ -8,6 +8,7 @@ from .source import Columns as Columns
 from .source import Wanted as Wanted
 from .source import open_catalog as open_catalog
 from .write import check_output as check_output
+from .write import check_place as check_place
 from .write import table_writer as table_writer
 from .write import to_arrow as to_arrow
 from .write import write_table as write_table

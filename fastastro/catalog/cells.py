@@ -89,14 +89,15 @@ def _floats_as_text(cells: Any, place: Place) -> Any:
     return pc.if_else(whole, integers, pa.array(values, mask=~finite).cast(pa.string()))
 
 
-def integers_if_plain(labels: Any) -> Any:
-    """Text as integers if all of it is integers, plainly spelled: 007 is not 7."""
+def plain_integers(labels: Any) -> Any | None:
+    """Text as int64 or else uint64, if all of it is integers, plainly spelled: 007 is not 7."""
     for kind in (pa.int64(), pa.uint64()):
         with suppress(pa.ArrowInvalid):
+            labels[:100].cast(kind)  # a failure is slow in proportion to its length
             integers = labels.cast(kind)
             if integers.cast(labels.type).equals(labels):
                 return integers
-    return labels
+    return None
 
 
 def numbers(cells: Any, place: Place) -> np.ndarray:
@@ -132,7 +133,9 @@ def _parsed(cells: Any, place: Place) -> Any:
 
 def _diagnosis(cell: str, row: int) -> str:
     if cell[0] in "<>≤≥":
-        return "which is a limit, and this method takes none; use one that does, such as kaplan-meier"
+        return (
+            "which is a limit, and this method takes none; use one that does, such as kaplan-meier"
+        )
     if "," in cell and cell.strip("+-−0123456789.,eE") == "":
         return (
             "whose comma may mark decimals or thousands; "

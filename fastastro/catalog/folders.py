@@ -15,19 +15,22 @@ _NOT_DATA = re.compile(r"(?i)[._]|~\$|(readme|licen[cs]e|notes?|md5sums?|manifes
 _PART = re.compile(r"(?i)(part|data|chunk)[-._]?\d.*|npix=.*|[0-9a-f]{32}-\d+")
 
 
-def list_files(path: Path) -> list[Path]:
-    """The tables that a file, a folder or a glob names, sorted."""
+def list_files(path: Path, exclude: Path | None = None) -> list[Path]:
+    """The tables that a file, a folder or a glob names, sorted, but for those at ``exclude``."""
     if path.is_file():
         return [path]
+    left_out = exclude.resolve() if exclude else None
     if path.is_dir():
-        return _in_folder(path)
+        return _in_folder(path, left_out)
     if path.exists() or not glob.has_magic(str(path)):
         raise InputError(f"{path} is {'not a file' if path.exists() else 'missing'}; name a table")
     matched = map(Path, glob.glob(str(path.expanduser()), recursive=True))  # noqa: PTH207
     files: set[Path] = set()
     for each in matched:
-        if not _NOT_DATA.match(each.name):
-            files.update(_below(each) if each.is_dir() else filter(kind_by_ending, [each]))
+        if not (_NOT_DATA.match(each.name) or _is_within(each, left_out)):
+            files.update(
+                _below(each, left_out) if each.is_dir() else filter(kind_by_ending, [each])
+            )
     if not files:
         raise InputError(f"no table matches {path}; check the pattern")
     for folder in {file.parent for file in files}:
@@ -35,8 +38,12 @@ def list_files(path: Path) -> list[Path]:
     return _one_catalog(sorted(files), path)
 
 
-def _in_folder(folder: Path) -> list[Path]:
-    files = _one_catalog(sorted(_below(folder)), folder)
+def _is_within(path: Path, place: Path | None) -> bool:
+    return place is not None and path.resolve().is_relative_to(place)
+
+
+def _in_folder(folder: Path, left_out: Path | None) -> list[Path]:
+    files = _one_catalog(sorted(_below(folder, left_out)), folder)
     if not files:
         raise InputError(f"{folder} holds no file of a known kind of table; check the folder")
     examples = {kind_by_ending(file): file for file in files}
@@ -49,12 +56,16 @@ def _in_folder(folder: Path) -> list[Path]:
     return files
 
 
-def _below(folder: Path) -> Iterator[Path]:
+def _below(folder: Path, left_out: Path | None) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error
 
     for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        if _is_within(Path(parent), left_out):
+            continue
         _refuse_unfinished(Path(parent))
+        if left_out and Path(parent).resolve() == left_out.parent:
+            names = [name for name in names if name != left_out.name]
         folders[:] = [name for name in folders if "=" in name or name[0] not in "._"]
         files = (Path(parent, name) for name in names if not _NOT_DATA.match(name))
         yield from filter(kind_by_ending, files)

@@ -76,7 +76,9 @@ def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: J
 
 def tables(part: Part, job: Job, n_rows: int) -> Iterator[Any]:
     """The file's long rows, in Arrow tables of very roughly ``n_rows``."""
-    stored = list({each.name: each for each in part.fields.values() if each.key is not None}.values())
+    stored = list(
+        {each.name: each for each in part.fields.values() if each.key is not None}.values()
+    )
     done = 0
     for arrays in part.read(stored, n_rows):
         long, lengths = long_rows(stored, arrays, part.path, done)

@@ -11,6 +11,7 @@ import pyarrow as pa
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, difference_unit
 from fastastro.catalog import cells, folders, formats, reading, roles
+from fastastro.catalog.formats.arrays import to_numpy
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import as_unit
 from fastastro.catalog.names import find_field
@@ -47,6 +48,7 @@ def open_catalog(
     *,
     where: str | None = None,
     extension: str | int | None = None,
+    exclude: Path | None = None,
 ) -> "Catalog":
     """Find the files and the columns, without reading the rows where the format allows.
 
@@ -60,9 +62,13 @@ def open_catalog(
         A condition on any of the columns, such as ``"catflags == 0 and mag < 20"``.
     extension : str or int, optional
         The name or number of the table, in a FITS, HDF5 or VOTable file that holds several.
+    exclude : Path, optional
+        A file or folder, such as the job's own output, that a folder or glob does not include.
     """
     condition = None if where is None else Condition(where)
-    return Catalog(Path(path), wanted, condition, extension)
+    return Catalog(
+        Path(path), folders.list_files(Path(path), exclude), wanted, condition, extension
+    )
 
 
 class Catalog:
@@ -78,6 +84,9 @@ class Catalog:
         Each role's unit, or None. Other files are converted to the units of the first.
     label_types : dict
         The Arrow type of each role that is a label: int64, uint64 or string.
+    untyped : set
+        The roles whose labels come as text though the files do not declare them so. `read` makes
+        integers of them if all are plainly spelled ones, which only the last row can settle.
     n_rows : int or None
         The length of the long table, if the headers tell.
     """
@@ -85,12 +94,13 @@ class Catalog:
     def __init__(
         self,
         path: Path,
+        files: list[Path],
         wanted: Sequence[Wanted],
         where: Condition | None,
         extension: str | int | None,
     ) -> None:
         self._path, self._extension, self._hints = path, extension, roles.hints(wanted)
-        self.files = folders.list_files(path)
+        self.files = files
         self._objects = folders.object_names(self.files)
 
         layout = self._layout(0)
@@ -112,13 +122,18 @@ class Catalog:
         counts = [part.n_rows for part in self._parts]
         self.n_rows = sum(filter(None, counts)) if complete and None not in counts else None
 
-        self._stored_types = {
+        stored_types = {
             each.role: {part.fields[str(each.name)].type for part in self._parts}
             | (set() if complete else {None})
             for each in named
             if each.is_label
         }
-        self.label_types = {role: _label_type(kinds) for role, kinds in self._stored_types.items()}
+        self.label_types = {role: _label_type(kinds) for role, kinds in stored_types.items()}
+        self.untyped = {
+            role
+            for role, kinds in stored_types.items()
+            if self.label_types[role] == pa.string() and not all(map(cells.is_text, kinds))
+        }
         units = _target_units(self._parts[0].fields, self.names)
         self.units = {each.role: _unit_of_role(each, units[str(each.name)]) for each in named}
         self._job = job._replace(units=units, label_types=self.label_types)
@@ -137,17 +152,6 @@ class Catalog:
         if empty:
             raise InputError(f"{self._path} has column names but no rows")
 
-    def plain_integers(self, role: str, labels: Any) -> Any:
-        """All of a role's labels as integers, if they are plain ones that no file declares text.
-
-        A text table does not say whether 7 is a number, and a later row may hold 007.
-        """
-        declared = any(kind and cells.is_text(kind) for kind in self._stored_types[role])
-        uniform = len(self._stored_types[role] - {None}) == 1
-        if (declared and uniform) or not cells.is_text(labels.type):
-            return labels
-        return cells.integers_if_plain(labels)
-
     def read(self) -> Columns:
         """Read everything into memory."""
         table = pa.concat_tables(self.batches(_ROWS_AT_ONCE))
@@ -158,8 +162,8 @@ class Catalog:
             column = table[role]
             null = column.is_null().to_numpy()
             dropped |= null & (role not in flags)
-            if role in self.label_types:
-                column = self.plain_integers(role, cells.blanked(column, pa.array(rejected)))
+            if role in self.untyped:
+                column = cells.plain_integers(cells.blanked(column, pa.array(rejected))) or column
             columns[role] = _masked(column, null | rejected, self.units.get(role))
         return Columns(columns, len(table), int(rejected.sum()), int((dropped & ~rejected).sum()))
 
@@ -223,12 +227,7 @@ def _evened(tables: Iterable[Any], n_rows: int) -> Iterator[Any]:
 
 
 def _masked(column: Any, mask: np.ndarray, unit: Unit | None) -> Any:
-    if cells.is_text(column.type):
-        coded = column.fill_null("").dictionary_encode().combine_chunks()
-        values = np.array(coded.dictionary.to_pylist(), str)[coded.indices.to_numpy()]
-    else:
-        filler = np.nan if pa.types.is_floating(column.type) else pa.scalar(0).cast(column.type)
-        values = np.require(column.fill_null(filler).to_numpy(), requirements="W")
+    values = to_numpy(column)
     if unit is None:
         return np.ma.array(values, mask=mask)
     from astropy.table import MaskedColumn

@@ -143,7 +143,9 @@ class Condition:
         elif kinds not in ([ast.In, ast.In], [ast.NotIn, ast.In]):
             if not set(kinds) <= operations.COMPARISONS.keys():
                 raise self._error("chains 'in' or 'is'; join the comparisons with 'and'")
-            if any(isinstance(getattr(each, "op", 0), ast.BitAnd | ast.BitOr) for each in right[:-1]):
+            if any(
+                isinstance(getattr(each, "op", 0), ast.BitAnd | ast.BitOr) for each in right[:-1]
+            ):
                 raise self._error("joins comparisons with & or |; write 'and' or 'or'")
         operands = [node.left, *right]
         texts = [each for each in operands if operations.is_text(each)]

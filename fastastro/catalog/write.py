@@ -4,7 +4,8 @@ import json
 import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,94 +62,145 @@ def _flush(path: Path, mode: int) -> None:
 
 
 def write_table(table: Any, path: str | os.PathLike, *, options: Mapping[str, Any]) -> None:
-    """Write an astropy table in the format that the ending names, replacing any file there.
+    """Write a table in the format that the ending names, replacing any file there.
 
     All formats but CSV record the units, fastastro's version and ``options``.
     """
-    write = _writer(Path(path))
-    with written_whole(Path(path)) as draft:
-        write(table, draft, options)
+    with table_stream(Path(path), options) as write:
+        write(to_arrow(table, options))
+
+
+@contextmanager
+def table_stream(path: Path, options: Mapping[str, Any]) -> Iterator[Callable[[Any], None]]:
+    """A function to call with one or more Arrow tables, which become one file as in `write_table`.
+
+    Parquet and CSV are written as the tables come, and the others at the end.
+    """
+    start, writers = _writer(path), []
+    with written_whole(path) as draft, ExitStack() as stack:
+
+        def write(table: Any) -> None:
+            if not writers:
+                schema = table.schema.with_metadata({"fastastro": json.dumps(_record(options))})
+                writers.append(stack.enter_context(start(draft, schema)))
+            writers[0](table)
+
+        yield write
 
 
 def to_arrow(table: Any, options: Mapping[str, Any]) -> Any:
-    """An astropy table as an Arrow table, with its units, the version and ``options``."""
+    """An astropy table or a dict of columns in Arrow, with units, the version and ``options``."""
     import pyarrow as pa
 
     from fastastro.catalog.formats.arrays import to_array
 
     arrays, fields = [], []
-    for name, column in table.columns.items():
+    for name, column in getattr(table, "columns", table).items():
         unit, mask = unit_of(column), getattr(column, "mask", None)
         values = np.asarray(without_unit(column))
         null = None if mask is None else np.broadcast_to(np.asarray(mask), values.shape)
         arrays.append(to_array(values, null))
         metadata = None if unit is None else {"unit": str(unit)}
         fields.append(pa.field(name, arrays[-1].type, metadata=metadata))
-    record = {"fastastro": json.dumps(_record(options))}
-    return pa.table(arrays, schema=pa.schema(fields, record))
+    return pa.table(arrays, schema=pa.schema(fields, {"fastastro": json.dumps(_record(options))}))
+
+
+def from_arrow(table: Any) -> Any:
+    """The inverse of `to_arrow`: a `~astropy.table.QTable`, with the record in its ``meta``."""
+    from astropy.table import QTable
+
+    return QTable(_to_astropy(table), copy=False)
+
+
+def _to_astropy(table: Any) -> Any:
+    from astropy.table import Column, MaskedColumn, Table
+
+    from fastastro.catalog.formats.arrays import to_numpy
+
+    columns = []
+    for field, array in zip(table.schema, table.columns):
+        unit = (field.metadata or {}).get(b"unit", b"").decode() or None
+        kind = (
+            partial(MaskedColumn, mask=np.asarray(array.is_null())) if array.null_count else Column
+        )
+        columns.append(kind(to_numpy(array), field.name, unit=unit, copy=False))
+    record = (table.schema.metadata or {}).get(b"fastastro")
+    return Table(columns, meta={"fastastro": json.loads(record)} if record else {}, copy=False)
 
 
 def _record(options: Mapping[str, Any]) -> dict[str, Any]:
     """The version and the options, in JSON's types."""
-    return {"version": __version__, "options": json.loads(json.dumps(dict(options), default=_plain))}
+    return {
+        "version": __version__,
+        "options": json.loads(json.dumps(dict(options), default=_plain)),
+    }
 
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") and unit_of(value) is None else str(value)
 
 
-def _writer(path: Path) -> Callable[[Any, Path, Mapping[str, Any]], None]:
+def _writer(path: Path) -> Callable[[Path, Any], AbstractContextManager]:
     try:
         return _WRITERS[path.suffix.lower()]
     except KeyError:
         raise InputError(f"{path} names no table format; end it in {', '.join(_WRITERS)}") from None
 
 
-def _write_parquet(table: Any, path: Path, options: Mapping[str, Any]) -> None:
+@contextmanager
+def _parquet(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
     from pyarrow import parquet
 
-    with path.open("wb") as file:
-        parquet.write_table(to_arrow(table, options), file)
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+        yield writer.write_table
 
 
-def _write_csv(table: Any, path: Path, options: Mapping[str, Any]) -> None:
-    import pyarrow as pa
+@contextmanager
+def _csv(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
     from pyarrow import csv
 
     from fastastro.catalog.spreadsheets import inert
 
-    arrow = to_arrow(table, options)
-    columns = [inert(each) if each.type == pa.string() else each for each in arrow.columns]
-    with path.open("wb") as file:
-        csv.write_csv(pa.table(columns, names=list(map(inert, arrow.column_names))), file)
+    with path.open("wb") as file, csv.CSVWriter(file, inert(schema.empty_table()).schema) as writer:
+        yield lambda table: writer.write_table(inert(table))
 
 
-def _write_fits(table: Any, path: Path, options: Mapping[str, Any]) -> None:
-    table = table.copy(copy_data=False)
-    table.meta["CREATOR"] = f"fastastro {__version__}"
-    table.meta["OPTIONS"] = json.dumps(_record(options)["options"])
+@contextmanager
+def _at_the_end(
+    save: Callable[[Any, Path], None], path: Path, schema: Any
+) -> Iterator[Callable[[Any], None]]:
+    import pyarrow as pa
+
+    tables: list[Any] = []
+    yield tables.append
+    save(_to_astropy(pa.concat_tables(tables).replace_schema_metadata(schema.metadata)), path)
+
+
+def _save_fits(table: Any, path: Path) -> None:
+    record = table.meta.pop("fastastro")
+    table.meta.update(
+        CREATOR=f"fastastro {record['version']}", OPTIONS=json.dumps(record["options"])
+    )
     try:
         table.write(path, format="fits")
-    except UnicodeError as error:
+    except ValueError as error:
         raise InputError(f"FITS holds ASCII text only; write .parquet or .csv ({error})") from None
 
 
-def _write_ecsv(table: Any, path: Path, options: Mapping[str, Any]) -> None:
-    table = table.copy(copy_data=False)
-    table.meta["fastastro"] = _record(options)
+def _save_ecsv(table: Any, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         table.write(file, format="ascii.ecsv")
 
 
-_WRITERS = {
-    ".parquet": _write_parquet,
-    ".fits": _write_fits,
-    ".ecsv": _write_ecsv,
-    ".csv": _write_csv,
+_WRITERS: dict[str, Callable[[Path, Any], AbstractContextManager]] = {
+    ".parquet": _parquet,
+    ".fits": partial(_at_the_end, _save_fits),
+    ".ecsv": partial(_at_the_end, _save_ecsv),
+    ".csv": _csv,
 }
 
 
 def table_writer(path: Path) -> Callable[[Any, Path], None]:
     """The function that writes an astropy table in the format that ``path``'s ending names."""
-    write = _writer(path)
-    return lambda table, draft: write(table, draft, {})
+    _writer(path)
+    return partial(write_table, options={})

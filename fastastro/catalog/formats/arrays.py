@@ -1,4 +1,4 @@
-"""Hand NumPy's columns to Arrow."""
+"""Hand columns between NumPy and Arrow."""
 
 from typing import Any
 
@@ -35,3 +35,12 @@ def from_rows(rows: Any, dtype: np.dtype) -> Any:
     """One list a row, from arrays of different lengths that may be masked."""
     flat = np.ma.concatenate([np.empty(0, dtype), *(np.ma.ravel(row) for row in rows)])
     return to_lists(to_array(flat.data, np.ma.getmaskarray(flat)), [np.size(row) for row in rows])
+
+
+def to_numpy(column: Any) -> np.ndarray:
+    """A chunked column as a writable array, with NaN, 0 or no letters for its nulls."""
+    if column.type in (pa.string(), pa.large_string()):  # a Python string for each distinct value
+        coded = column.fill_null("").dictionary_encode().combine_chunks()
+        return np.array(coded.dictionary.to_pylist(), str)[coded.indices.to_numpy()]
+    filler = np.nan if pa.types.is_floating(column.type) else pa.scalar(0).cast(column.type)
+    return np.require(column.fill_null(filler).to_numpy(), requirements="W")

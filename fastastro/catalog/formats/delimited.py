@@ -58,7 +58,9 @@ def _read(path: Path, header: Header, fields: Sequence[Field], n_rows: int) -> I
             raise InputError(f"the last row of {path} is {closing!r}, not data; start it with #")
         arrays = [as_typed(cells[each.key]) if "'" in text else cells[each.key] for each in fields]
         yield [
-            _with_points(array, Place(path, field.name, done)) if commas and field.as_number else array
+            _with_points(array, Place(path, field.name, done))
+            if commas and field.as_number
+            else array
             for field, array in zip(fields, arrays)
         ]
         done += len(cells[0])
@@ -106,7 +108,8 @@ def _parsed(text: str, line: int, path: Path, header: Header, wanted: set[int]) 
             column_names=list(map(str, range(header.width))),
         ),
         csv.ParseOptions(
-            header.separator, invalid_row_handler=lambda row: misfits.append(row) or "skip"
+            delimiter=header.separator,
+            invalid_row_handler=lambda row: misfits.append(row) or "skip",
         ),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),

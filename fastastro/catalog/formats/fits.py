@@ -94,7 +94,7 @@ def _field(column: Any, stored: np.dtype, offset: int, is_ascii: bool, count: in
         column.bscale or 1,
         column.bzero or 0,
         in_heap,
-        column.format == "2D" and column.coord_type in _TIME_SCALES,
+        str(column.format) == "2D" and column.coord_type in _TIME_SCALES,
     )
     element = np.dtype(_STORED.get(code, "S1")) if in_heap else stored.base
     decoded = _decoded(key, np.zeros(0, element))[0].dtype

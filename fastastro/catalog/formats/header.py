@@ -52,7 +52,15 @@ def find_header(path: Path, hints: Collection[str]) -> Header:
         fits = several and any(_fits(header, row) for row in _rows_below(header, lines))
         plausible = (fits or not several) and (found or (fits and 2 * words > len(header.names)))
         commented = lines[header.line - 1].startswith("#")
-        return bool(plausible), found, words > 0, fits, header.separator != " ", not commented, words
+        return (
+            bool(plausible),
+            found,
+            words > 0,
+            fits,
+            header.separator != " ",
+            not commented,
+            words,
+        )
 
     header = max(_candidates(lines, hints), key=merit)
     header = _with_units(header, lines)
