@@ -5,8 +5,9 @@ starts no others, so a cluster runs as many threads as it was given cores.
 """
 
 import pickle
+import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -34,28 +35,30 @@ def check_client(client: Any) -> None:
 def run_on_cluster(
     client: Any,
     task: Callable[[Any, Chunk], Part],
-    chunks: Sequence[Chunk],
+    chunks: Collection[Chunk],
     shared: Any = None,
     stage: str = "",
+    most: int = sys.maxsize,
 ) -> Iterator[Part]:
     """Yield ``task(shared, chunk)`` for each chunk, in order. A named ``stage`` reports progress.
 
-    ``shared`` leaves this process once. Only a few tasks a thread are in flight, so parts do not
-    pile up. A task runs again if its worker dies, so it must be safe to repeat.
+    ``shared`` leaves this process once. Chunks are taken as they are needed: a few tasks a thread
+    are in flight, and at ``most`` that many in all. A task runs again if its worker dies, so it
+    must be safe to repeat.
     """
+    import cloudpickle
     from distributed import KilledWorker
 
-    source = _send(client, shared)
+    # Unlike scattered data, the result of a task outlives the workers that hold it.
+    source = _submit(client, "data", pickle.loads, cloudpickle.dumps(shared))
     waiting = iter(chunks)
     running: deque[Any] = deque()
     try:
         for done in range(len(chunks)):
             if done % _FEWEST_TASKS == 0:  # the cluster may have grown
                 room = max(_FEWEST_TASKS, _TASKS_A_THREAD * sum(client.nthreads().values()))
-            running.extend(
-                client.submit(_Task(task, chunk), source, key=_key(stage))
-                for chunk in islice(waiting, max(room - len(running), 0))
-            )
+            for chunk in islice(waiting, max(min(room, most) - len(running), 0)):
+                running.append(_submit(client, stage, _Task(task, chunk), source))
             part = running[0].result()
             running.popleft()
             report(stage, done + 1, len(chunks))
@@ -69,17 +72,12 @@ def run_on_cluster(
             future.release()
 
 
-def _send(client: Any, shared: Any) -> Any:
-    """A future of ``shared``. Unlike scattered data, it outlives the workers that hold it."""
-    import cloudpickle
+def _submit(client: Any, name: str, function: Callable[[Any], Any], argument: Any) -> Any:
     import dask
 
+    key = f"fastastro-{name.lower().replace(' ', '-') or 'task'}-{uuid4().hex}"
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
-        return client.submit(pickle.loads, cloudpickle.dumps(shared), key=_key("data"))
-
-
-def _key(stage: str) -> str:
-    return f"fastastro-{stage.lower().replace(' ', '-') or 'task'}-{uuid4().hex}"
+        return client.submit(function, argument, key=key)
 
 
 class _Task:
