@@ -112,3 +112,11 @@ def read_variables(*arguments: Argument, nan_policy: inputs.NanPolicy) -> list[V
     for argument in arguments:
         rows.refuse_huge(argument.column)
     return [argument.take(rows) for argument in arguments]
+
+
+def in_fixed_order(*variables: Variable) -> list[Variable]:
+    """The variables with their rows sorted, so that a seed draws alike however they were given."""
+    keys = [key for each in variables for key in np.atleast_2d(each.values.T)]
+    flags = [flag for each in variables for flag in (each.upper, each.lower)]
+    order = np.lexsort([*flags, *keys[::-1]])
+    return [each.at(order) for each in variables]

@@ -6,6 +6,7 @@ _rng = np.random.default_rng(0)
 X = _rng.integers(10, 60, N).astype(float)
 Y = X + _rng.integers(0, 60, N)
 UPPER = {"upper_limit": _rng.random(N) < 0.3}
+PAIRS = {"x": X, "y": Y, **UPPER}
 FEW = {"n_resamples": 49, "rng": 1}
 
 CALLS = [
@@ -14,5 +15,19 @@ CALLS = [
         {"values": Y, "groups": np.arange(N) % 3, **UPPER},
         FEW,
         dimension=("values",),
+    ),
+    *(
+        Call(
+            "censored_correlation",
+            {**PAIRS, **more},
+            {"method": method, **FEW},
+            method + name,
+            dimension=("y",),
+        )
+        for method, name, more in [
+            ("kendall", "", {"x_lower_limit": _rng.random(N) < 0.2}),
+            ("kendall", "-partial", {"given": X + _rng.integers(0, 60, N)}),
+            ("cox", "", {}),
+        ]
     ),
 ]

@@ -1,0 +1,81 @@
+"""Cox's test and generalised Spearman, which both correlate a covariate with scores of y."""
+
+import math
+
+import numpy as np
+
+from fastastro._core.errors import InputError
+from fastastro.survival.correlation.result import Measure
+from fastastro.survival.variables import Variable
+
+
+class Steps:
+    """The distinct times of a variable, weighted for log-rank or for Wilcoxon scores."""
+
+    def __init__(self, variable: Variable, wilcoxon: bool) -> None:
+        _, step, sizes = np.unique(
+            variable.sign * variable.values, return_inverse=True, return_counts=True
+        )
+        self.latest_first, detected = np.argsort(-step), variable.detected
+        self.at_risk = np.cumsum(sizes[::-1])[::-1]
+        self.detections = np.bincount(step, detected)
+        rate = self.detections / self.at_risk
+        if not ((rate > 0) & (rate < 1)).any():
+            raise InputError(
+                f"no two rows of {variable.name} can be ranked, as the values are tied or the "
+                "limits too shallow; give more detections"
+            )
+        self.weight = np.cumprod(np.append(1, 1 - rate[:-1])) if wilcoxon else np.ones(len(rate))
+        # Scores rise with the value, and add up to zero. Wilcoxon's are expected ranks, rescaled.
+        passed = np.cumsum(self.weight * rate)
+        self.scores = variable.sign * (passed[step] - detected * self.weight[step])
+
+
+class ScoreTest:
+    """The score test of a covariate, with the variance that it has among the rows at risk."""
+
+    def __init__(self, covariate: np.ndarray, y: Steps) -> None:
+        centred = covariate - covariate.mean()
+        centred /= np.abs(centred).max()
+        self._x, self._y = centred / centred.std(), y
+
+    def measure(self) -> Measure:
+        """The correlation with the scores, and the deviate by its variance under permutation."""
+        x, y = self._x, self._y.scores / self._y.scores.std()
+        r = float(np.mean(x * y))
+        influence = x * y - r * (x * x + y * y) / 2
+        return Measure(r, influence.std() / math.sqrt(len(x) - 2), r * math.sqrt(len(x) - 1))
+
+    def studentised(self, pairings: np.ndarray | None = None) -> np.ndarray:
+        """The deviate by Breslow's information, for each pairing of x with y."""
+        y, x = self._y, self._x[np.newaxis] if pairings is None else self._x[pairings]
+        ordered, used = x[:, y.latest_first], y.detections > 0
+        at_risk = y.at_risk[used]
+        mean = np.cumsum(ordered, axis=1)[:, at_risk - 1] / at_risk
+        spread = np.cumsum(ordered**2, axis=1)[:, at_risk - 1] / at_risk - mean**2
+        variance = np.sum(spread * (y.detections * y.weight**2)[used], axis=1)
+        # x has unit variance, so less than this is the rounding of a covariate that never varies.
+        return np.sum(x * y.scores, axis=1) / np.sqrt(np.where(variance > 1e-13, variance, np.inf))
+
+
+class Cox(ScoreTest):
+    """Cox's (1972) score test, whose classic deviate is the studentised one."""
+
+    def __init__(self, x: Variable, y: Variable) -> None:
+        x.refuse_limits("Cox's test", "use method='kendall'")
+        y.refuse_mixed("Cox's test", "use method='kendall'")
+        if not np.ptp(x.values):
+            raise InputError("x is constant; give a variable that varies")
+        super().__init__(x.values, Steps(y, wilcoxon=False))
+
+    def measure(self) -> Measure:
+        return super().measure()._replace(statistic=self.studentised().item())
+
+
+class Spearman(ScoreTest):
+    """Akritas's (1990) rho, in which a limit has the mean of the ranks that it may have."""
+
+    def __init__(self, x: Variable, y: Variable) -> None:
+        for variable in (x, y):
+            variable.refuse_mixed("Spearman's rho", "use method='kendall'")
+        super().__init__(Steps(x, wilcoxon=True).scores, Steps(y, wilcoxon=True))
