@@ -24,6 +24,8 @@ from .survival import KaplanMeierResult as KaplanMeierResult
 from .survival import kaplan_meier as kaplan_meier
 from .survival.comparison import SurvivalTestResult as SurvivalTestResult
 from .survival.comparison import survival_test as survival_test
+from .survival.correlation import CensoredCorrelationResult as CensoredCorrelationResult
+from .survival.correlation import censored_correlation as censored_correlation
 from .timeseries import FoldedCurve as FoldedCurve
 from .timeseries import FourierFit as FourierFit
 from .timeseries import Peaks as Peaks
