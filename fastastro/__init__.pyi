@@ -26,6 +26,10 @@ from .survival.comparison import SurvivalTestResult as SurvivalTestResult
 from .survival.comparison import survival_test as survival_test
 from .survival.correlation import CensoredCorrelationResult as CensoredCorrelationResult
 from .survival.correlation import censored_correlation as censored_correlation
+from .survival.regression import CensoredRegressionResult as CensoredRegressionResult
+from .survival.regression import CoxRegressionResult as CoxRegressionResult
+from .survival.regression import censored_regression as censored_regression
+from .survival.regression import cox_regression as cox_regression
 from .timeseries import FoldedCurve as FoldedCurve
 from .timeseries import FourierFit as FourierFit
 from .timeseries import Peaks as Peaks
