@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastastro._core.errors import InputError
 from fastastro._core.groups import OK
+from fastastro._core.options import one_of
 from fastastro._kernels.periods.screen import Grids
 from fastastro._kernels.periods.stars import Epochs
 from fastastro.timeseries.clock import Clock
@@ -12,7 +14,13 @@ from fastastro.timeseries.curves import CurveError
 from fastastro.timeseries.grids import Grid, Search
 from fastastro.timeseries.periods.batch import Batch, some_stars
 from fastastro.timeseries.periods.proposals import Proposals
-from fastastro.timeseries.phase_search.statistics import FoldedStatistic, finer_grid
+from fastastro.timeseries.phase_search.statistics import (
+    BINS,
+    METHODS,
+    FoldedStatistic,
+    finer_grid,
+    read_bins,
+)
 from fastastro.timeseries.sample import Sample
 
 
@@ -24,8 +32,11 @@ class Folding(NamedTuple):
 
     def cost(self, n_points: np.ndarray, grids: Grids) -> np.ndarray:
         """Roughly how many nanoseconds each star takes."""
-        size = grids.size * (1.0 if len(grids.given) else finer_grid(self.bins))
-        return size * (n_points + 10 * self.bins) * self.statistic.point_cost
+        return self.frequencies(grids) * (n_points + 10 * self.bins) * self.statistic.point_cost
+
+    def frequencies(self, grids: Grids) -> np.ndarray:
+        """About how many each star is folded at. An automatic grid is made finer."""
+        return grids.size * (1.0 if len(grids.given) else finer_grid(self.bins))
 
     def propose(self, batch: Batch, grids: Grids, count: int) -> tuple[Proposals, np.ndarray]:
         """Each star's ``count`` best folds, and its status."""
@@ -43,6 +54,14 @@ class Folding(NamedTuple):
             frequency, top = statistic.peaks(grid, score, batch.workers, count)
             candidates[star, : len(frequency)], power[star] = frequency, statistic.reported(top[0])
         return Proposals(candidates[:, 0], power, candidates), status
+
+
+def read_folding(method: str, bins: int) -> Folding | None:
+    """The statistic that the options name; None for Lomb-Scargle."""
+    one_of("method", method, ("lomb-scargle", *METHODS))
+    if method not in METHODS and bins != BINS:
+        raise InputError("bins is for a method that folds; leave it out, or choose method='aov'")
+    return Folding(METHODS[method], read_bins(bins)) if method in METHODS else None
 
 
 def _sample(epochs: Epochs, star: int) -> Sample:

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.errors import InputError
 from fastastro._core.groups import OK
 from fastastro._core.inputs import NanPolicy
-from fastastro._core.options import one_of
 from fastastro._core.parallel import run_chunks, spans_by_cost, thread_count
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, with_unit
@@ -21,12 +19,12 @@ from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import read_search
 from fastastro.timeseries.peaks import period_of
 from fastastro.timeseries.periods.batch import Batch, some_stars
-from fastastro.timeseries.periods.folded import Folding
+from fastastro.timeseries.periods.folded import Folding, read_folding
 from fastastro.timeseries.periods.outliers import tempered
 from fastastro.timeseries.periods.proposals import propose, screening_plan
 from fastastro.timeseries.periods.refinement import CANDIDATES, refine_periods
 from fastastro.timeseries.periods.survey import Survey, plan_survey
-from fastastro.timeseries.phase_search.statistics import BINS, METHODS, read_bins
+from fastastro.timeseries.phase_search.statistics import BINS
 from fastastro.timeseries.spectrum import Scratch
 
 # Rough costs in nanoseconds. They size the batches, whatever the machine.
@@ -142,10 +140,7 @@ def find_periods(
     Zechmeister & Kürster 2009, A&A 496, 577; Baluev 2008, MNRAS 385, 1279; Liang et al. 2008,
     JASA 103, 410.
     """
-    one_of("method", method, ("lomb-scargle", *METHODS))
-    if method not in METHODS and bins != BINS:
-        raise InputError("bins is for a method that folds; leave it out, or choose method='aov'")
-    folding = Folding(METHODS[method], read_bins(bins)) if method in METHODS else None
+    folding = read_folding(method, bins)
     workers, curves = thread_count(workers), read_columns(t, y, dy)
     search = read_search(frequency, min_period, max_period, curves[0].unit)
     bands = inputs.optional(inputs.labels, "bands", bands)
@@ -171,15 +166,19 @@ def _search(
         ).items():
             columns[name][part] = found
 
-    n_points = np.diff(epochs.first_row[epochs.first_band])
-    cost = screening_plan(n_points, np.diff(epochs.first_band), grids)[1]
-    cost += n_points * (_REFINING_COST if refine else _POLISHING_COST)
-    if folding:
-        cost = cost + folding.cost(n_points, grids)
-    shared, alone = _batches(cost)
+    shared, alone = _batches(search_costs(survey, folding, refine))
     run_chunks(solve, shared, workers, "Periods")
     run_chunks(lambda span: solve(span, workers), alone, 1, "Long curves")
     return columns
+
+
+def search_costs(survey: Survey, folding: Folding | None, refine: bool) -> np.ndarray:
+    """Roughly how many nanoseconds each star takes, of those that are "ok"."""
+    epochs, grids = survey.epochs, survey.grids
+    n_points = np.diff(epochs.first_row[epochs.first_band])
+    cost = screening_plan(n_points, np.diff(epochs.first_band), grids)[1]
+    cost += n_points * (_REFINING_COST if refine else _POLISHING_COST)
+    return cost + folding.cost(n_points, grids) if folding else cost
 
 
 def _batches(cost: np.ndarray) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:

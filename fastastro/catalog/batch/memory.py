@@ -1,0 +1,88 @@
+"""Share out the memory that a run may use. The figures are measured peaks, with a margin."""
+
+import math
+import re
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from fastastro._core.errors import InputError
+
+MEMORY = "2GB"
+PARTITION_ROWS = 200_000
+
+_LIBRARIES = 400e6  # Python, the imports, the compiler, and what reading leaves behind
+_A_ROW = 300  # bytes, while it is worked on
+_A_THREAD = 20e6  # the kernels' own work space
+_COPIES_IN_SORTING = 5
+_LONGEST_RUN = 128e6  # bytes. A longer one sorts more slowly, and keeps Ctrl-C waiting
+_MOST_SORTERS = 4  # which keep up with the one thread that reads
+_SPAN_SHARE = 0.1
+_PREFIXES = "kmgt"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The ``total`` bytes of the process, of which each working thread needs ``scratch``."""
+
+    total: float
+    scratch: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.total < (least := self.needed_for(PARTITION_ROWS * 3 // 2)):
+            fewer = ", or ask for fewer frequencies or resamples" if self.scratch > 1e8 else ""
+            raise InputError(
+                f"memory is {self.total / 1e6:,.0f}MB, too little for this run and the libraries "
+                f"that it loads; give --memory {in_megabytes(least)} or more{fewer}"
+            )
+
+    def needed_for(self, rows: int) -> float:
+        """The least total in which so many rows can be worked on together."""
+        return _LIBRARIES + (rows * _A_ROW + _A_THREAD + self.scratch) / (1 - _SPAN_SHARE)
+
+    @property
+    def most_rows(self) -> int:
+        """The rows of the largest partition that fits."""
+        return int((self._for_work - _A_THREAD - self.scratch) / _A_ROW)
+
+    @property
+    def span_bytes(self) -> float:
+        """How much to fetch from the spill at a time."""
+        return min(_SPAN_SHARE * (self.total - _LIBRARIES) / 2, _LONGEST_RUN)
+
+    def sorters(self, threads: int) -> tuple[int, float]:
+        """How many runs to sort while the next is read, and the bytes of one."""
+        count = min(threads, _MOST_SORTERS)
+        room = (self.total - _LIBRARIES) / (1 + count * _COPIES_IN_SORTING)
+        return count, min(room, _LONGEST_RUN)
+
+    def partitions_at_once(self, rows: int) -> int:
+        """How many partitions of this size fit, each with its thread."""
+        return max(int(self._for_work / (rows * _A_ROW + _A_THREAD + self.scratch)), 1)
+
+    def partitions_in_flight(self, size: float) -> int:
+        """How many partitions of so many bytes may be on their way to a cluster, as two copies."""
+        return max(int(self._for_work / (2 * size)), 1)
+
+    def threads_for(self, rows: int) -> int:
+        """How many threads fit beside so many rows."""
+        return max(int((self._for_work - rows * _A_ROW) / (_A_THREAD + self.scratch)), 1)
+
+    @property
+    def _for_work(self) -> float:
+        return (1 - _SPAN_SHARE) * (self.total - _LIBRARIES)
+
+
+def read_memory(memory: Any) -> float:
+    """Bytes, from a whole number of them or from text such as ``"2GB"`` and ``"1.5 GiB"``."""
+    if isinstance(memory, Integral | float) and 0 < memory < math.inf:
+        return float(memory)
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([kmgt])(i?)b?", str(memory).strip().lower())
+    if not match:
+        raise InputError(f"memory must be a size with a unit, such as 2GB or 800MB; got {memory!r}")
+    return float(match[1]) * (1024 if match[3] else 1000) ** (_PREFIXES.index(match[2]) + 1)
+
+
+def in_megabytes(size: float) -> str:
+    """A size as the option takes it, rounded up to a round number."""
+    return f"{10 * math.ceil(size / 1e7)}MB"

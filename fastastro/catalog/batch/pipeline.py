@@ -1,0 +1,109 @@
+"""The steps of a run, from a catalog's rows to the results of each partition."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from fastastro._core.errors import InputError
+from fastastro._core.parallel import report
+from fastastro.catalog.batch import partitions, workers
+from fastastro.catalog.batch.intake import Intake, refuse_too_large
+from fastastro.catalog.batch.job import Job, by_object
+from fastastro.catalog.batch.manifest import Manifest, fingerprints, input_changes
+from fastastro.catalog.batch.memory import Budget
+from fastastro.catalog.batch.partitions import Partition
+from fastastro.catalog.batch.spill import Spill
+from fastastro.catalog.source import Catalog
+from fastastro.catalog.write import to_arrow
+
+
+class Pipeline:
+    """A job on a catalog. ``reading`` holds the options that choose its rows."""
+
+    def __init__(
+        self,
+        job: Job,
+        catalog: Catalog,
+        reading: Mapping[str, Any],
+        budget: Budget,
+        threads: int,
+        client: Any,
+    ) -> None:
+        self.job, self.catalog, self.reading = job, catalog, reading
+        self.budget, self.threads, self.client = budget, threads, client
+
+    def request(self, earlier: Manifest | None = None) -> Manifest:
+        """What is asked for. A run that resumes ``earlier`` takes over its seed."""
+        options = {**self.catalog.names, **self.reading}
+        options |= self.job.record(earlier.options if earlier else {})
+        as_saved = json.loads(json.dumps(options, default=_plain))
+        return Manifest(self.job.name, as_saved, fingerprints(self.catalog.files))
+
+    def sort(self, manifest: Manifest, spill: Spill, left: Sequence[Partition] = ()) -> None:
+        """Read the rows into ``spill``, and cut them into the manifest's partitions.
+
+        A run that resumes has its partitions, and needs only the rows of those ``left``.
+        """
+        intake = Intake(self.catalog, self.job, self.budget, self.threads)
+        if left:
+            intake.narrow(pa.type_for_alias(manifest.label_type), left[0].first, left[-1].stop)
+        intake.fill(spill)
+        self._check_input(manifest, intake, spill)
+        _, index, sample = by_object(partitions.probe(spill))
+        self.job.screen(index, sample)
+        demand = self.job.demand(index, sample)
+        self.budget = replace(self.budget, scratch=max(demand.scratch, self.job.scratch))
+        if not left:
+            size = partitions.rows_a_partition(spill.n_rows, demand.seconds_a_row)
+            left = partitions.cut(spill, size)
+            manifest.rows, manifest.facts = dict(intake.rows), self.job.facts
+            manifest.label_type = str(intake.label_type)
+            manifest.first_labels = [each.first for each in left]
+            manifest.partition_rows = [each.n_rows for each in left]
+        largest = max(left, key=lambda each: each.n_rows)
+        refuse_too_large(self.job, largest.first, largest.n_rows, self.budget)
+        pa.default_memory_pool().release_unused()
+
+    def results(
+        self, manifest: Manifest, spill: Spill, left: Sequence[Partition]
+    ) -> Iterator[pa.Table]:
+        """The table of each of these partitions, in order."""
+        rows = partitions.fetch(spill, left, self.budget.span_bytes)
+        sizes = [each.n_rows for each in left]
+        if self.client is None:
+            tables = workers.on_threads(self.job, rows, sizes, self.budget, self.threads)
+        else:
+            most = self.budget.partitions_in_flight(spill.n_bytes / len(left))
+            tables = workers.on_cluster(self.job, rows, len(left), most, self.client)
+        record, done, total = to_arrow({}, manifest.options).schema.metadata, 0, sum(sizes)
+        report(self.job.stage, done, total)
+        with closing(tables):
+            for table, size in zip(tables, sizes, strict=True):
+                yield table.replace_schema_metadata(record)
+                done += size
+                report(self.job.stage, done, total)
+
+    def _check_input(self, manifest: Manifest, intake: Intake, spill: Spill) -> None:
+        for change in input_changes(manifest.inputs, fingerprints(self.catalog.files)):
+            raise InputError(f"{change} while it was being read; run again once it is complete")
+        if manifest.rows and manifest.rows != dict(intake.rows):
+            raise InputError(
+                "the input's rows have changed since the run began; add --overwrite to start afresh"
+            )
+        if not spill.n_rows:
+            rows = intake.rows
+            raise InputError(
+                f"--where rejects all {rows['all']:,} rows; check the condition"
+                if rows["filtered"] == rows["all"]
+                else f"column {self.catalog.names[self.job.key]!r} is blank in every row; "
+                f"name another with --{self.job.key}"
+            )
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's, and Quantities as text."""
+    return str(value) if hasattr(value, "unit") or not hasattr(value, "item") else value.item()

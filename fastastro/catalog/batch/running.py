@@ -1,0 +1,155 @@
+"""Run a job into a folder, into a file or into memory."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+
+from fastastro import __version__
+from fastastro._core.distributed import check_client
+from fastastro._core.errors import InputError
+from fastastro._core.parallel import thread_count
+from fastastro.catalog.batch.folder import Folder, read_part, statuses_in
+from fastastro.catalog.batch.job import Job
+from fastastro.catalog.batch.manifest import AFRESH, Manifest
+from fastastro.catalog.batch.memory import Budget, read_memory
+from fastastro.catalog.batch.pipeline import Pipeline
+from fastastro.catalog.batch.spill import Spill
+from fastastro.catalog.batch.summary import HEAD_ROWS, Run, summary, summary_of_folder
+from fastastro.catalog.source import Catalog, open_catalog
+from fastastro.catalog.write import check_output, table_stream
+
+Place: TypeAlias = str | os.PathLike
+
+
+def run(
+    job: Job,
+    path: Place,
+    output: Place | None,
+    *,
+    where: str | None,
+    extension: str | int | None,
+    memory: str | int,
+    overwrite: bool,
+    client: Any,
+    workers: int | None,
+    on_open: Callable[[Catalog], None] | None,
+) -> Run:
+    """Check everything that can be checked without the rows, and then do the work."""
+    check_client(client)
+    threads, budget = thread_count(workers), Budget(read_memory(memory), job.scratch)
+    folder = Folder(Path(output)) if output is not None and is_folder(output) else None
+    if folder:
+        folder.manifest()
+    elif output is not None:
+        check_output(Path(output), overwrite=overwrite, sources=[Path(path)])
+    reading = {"where": where, "extension": extension}
+    catalog = open_catalog(
+        path, job.wanted, where=where, extension=extension, exclude=folder.path if folder else None
+    )
+    job.units = catalog.units
+    job.check()
+    if on_open:
+        on_open(catalog)
+    pipeline = Pipeline(job, catalog, reading, budget, threads, client)
+    if folder:
+        return _into_folder(pipeline, folder, overwrite)
+    return _into_file(pipeline, None if output is None else Path(output))
+
+
+def is_folder(output: Place) -> bool:
+    """Whether an output names a folder: it is one, has no ending, or ends with a slash."""
+    path = Path(output)
+    return path.is_dir() or not path.suffix or os.fspath(output).endswith(("/", os.sep))
+
+
+def _into_folder(pipeline: Pipeline, folder: Folder, overwrite: bool) -> Run:
+    guessed, first_input = pipeline.catalog.guessed, pipeline.catalog.files[0]
+    if first_input.resolve().is_relative_to(folder.path.resolve()):
+        raise InputError(f"{folder.path} holds the input; choose another folder for the output")
+    if not (overwrite or folder.is_marked):  # a finished folder need not even be writable
+        manifest = _recorded(pipeline, folder)
+        if manifest and folder.is_complete(manifest):
+            return summary_of_folder(folder, manifest, guessed, len(manifest.first_labels))
+    with folder.locked(), closing(Spill(folder.path)) as spill:
+        manifest = None if overwrite else _recorded(pipeline, folder)
+        if manifest is None:
+            manifest, done = pipeline.request(), {}
+            pipeline.sort(manifest, spill)
+            folder.begin(manifest)
+        else:
+            done = folder.finished_parts(manifest)
+        statuses = sum(done.values(), Counter[str]())
+        if left := [each for each in manifest.partitions if each.number not in done]:
+            if not spill.n_rows:
+                _refuse_other_version(folder, manifest)
+                pipeline.sort(manifest, spill, left)
+            with closing(pipeline.results(manifest, spill, left)) as results:
+                for table, partition in zip(results, left):
+                    folder.add(partition.number, table)
+                    statuses += statuses_in(table)
+        manifest.statuses = dict(statuses)
+        folder.end(manifest)
+    return summary_of_folder(folder, manifest, guessed, len(done))
+
+
+def _recorded(pipeline: Pipeline, folder: Folder) -> Manifest | None:
+    """The folder's run, if it has one. It must be the one that is asked for."""
+    manifest = folder.manifest()
+    if manifest and (changes := list(manifest.differences(pipeline.request(manifest)))):
+        raise InputError(f"{folder.path} holds a different run: {'; '.join(changes)}; {AFRESH}")
+    return manifest
+
+
+def _refuse_other_version(folder: Folder, manifest: Manifest) -> None:
+    if manifest.fastastro != __version__:
+        raise InputError(
+            f"fastastro {manifest.fastastro} began the run in {folder.path}, and {__version__} "
+            f"may give other results; finish it with that version, {AFRESH}"
+        )
+
+
+def _into_file(pipeline: Pipeline, output: Path | None) -> Run:
+    manifest, statuses = pipeline.request(), Counter[str]()
+    kept: list[pa.Table] = []
+    ending = output.suffix.lower() if output else ""
+    stream = table_stream(output, manifest.options) if output else nullcontext(None)
+    with closing(Spill(output.parent if output else _somewhere_on_disk())) as spill:
+        pipeline.sort(manifest, spill)
+        with (
+            stream as write,
+            closing(pipeline.results(manifest, spill, manifest.partitions)) as results,
+        ):
+            for table in results:
+                if write:
+                    write(table)
+                if ending not in _READ_BACK or statuses.total() < HEAD_ROWS:
+                    kept.append(table)
+                statuses += statuses_in(table)
+    manifest.statuses = dict(statuses)
+    load = partial(pa.concat_tables, kept)
+    if output and ending in _READ_BACK:
+        load = partial(_READ_BACK[ending], output.absolute(), kept[0].schema)
+    return summary(manifest, output, pipeline.catalog.guessed, kept, load)
+
+
+def _somewhere_on_disk() -> Path:
+    """The system's folder for temporary files is often in memory, so it is the second choice."""
+    return Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.gettempdir())
+
+
+def _read_csv(path: Path, schema: pa.Schema) -> pa.Table:
+    from pyarrow import csv
+
+    as_written = csv.ConvertOptions(column_types=schema, null_values=[])
+    return csv.read_csv(path, convert_options=as_written).cast(schema)
+
+
+# The results that are written as they come are not kept.
+_READ_BACK = {".parquet": lambda path, _: read_part(path), ".csv": _read_csv}

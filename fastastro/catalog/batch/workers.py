@@ -1,0 +1,76 @@
+"""Work through partitions, on local threads or on a Dask cluster."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from statistics import median_high
+from typing import Any
+
+import pyarrow as pa
+
+from fastastro._core.distributed import run_on_cluster
+from fastastro._core.parallel import report_progress
+from fastastro.catalog.batch.job import Job
+from fastastro.catalog.batch.memory import PARTITION_ROWS, Budget
+
+
+def on_threads(
+    job: Job, rows: Iterator[pa.RecordBatch], sizes: Sequence[int], budget: Budget, threads: int
+) -> Iterator[pa.Table]:
+    """The results of each partition, in order.
+
+    A thread takes a partition of its own, so that sorting and checking run in parallel too. One
+    that is much larger than the rest has all the threads, and the memory, to itself.
+    """
+    usual = min(median_high(sizes), PARTITION_ROWS) * 3 // 2
+    lanes = min(threads if job.is_thread_safe else 1, len(sizes), budget.partitions_at_once(usual))
+    each = max(min(threads, budget.threads_for(lanes * usual)) // lanes, 1)
+    pool, stop = ThreadPoolExecutor(lanes), threading.Event()
+    running: deque[Future[pa.Table]] = deque()
+
+    def give_up_if_stopped(*_: object) -> None:
+        if stop.is_set():
+            raise CancelledError
+
+    def solve(partition: pa.RecordBatch, workers: int) -> pa.Table:
+        with report_progress(give_up_if_stopped):
+            return job.solve(partition, workers)
+
+    def finish(leaving: int) -> Iterator[pa.Table]:
+        while len(running) > leaving:
+            yield running.popleft().result()
+
+    try:
+        for size in sizes:
+            if size > usual:
+                yield from finish(0)
+                workers = min(threads, budget.threads_for(size))
+                yield pool.submit(solve, next(rows), workers).result()
+            else:
+                running.append(pool.submit(solve, next(rows), each))
+                yield from finish(2 * lanes - 1)
+        yield from finish(0)
+    finally:
+        stop.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def on_cluster(
+    job: Job, rows: Iterator[pa.RecordBatch], count: int, most: int, client: Any
+) -> Iterator[pa.Table]:
+    """The same. Rows and results travel with the tasks, of which ``most`` are in flight."""
+    return run_on_cluster(client, type(job).solve, _Counted(rows, count), job, most=most)
+
+
+class _Counted:
+    """An iterator that knows its length."""
+
+    def __init__(self, items: Iterator[Any], count: int) -> None:
+        self.items, self.count = items, count
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.items
+
+    def __len__(self) -> int:
+        return self.count
