@@ -1,7 +1,7 @@
 """Read a catalog into sorted runs."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import reduce
@@ -63,7 +63,7 @@ class Intake:
                 return self._sort(batches, spill)
             spill.close()
 
-    def _batches(self) -> Iterator[pa.Table]:
+    def _batches(self) -> Generator[pa.Table]:
         self.rows = Counter(all=0, filtered=0, dropped=0)
         self.job.begin()
         for number, table in enumerate(self.catalog.batches(_ROWS_A_BATCH)):

@@ -85,8 +85,8 @@ class Job(ABC):
         for start, stop in spans(len(labels), _OBJECTS_A_CALL):
             some = slice(*index.searchsorted([start, stop]))
             result = self.call(labels[start:stop], index[some] - start, rows[some], workers)
-            table = to_arrow(result.to_table(), {})
-            tables.append(table.set_column(0, self.key, labels[start:stop]))
+            table = to_arrow(dict(list(result.to_table().columns.items())[1:]), {})
+            tables.append(table.add_column(0, self.key, labels[start:stop]))
         return pa.concat_tables(tables).combine_chunks()
 
     def column(self, rows: pa.RecordBatch, role: str) -> Any:

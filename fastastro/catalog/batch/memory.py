@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Real
 from typing import Any
 
 from fastastro._core.errors import InputError
@@ -75,7 +75,7 @@ class Budget:
 
 def read_memory(memory: Any) -> float:
     """Bytes, from a whole number of them or from text such as ``"2GB"`` and ``"1.5 GiB"``."""
-    if isinstance(memory, Integral | float) and 0 < memory < math.inf:
+    if isinstance(memory, Real) and 0 < float(memory) < math.inf:
         return float(memory)
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([kmgt])(i?)b?", str(memory).strip().lower())
     if not match:

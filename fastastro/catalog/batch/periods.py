@@ -11,6 +11,7 @@ from fastastro._core import inputs
 from fastastro._core.containers import Unpacked
 from fastastro._core.errors import InputError
 from fastastro._core.options import whole_number
+from fastastro._core.parallel import report_progress
 from fastastro._core.units import unit_power
 from fastastro.catalog.batch.job import Demand, Job, nulls
 from fastastro.catalog.batch.labels import sort_keys
@@ -131,7 +132,7 @@ class _Periods(Job):
             return self.options
         per_unit = unit_power(self.units["time"], -1)
         grid = inputs.setting("frequency", self.options["frequency"], per_unit)
-        digest = sha256(grid.astype("<f8")).hexdigest()[:16]
+        digest = sha256(grid.astype("<f8").data).hexdigest()[:16]
         described = f"{grid.size} from {grid.min():g} to {grid.max():g}, SHA-256 {digest}"
         return self.options | {"frequency": described}
 
@@ -153,7 +154,8 @@ class _Periods(Job):
         return periods.find_periods(index, **self._curves(rows), **self._search(), workers=workers)
 
     def _forecast(self, index: np.ndarray, rows: pa.RecordBatch) -> Forecast:
-        return forecast(index, **self._curves(rows), **self._search())
+        with report_progress(lambda *_: None):
+            return forecast(index, **self._curves(rows), **self._search())
 
     def _curves(self, rows: pa.RecordBatch) -> dict[str, Any]:
         t, y, dy = (self.column(rows, role) for role in ("time", "value", "error"))
@@ -165,7 +167,7 @@ class _Periods(Job):
     def _search(self) -> dict[str, Any]:
         options = dict(self.options)
         if count := options.pop("n_frequencies"):
-            ends = read_search(
+            ends: Any = read_search(
                 None, options["min_period"], options["max_period"], self.units["time"]
             )
             grid = np.linspace(ends.lowest, ends.highest, count)

@@ -1,7 +1,7 @@
 """The steps of a run, from a catalog's rows to the results of each partition."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -70,7 +70,7 @@ class Pipeline:
 
     def results(
         self, manifest: Manifest, spill: Spill, left: Sequence[Partition]
-    ) -> Iterator[pa.Table]:
+    ) -> Generator[pa.Table]:
         """The table of each of these partitions, in order."""
         rows = partitions.fetch(spill, left, self.budget.span_bytes)
         sizes = [each.n_rows for each in left]

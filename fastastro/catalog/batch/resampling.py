@@ -107,7 +107,7 @@ class _Bootstrap(Job):
         self.is_thread_safe = self.known is not None
         self.rng = deepcopy(rng)
         stream = f"a stream that begins with {draw_seeds(rng, 1)[0]}"  # and a Generator moves on
-        self.seed: int | str | None = rng if rng is None or isinstance(rng, Integral) else stream
+        self.seed: Any = rng if rng is None or isinstance(rng, Integral) else stream
 
     @property
     def scratch(self) -> float:
@@ -154,5 +154,5 @@ class _Bootstrap(Job):
         """The result for one made-up group."""
         values = np.random.RandomState(0).uniform(size=(len(self.roles), n_rows))
         data = tuple(Unpacked(x, None, self.units[role]) for x, role in zip(values, self.roles))
-        options = self.options | {"n_resamples": 2}
+        options: dict[str, Any] = self.options | {"n_resamples": 2}
         return resampling.bootstrap(data, **options, groups=np.zeros(n_rows, int), rng=0)

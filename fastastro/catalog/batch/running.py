@@ -4,24 +4,22 @@ import os
 import tempfile
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
-
-import pyarrow as pa
 
 from fastastro import __version__
 from fastastro._core.distributed import check_client
 from fastastro._core.errors import InputError
 from fastastro._core.parallel import thread_count
-from fastastro.catalog.batch.folder import Folder, read_part, statuses_in
+from fastastro.catalog.batch.folder import Folder, statuses_in
 from fastastro.catalog.batch.job import Job
 from fastastro.catalog.batch.manifest import AFRESH, Manifest
 from fastastro.catalog.batch.memory import Budget, read_memory
 from fastastro.catalog.batch.pipeline import Pipeline
-from fastastro.catalog.batch.spill import Spill
-from fastastro.catalog.batch.summary import HEAD_ROWS, Run, summary, summary_of_folder
+from fastastro.catalog.batch.spill import Spill, Tape
+from fastastro.catalog.batch.summary import Run, summary, summary_of_folder
 from fastastro.catalog.source import Catalog, open_catalog
 from fastastro.catalog.write import check_output, table_stream
 
@@ -116,40 +114,25 @@ def _refuse_other_version(folder: Folder, manifest: Manifest) -> None:
 
 
 def _into_file(pipeline: Pipeline, output: Path | None) -> Run:
+    """The summary keeps its own copy of the results, on disk, since not every format is exact."""
     manifest, statuses = pipeline.request(), Counter[str]()
-    kept: list[pa.Table] = []
-    ending = output.suffix.lower() if output else ""
-    stream = table_stream(output, manifest.options) if output else nullcontext(None)
-    with closing(Spill(output.parent if output else _somewhere_on_disk())) as spill:
+    place = output.parent if output else _somewhere_on_disk()
+    with ExitStack() as stack:
+        spill = stack.enter_context(closing(Spill(place)))
         pipeline.sort(manifest, spill)
-        with (
-            stream as write,
-            closing(pipeline.results(manifest, spill, manifest.partitions)) as results,
-        ):
-            for table in results:
-                if write:
-                    write(table)
-                if ending not in _READ_BACK or statuses.total() < HEAD_ROWS:
-                    kept.append(table)
-                statuses += statuses_in(table)
+        write = stack.enter_context(table_stream(output, manifest.options)) if output else None
+        copy = stack.enter_context(closing(Tape(place)))
+        results = pipeline.results(manifest, spill, manifest.partitions)
+        for table in stack.enter_context(closing(results)):
+            if write:
+                write(table)
+            copy.add(table)
+            statuses += statuses_in(table)
+        kept = copy.contents()
     manifest.statuses = dict(statuses)
-    load = partial(pa.concat_tables, kept)
-    if output and ending in _READ_BACK:
-        load = partial(_READ_BACK[ending], output.absolute(), kept[0].schema)
-    return summary(manifest, output, pipeline.catalog.guessed, kept, load)
+    return summary(manifest, output, pipeline.catalog.guessed, partial(Tape.tables, kept))
 
 
 def _somewhere_on_disk() -> Path:
     """The system's folder for temporary files is often in memory, so it is the second choice."""
     return Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.gettempdir())
-
-
-def _read_csv(path: Path, schema: pa.Schema) -> pa.Table:
-    from pyarrow import csv
-
-    as_written = csv.ConvertOptions(column_types=schema, null_values=[])
-    return csv.read_csv(path, convert_options=as_written).cast(schema)
-
-
-# The results that are written as they come are not kept.
-_READ_BACK = {".parquet": lambda path, _: read_part(path), ".csv": _read_csv}

@@ -1,4 +1,7 @@
-"""Sorted runs of rows, kept on disk until they are needed."""
+"""Rows kept on disk until they are needed.
+
+The files have no name, so the system frees them however the process ends.
+"""
 
 import errno
 import mmap
@@ -10,13 +13,11 @@ from typing import IO
 
 import pyarrow as pa
 
+_WORTH_MAPPING = 2**22  # bytes. A map holds on to an open file
+
 
 class Spill:
-    """Runs in the order of the input, each sorted by its first column.
-
-    They share one file in ``folder``. It has no name, so the system frees it however the process
-    ends, and a run never resumes from rows that it cannot trust.
-    """
+    """Runs in the order of the input, each sorted by its first column, in one file."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -54,7 +55,7 @@ class Spill:
     def _write(self, run: pa.RecordBatch) -> tuple[int, int]:
         try:
             if self._file is None:
-                self._file = tempfile.TemporaryFile(dir=self.folder, prefix=".spill-")  # noqa: SIM115
+                self._file = _nameless_file(self.folder)
             start = self._file.seek(-self._file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
             with pa.ipc.new_stream(self._file, run.schema) as stream:
                 stream.write_batch(run)
@@ -66,3 +67,38 @@ class Spill:
                 f"{self.n_bytes / 1e6:,.0f}MB; make room there, or put the output elsewhere",
             ) from error
         return start, self._file.tell() - start
+
+
+class Tape:
+    """Tables with the same columns, one after another."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = _nameless_file(folder)
+        self._stream: pa.ipc.RecordBatchStreamWriter | None = None
+
+    def add(self, table: pa.Table) -> None:
+        """Append a table."""
+        self._stream = self._stream or pa.ipc.new_stream(self._file, table.schema)
+        self._stream.write_table(table)
+
+    def contents(self) -> pa.Buffer:
+        """All that was added, which outlives the tape, and takes no memory until it is read."""
+        size = self._file.tell()
+        self._file.seek(0)
+        if size < _WORTH_MAPPING:
+            return pa.py_buffer(self._file.read())
+        self._file.flush()
+        return pa.py_buffer(mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ))
+
+    def close(self) -> None:
+        """Add no more."""
+        self._file.close()
+
+    @staticmethod
+    def tables(contents: pa.Buffer) -> Iterator[pa.Table]:
+        """The tables in a tape's `contents`."""
+        return (pa.Table.from_batches([batch]) for batch in pa.ipc.open_stream(contents))
+
+
+def _nameless_file(folder: Path) -> IO[bytes]:
+    return tempfile.TemporaryFile(dir=folder, prefix=".spill-")

@@ -18,7 +18,7 @@ from fastastro.catalog.write import from_arrow
 if TYPE_CHECKING:
     from astropy.table import QTable
 
-HEAD_ROWS = 20
+_HEAD_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +58,7 @@ class Run(Result):
     n_partitions: int
     n_resumed: int
     head: "QTable" = field(repr=False)
-    _load: Callable[[], pa.Table]
+    _tables: Callable[[], Iterable[pa.Table]]
 
     @classmethod
     def open(cls, folder: str | os.PathLike) -> "Run":
@@ -72,22 +72,21 @@ class Run(Result):
 
     def to_table(self) -> "QTable":
         """All the results, in memory, in ascending order of label."""
-        return from_arrow(self._load())
+        return from_arrow(pa.concat_tables(self._tables()))
 
 
 def summary(
     manifest: Manifest,
     output: Path | None,
     guessed: dict[str, str],
-    first: Iterable[pa.Table],
-    load: Callable[[], pa.Table],
+    tables: Callable[[], Iterable[pa.Table]],
     n_resumed: int = 0,
 ) -> Run:
-    """The summary of a run that has ended, whose results begin with the tables ``first``."""
+    """The summary of a run that has ended. ``tables`` reads its results, piece by piece."""
     head = []
-    for table in first:
-        head.append(table[:HEAD_ROWS])
-        if sum(map(len, head)) >= HEAD_ROWS:
+    for table in tables():
+        head.append(table[:_HEAD_ROWS])
+        if sum(map(len, head)) >= _HEAD_ROWS:
             break
     rows, statuses = manifest.rows, manifest.statuses or {}
     return Run(
@@ -103,8 +102,8 @@ def summary(
         statuses=dict(sorted(statuses.items(), key=lambda each: (-each[1], each[0]))),
         n_partitions=len(manifest.first_labels),
         n_resumed=n_resumed,
-        head=from_arrow(pa.concat_tables(head)[:HEAD_ROWS]),
-        _load=load,
+        head=from_arrow(pa.concat_tables(head)[:_HEAD_ROWS]),
+        _tables=tables,
     )
 
 
@@ -113,10 +112,4 @@ def summary_of_folder(
 ) -> Run:
     """The same, for results that are in a folder."""
     parts = [folder.part(number).absolute() for number in range(len(manifest.first_labels))]
-    load = partial(read_parts, parts)
-    return summary(manifest, folder.path, guessed, map(read_part, parts), load, n_resumed)
-
-
-def read_parts(paths: Iterable[Path]) -> pa.Table:
-    """The rows of some Parquet files of results, as one table."""
-    return pa.concat_tables(map(read_part, paths))
+    return summary(manifest, folder.path, guessed, partial(map, read_part, parts), n_resumed)

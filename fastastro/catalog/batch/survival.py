@@ -143,9 +143,10 @@ class _KaplanMeier(Job):
                 pc.is_in(flags, pa.array(self.limit_flags, flags.type))
             )
             unknown = nulls(flags) if self.blank_is_unknown else None
+        limits: dict[str, Any] = {role: Unpacked(is_limit, unknown)}
         return survival.kaplan_meier(
             self.column(rows, "column"),
-            **{role: Unpacked(is_limit, unknown)},
+            **limits,
             groups=index,
             confidence_level=self.options["confidence_level"],
             workers=workers,

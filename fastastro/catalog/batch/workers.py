@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from statistics import median_high
 from typing import Any
@@ -17,7 +17,7 @@ from fastastro.catalog.batch.memory import PARTITION_ROWS, Budget
 
 def on_threads(
     job: Job, rows: Iterator[pa.RecordBatch], sizes: Sequence[int], budget: Budget, threads: int
-) -> Iterator[pa.Table]:
+) -> Generator[pa.Table]:
     """The results of each partition, in order.
 
     A thread takes a partition of its own, so that sorting and checking run in parallel too. One
@@ -58,9 +58,10 @@ def on_threads(
 
 def on_cluster(
     job: Job, rows: Iterator[pa.RecordBatch], count: int, most: int, client: Any
-) -> Iterator[pa.Table]:
+) -> Generator[pa.Table]:
     """The same. Rows and results travel with the tasks, of which ``most`` are in flight."""
-    return run_on_cluster(client, type(job).solve, _Counted(rows, count), job, most=most)
+    chunks: Any = _Counted(rows, count)
+    yield from run_on_cluster(client, Job.solve, chunks, job, most=most)
 
 
 class _Counted:
