@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _MOST_POINTS = 400
 _FEWEST_EVENTS_A_POINT = 10
+_LEVELS = {"measurements": "value", "trials": "counts a trial"}
 
 
 def blocks(result: "variability.BayesianBlocks", ax: "Axes") -> None:
@@ -28,7 +29,7 @@ def blocks(result: "variability.BayesianBlocks", ax: "Axes") -> None:
     ax.stairs(level, edges, baseline=None, color="C0", linewidth=1.5, zorder=3)
     ax.set(
         xlabel=axis_label("time", result.edges),
-        ylabel=axis_label("count rate" if cells.poisson else "value", result.level),
+        ylabel=axis_label(_LEVELS.get(result.kind, "count rate"), result.level),
     )
 
 

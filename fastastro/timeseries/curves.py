@@ -14,7 +14,9 @@ from fastastro._core.units import unit_of, unit_power
 from fastastro._kernels.lomb_scargle import curve as kernels
 from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.simd import LANES
+from fastastro.timeseries.design import Design
 
+_USUAL, _FLOAT = Design(), np.dtype(float)
 _PROBLEMS = {
     kernels.BAD_ERROR: ("zero or negative error", "dy is not above zero; mask such rows"),
     kernels.TOO_FEW: (
@@ -59,26 +61,44 @@ def refuse_bad_errors(errors: Column | None, rows: Rows) -> None:
         errors.refuse(bad, "is zero or negative", "mask such rows, or give them an error")
 
 
+def is_plain_column(data: Any) -> bool:
+    """Whether a kernel can take ``data`` as it is, so that a short call need not unpack it."""
+    is_column = type(data) is np.ndarray and data.ndim == 1
+    return is_column and data.dtype == _FLOAT and data.flags.carray
+
+
 def is_scalar(data: Any) -> bool:
     """Whether ``data`` is one number, with or without a unit, where a column would also do."""
     return data.shape == () if hasattr(data, "shape") else isinstance(data, Real)
 
 
-def check_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray) -> None:
+def check_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray, design: Design = _USUAL) -> None:
     """Raise a `CurveError` if no period can be sought in these points."""
-    if problem := kernels.diagnose(t, y, dy):
+    problem = kernels.diagnose(t, y, dy)
+    may_pass = problem == kernels.CONSTANT or (
+        problem == kernels.TOO_FEW and design.allow_perfect_fit and len(t)
+    )
+    if may_pass:
+        varies = (y != (y[0] if design.mean is None else design.mean)).any()
+        problem = kernels.USABLE if varies else kernels.CONSTANT
+    if problem:
         raise CurveError(*_PROBLEMS[problem])
 
 
-def make_curve(t: np.ndarray, y: np.ndarray, dy: np.ndarray | None) -> Curve:
+def make_curve(
+    t: np.ndarray, y: np.ndarray, dy: np.ndarray | None, design: Design = _USUAL
+) -> Curve:
     """The standardised curve, which shares no memory with the input."""
     dy = np.ones(len(t)) if dy is None else dy
-    check_curve(t, y, dy)
+    check_curve(t, y, dy, design)
     arrays = np.zeros((3, len(t) + -len(t) % LANES))
-    curve = Curve(*arrays, *kernels.standardise(t, y, dy, arrays))
-    if not (math.isfinite(curve.signal[0]) and curve.spread > 0 and curve.baseline < 1e300):
+    earliest, baseline, spread, rounding, chi = kernels.standardise(t, y, dy, arrays)
+    if design.mean is not None:
+        chi = kernels.measure_from(design.mean, y, dy, arrays)
+    if not (math.isfinite(arrays[2, 0]) and (spread > 0 or not baseline) and baseline < 1e300):
         raise CurveError(
             "values out of range",
             "t, y or dy spans more orders of magnitude than a fit can; mask any placeholders",
         )
-    return curve
+    numbers = earliest, baseline, spread, rounding, chi, design.fit_mean
+    return Curve(arrays[0], arrays[1], arrays[2], *numbers)

@@ -13,9 +13,9 @@ from fastastro._core.inputs import Rows
 from fastastro._core.parallel import spans
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_power, with_unit
-from fastastro._kernels.lomb_scargle.system import OWN
+from fastastro.timeseries.design import LEFT_OUT, Design, Ridges
 from fastastro.timeseries.folding import FoldedCurve, cycle_and_phase, fold_sample
-from fastastro.timeseries.harmonics import centred, count_parameters, ridge_for, time_rounding
+from fastastro.timeseries.harmonics import centred, count_parameters, time_rounding
 from fastastro.timeseries.sample import Sample
 
 _BATCH = 2**15  # the rows whose harmonics are held at a time
@@ -56,7 +56,8 @@ class FourierFit(PlottableResult):
     amplitude, phase : ndarray
         One value a harmonic: half its range, and where it peaks, in its own cycles from 0 to 1.
     status : str or ndarray
-        "ok", or "too few points" for a band of one or two times, whose numbers are then NaN.
+        "ok", or "too few points" for a band with fewer times than it has coefficients of its own
+        (usually three), whose numbers are then NaN.
     chi2 : float
         Of all points about the model, taking errors of 1 if none were given.
     """
@@ -129,26 +130,28 @@ class FourierFit(PlottableResult):
         return {"band": self.band[band], **columns, "status": self.status[band]}
 
 
-def fit_sample(sample: Sample, period: float, epoch: float, nterms: int) -> FourierFit:
+def fit_sample(sample: Sample, period: float, epoch: float, design: Design) -> FourierFit:
     """Fit the periodogram's model at one period."""
     bands = sample.rows_by_band()
-    distinct, _ = count_parameters(sample.t, bands, nterms)
+    distinct, _ = count_parameters(sample.t, bands, design)
+    ridges = design.ridges(len(bands))
+    nterms = len(ridges.shared) // 2
     dy = np.ones(len(sample.t)) if sample.dy is None else sample.dy
-    residuals, means = centred(sample.y, dy, bands)
+    residuals, means = centred(sample.y, dy, bands, design.mean)
     root_weight = dy.min() / dy
     root_weight /= np.linalg.norm(root_weight)
     _, phase = cycle_and_phase(sample.t, period, epoch)
     triangles = [_triangle(phase[r], residuals[r], root_weight[r], nterms) for r in bands]
     # A direction in which the columns differ by less than the rounding of the times is left out.
     slip = np.pi * nterms * time_rounding(np.append(sample.t, [epoch, period])) / period
-    coefficients = _solve(triangles, nterms, slip)
+    coefficients = _solve(triangles, ridges, slip)
     coefficients[:, 0] += means
     series = _Series(sample, period, epoch, coefficients)
     fitted = series.at_phase(phase, 0 if sample.band is None else sample.band)
     with np.errstate(over="ignore"):
         chi2 = float(np.sum(((sample.y - fitted) / dy) ** 2))
 
-    is_measured = distinct >= OWN
+    is_measured = distinct >= len(ridges.own)
     shown = np.where(is_measured[:, np.newaxis], coefficients, np.nan)
     cosine, sine = shown[:, 1::2], shown[:, 2::2]
     chosen = 0 if sample.labels is None else slice(None)
@@ -176,16 +179,15 @@ def _triangle(phase: np.ndarray, y: np.ndarray, root_weight: np.ndarray, nterms:
     return triangle
 
 
-def _solve(triangles: list[np.ndarray], nterms: int, noise: float) -> np.ndarray:
+def _solve(triangles: list[np.ndarray], ridges: Ridges, noise: float) -> np.ndarray:
     """Each band's coefficients: the shared ones plus its own."""
     from scipy.linalg import block_diag
 
-    stacked, size = np.vstack(triangles), 2 * nterms + 1
-    if len(triangles) == 1:
-        return np.linalg.lstsq(stacked[:, :size], stacked[:, size], noise)[0][np.newaxis]
-    own = block_diag(*(triangle[:, :OWN] for triangle in triangles))
-    count = own.shape[1]
-    ridge = np.sqrt(ridge_for(nterms)) * np.eye(count, size + count, size)
-    design = np.vstack([np.hstack([stacked[:, :size], own]), ridge])
-    solution = np.linalg.lstsq(design, np.append(stacked[:, size], np.zeros(count)), noise)[0]
-    return solution[:size] + np.pad(solution[size:].reshape(-1, OWN), ((0, 0), (0, size - OWN)))
+    stacked, size, count = np.vstack(triangles), len(ridges.shared), len(ridges.own)
+    own = block_diag(*(triangle[:, :count] for triangle in triangles))
+    ridge = np.array(ridges.shared + ridges.own * len(triangles))
+    used, solution = ridge != LEFT_OUT, np.zeros(len(ridge))
+    matrix = np.vstack([np.hstack([stacked[:, :size], own])[:, used], np.diag(ridge[used] ** 0.5)])
+    values = np.append(stacked[:, size], np.zeros(used.sum()))
+    solution[used] = np.linalg.lstsq(matrix, values, noise)[0]
+    return solution[:size] + np.pad(solution[size:].reshape(-1, count), ((0, 0), (0, size - count)))

@@ -8,17 +8,17 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.containers import is_astropy_time
 from fastastro._core.errors import InputError
-from fastastro._core.inputs import Column
 from fastastro._core.units import Unit, unit_power
 from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.lomb_scargle.regular import copy_if_regular
-from fastastro.timeseries.curves import CurveError, is_scalar
+from fastastro.timeseries.curves import CurveError, is_plain_column, is_scalar
 from fastastro.timeseries.sampling import highest_frequency
 
 SAMPLES_PER_PEAK = 5
 MOST_FREQUENCIES = 100_000_000
 _ROUNDINGS = 4  # how far a regular grid may stray from equal steps, in its last digit
 _MOST_CYCLES = 1e15  # beyond this a float64 frequency does not fix the phase
+_NO_FREQUENCY = "frequency is empty or partly masked; give one or more plain numbers"
 
 
 class Grid(NamedTuple):
@@ -30,6 +30,12 @@ class Grid(NamedTuple):
     step: float  # negative if they descend, and 0 if they are not regular
     given: np.ndarray | None = None  # the user's own, which are searched as they stand
     is_scalar: bool = False  # whether that was a bare number, whose power is one too
+    direct: bool = False  # whether the user asked for sums point by point
+
+    @property
+    def suits_transforms(self) -> bool:
+        """Whether the sums may be made by fast transforms."""
+        return self.step != 0 and not self.direct
 
     @property
     def searched(self) -> float:
@@ -38,11 +44,15 @@ class Grid(NamedTuple):
 
     def frequencies(self) -> np.ndarray:
         """The whole grid."""
-        return self.at(np.arange(self.size)) if self.given is None else self.given
+        return self.between(0, self.size)
 
     def as_given(self, values: np.ndarray) -> Any:
         """One value a frequency, in the shape that the user gave the frequencies."""
         return values[0] if self.is_scalar else values
+
+    def between(self, start: int, stop: int) -> np.ndarray:
+        """The frequencies from index ``start`` up to ``stop``."""
+        return self.at(np.arange(start, stop)) if self.given is None else self.given[start:stop]
 
     def at(self, indices: Any) -> Any:
         """The frequencies at these indices."""
@@ -94,11 +104,16 @@ def read_search(frequency: Any, min_period: Any, max_period: Any, unit: Unit | N
             raise InputError(
                 "frequency fixes the grid; give either it or min_period and max_period"
             )
+        if is_plain_column(frequency):
+            return Search(_given_grid(frequency))
         per_unit = unit_power(unit, -1)
         if is_scalar(frequency):
-            column = Column("frequency", inputs.setting("frequency", frequency, per_unit).ravel())
-            return Search(_given_grid(column)._replace(is_scalar=True))
-        return Search(_given_grid(inputs.numbers("frequency", frequency).to(per_unit)))
+            values = inputs.setting("frequency", frequency, per_unit).ravel()
+            return Search(_given_grid(values)._replace(is_scalar=True))
+        column = inputs.numbers("frequency", frequency).to(per_unit)
+        if column.null is not None and column.null.any():
+            raise InputError(_NO_FREQUENCY)
+        return Search(_given_grid(inputs.for_kernel(column.values)))
     lowest = _frequency_of("max_period", max_period, unit)
     highest = _frequency_of("min_period", min_period, unit)
     if lowest and highest and lowest >= highest:
@@ -120,15 +135,16 @@ def read_period(name: str, period: Any, unit: Unit | None) -> float:
     return float(value)
 
 
-def _given_grid(column: Column) -> Grid:
-    values = inputs.for_kernel(column.values)
-    if not len(values) or (column.null is not None and column.null.any()):
-        raise InputError("frequency is empty or partly masked; give one or more plain numbers")
-    ends = float(values[0]), float(values[-1])
-    step, frequency = (ends[1] - ends[0]) / max(len(values) - 1, 1), np.empty_like(values)
-    if not copy_if_regular(values, step, _ROUNDINGS * math.ulp(max(ends)), frequency):
-        frequency = inputs.setting("frequency", values)
-        step, ends = 0.0, (float(values.min()), float(values.max()))
-    if min(ends) < 0:
-        raise InputError(f"frequency must be zero or more; got {min(ends):g}")
-    return Grid(min(ends), max(ends), len(frequency), step, frequency)
+def _given_grid(values: np.ndarray) -> Grid:
+    if not (size := len(values)):
+        raise InputError(_NO_FREQUENCY)
+    first, last, frequency = values.item(0), values.item(-1), np.empty(size)
+    step, lowest, highest = (last - first) / (size - 1 or 1), min(first, last), max(first, last)
+    if not copy_if_regular(values, step, _ROUNDINGS * math.ulp(highest), frequency):
+        # The indices are quicker to find than the values, and point to a NaN if there is one.
+        step, lowest, highest = 0.0, values.item(values.argmin()), values.item(values.argmax())
+    if not math.isfinite(highest - lowest):
+        raise InputError("frequency holds a masked, NaN or infinite value; give finite numbers")
+    if lowest < 0:
+        raise InputError(f"frequency must be zero or more; got {lowest:g}")
+    return Grid(lowest, highest, size, step, frequency)

@@ -7,8 +7,7 @@ import numpy as np
 
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels import nufft
-from fastastro._kernels.lomb_scargle import harmonic
-from fastastro._kernels.lomb_scargle.newton import make_columns, newton_power
+from fastastro._kernels.lomb_scargle import harmonic, newton, orthogonal
 from fastastro._kernels.lomb_scargle.system import WIDE, Model, make_system
 from fastastro._kernels.simd import LANES
 from fastastro.timeseries.grids import Grid
@@ -16,6 +15,7 @@ from fastastro.timeseries.spectrum import CHUNK_COST, PLACE_COST, ROW_COSTS, SPR
 
 _PART_COST = 5e7  # nanoseconds: the longest that one call spreads points
 _KEPT_BYTES, _MOST_BYTES = 2**23, 2**27  # of one thread's transforms
+_LEAST_NEWTON_RIDGE = 1e-6  # below it, normal equations lose the bands' own columns
 
 
 class _Scratch(threading.local):
@@ -44,19 +44,27 @@ class HarmonicSpectrum:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
         rows, _ = self._cheapest_method(stop - start)
         if not rows:
-            return self._direct(self.grid.at(np.arange(start, stop)))
+            return self._direct(self.grid.between(start, stop))
         return self._by_transforms(start, stop, rows)
 
     def _direct(self, frequency: np.ndarray) -> np.ndarray:
-        power = np.empty(len(frequency))
+        model, power = self.model, np.empty(len(frequency))
 
         def fill(span: tuple[int, int]) -> None:
-            scratch = make_columns(self.model), make_system(self.nterms, self.bands)
-            newton_power(self.model, frequency[slice(*span)], *scratch, power[slice(*span)])
+            given, found = frequency[slice(*span)], power[slice(*span)]
+            if self._suits_newton():
+                system = make_system(self.nterms, self.bands, model.own)
+                newton.newton_power(model, given, newton.make_columns(model), system, found)
+            else:
+                orthogonal.orthogonal_power(model, given, orthogonal.make_columns(model), found)
 
         chunks = spans(len(frequency), int(CHUNK_COST / self._direct_cost()) + 1)
         run_chunks(fill, chunks, self.workers, self.stage)
         return power
+
+    def _suits_newton(self) -> bool:
+        own, shared = self.model.ridges[: self.model.own], self.model.ridges[self.model.own :]
+        return len(own) == newton.OWN and own.min() >= _LEAST_NEWTON_RIDGE and not shared.any()
 
     def _by_transforms(self, start: int, stop: int, rows: int) -> np.ndarray:
         size, step, block = stop - start, self.grid.step, nufft.block_size(rows)
@@ -68,7 +76,8 @@ class HarmonicSpectrum:
         def fill(span: tuple[int, int]) -> bool:
             # Power is even in frequency, so a grid that descends is one that ascends from -f.
             first = self.grid.at(start + span[0]) * (1 if step > 0 else -1)
-            block_of = first, abs(step), scratch.workspace(rows, self.nterms, self.bands)
+            work = scratch.workspace(rows, self.nterms, self.bands, self.model.own)
+            block_of = first, abs(step), work
             for part in early_parts:
                 harmonic.spread_points(self.model, part, *block_of, False)
             return harmonic.harmonic_power(self.model, last_part, *block_of, power[slice(*span)])
@@ -83,7 +92,7 @@ class HarmonicSpectrum:
     def _cheapest_method(self, size: int) -> tuple[int, float]:
         """The rows of the best transform, or 0 for direct sums, and the cost in nanoseconds."""
         costs = {0: size * self._direct_cost()}
-        for rows in ROW_COSTS if self.grid.step else ():
+        for rows in ROW_COSTS if self.grid.suits_transforms else ():
             if rows == harmonic.FEWEST_ROWS or (
                 rows > harmonic.FEWEST_ROWS and self._bytes(rows) <= _MOST_BYTES
             ):

@@ -5,14 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._kernels.lomb_scargle.curve import Curve
-from fastastro._kernels.lomb_scargle.system import OWN, Model
+from fastastro._kernels.lomb_scargle.system import Model
 from fastastro._kernels.simd import LANES
 from fastastro.timeseries.curves import CurveError, check_curve, make_curve
+from fastastro.timeseries.design import LEFT_OUT, MOST_BANDS, Design
 from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import Grid
-
-MOST_TERMS, MOST_BANDS = 20, 100
-_RIDGE = 1e-6  # times the trace of the normal matrix, as in astropy
 
 
 class Shape(NamedTuple):
@@ -30,31 +28,51 @@ class Shape(NamedTuple):
 
 
 def make_model(
-    t: np.ndarray, y: np.ndarray, dy: np.ndarray | None, bands: list[np.ndarray], nterms: int
+    t: np.ndarray, y: np.ndarray, dy: np.ndarray | None, bands: list[np.ndarray], design: Design
 ) -> tuple[Model, Shape]:
     """The model for a curve. ``bands`` lists the rows of each band, and none is empty."""
     dy = np.ones(len(t)) if dy is None else dy
-    check_curve(t, y, dy)
+    check_curve(t, y, dy, design)
     if len(bands) > MOST_BANDS:
         raise CurveError(
             "too many bands",
             f"bands has {len(bands):,} different labels, and the limit is {MOST_BANDS}; "
             "give each row's filter or instrument",
         )
-    distinct, parameters = count_parameters(t, bands, nterms)
-    residuals, _ = centred(y, dy, bands)
+    distinct, parameters = count_parameters(t, bands, design)
+    residuals, _ = centred(y, dy, bands, design.mean)
     if not residuals.any():
         raise CurveError(
             "constant values", "y is constant in each band, so it has no period; check the columns"
         )
-    curve, starts = _band_after_band(make_curve(t, residuals, dy), bands)
-    weights = np.add.reduceat(curve.weight, starts[:-1])
-    model = Model(curve, starts, weights, nterms, ridge_for(nterms), time_rounding(t))
-    fitted = parameters - len(bands)
-    # A band of three times or fewer is fitted whole at every frequency, so nothing in it turns.
-    turning = _relative_variances(model)[distinct > OWN].sum()
-    turning += sum(harmonic**2 for harmonic in range(2, nterms + 1))
-    return model, Shape(len(t), fitted, len(bands), curve.spread * np.sqrt(2 * turning / fitted))
+    is_centred = design.mean is None
+    curve = make_curve(t, residuals, dy, design if is_centred else design._replace(mean=0.0))
+    curve, starts = _band_after_band(curve, bands)
+    own, shared = design.ridges(len(bands))
+    model = Model(
+        curve=curve,
+        starts=starts,
+        weights=np.add.reduceat(curve.weight, starts[:-1]),
+        signals=np.zeros(len(bands)) if is_centred else np.add.reduceat(curve.signal, starts[:-1]),
+        nterms=len(shared) // 2,
+        own=len(own),
+        ridges=np.array([*own, *shared, 0.0]),
+        is_plain=len(bands) == 1 and is_centred and not any(shared),
+        same_time=time_rounding(t),
+    )
+    means = len(bands) * is_centred
+    fitted = max(parameters - means, 1)
+    spread = curve.spread and curve.spread * np.sqrt(2 * _turning(model, distinct) / fitted)
+    return model, Shape(len(t), fitted, means, spread)
+
+
+def _turning(model: Model, distinct: np.ndarray) -> float:
+    """The sum over the harmonics of their number squared, times their times' relative variance."""
+    own = model.own // 2 if len(distinct) > 1 else 0
+    squares = [harmonic**2 for harmonic in range(1, model.nterms + 1)]
+    # A band with no more times than columns is fitted whole, so nothing in it turns.
+    variance = _relative_variances(model)[distinct > model.own].sum()
+    return sum(squares[:own]) * variance + sum(squares[own:])
 
 
 def _band_after_band(curve: Curve, bands: list[np.ndarray]) -> tuple[Curve, np.ndarray]:
@@ -68,18 +86,27 @@ def _band_after_band(curve: Curve, bands: list[np.ndarray]) -> tuple[Curve, np.n
     return curve._replace(t=arrays[0], weight=arrays[1], signal=arrays[2]), starts
 
 
-def count_parameters(t: np.ndarray, bands: list[np.ndarray], nterms: int) -> tuple[np.ndarray, int]:
+def count_parameters(
+    t: np.ndarray, bands: list[np.ndarray], design: Design
+) -> tuple[np.ndarray, int]:
     """Each band's number of different times, and the model's parameters, which must be fewer."""
     distinct = np.array([1 + np.count_nonzero(np.diff(np.sort(t[rows]))) for rows in bands])
-    own = np.minimum(distinct, OWN)
-    if (parameters := int(own.sum()) + 2 * nterms - 2) >= distinct.sum():
+    own, shared = design.ridges(len(bands))
+    twins = len(own) if len(bands) > 1 else 0  # shared columns that the bands' own already span
+    means = not design.fit_mean and design.mean is None  # taken from the data, though not fitted
+    parameters = int(np.minimum(distinct, _fitted(own) + means).sum()) + _fitted(shared[twins:])
+    if parameters >= distinct.sum() and not design.allow_perfect_fit:
         raise CurveError(
             "too few points",
             f"t has {distinct.sum()} different times{' in its bands' * (len(bands) > 1)}, which "
             f"{parameters} parameters fit at any period; give more points"
-            f"{', or a lower nterms' * (nterms > 1)}",
+            f"{', or a lower nterms' * (design.nterms > 1)}",
         )
     return distinct, parameters
+
+
+def _fitted(ridges: tuple[float, ...]) -> int:
+    return len(ridges) - ridges.count(LEFT_OUT)
 
 
 def time_rounding(t: np.ndarray) -> float:
@@ -87,15 +114,12 @@ def time_rounding(t: np.ndarray) -> float:
     return float(4 * np.finfo(float).eps * np.abs(t).max())
 
 
-def ridge_for(nterms: int) -> float:
-    """The penalty on a band's own coefficients, for weights that sum to 1."""
-    return _RIDGE * (nterms + 3)
-
-
 def centred(
-    y: np.ndarray, dy: np.ndarray, bands: list[np.ndarray]
+    y: np.ndarray, dy: np.ndarray, bands: list[np.ndarray], mean: float | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The values less their band's weighted mean, and those means."""
+    """The values less their band's weighted mean, or less the given one, and those means."""
+    if mean is not None:
+        return y - mean, np.full(len(bands), mean)
     residuals, means = np.empty_like(y), np.empty(len(bands))
     with np.errstate(over="ignore", invalid="ignore"):  # `make_curve` refuses such values
         for band, rows in enumerate(bands):

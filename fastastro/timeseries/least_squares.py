@@ -1,13 +1,17 @@
 """The statistics of `lomb_scargle`, scored by the share of the variance that a fit explains."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from fastastro._core.errors import InputError
+from fastastro._core.parallel import run_chunks
 from fastastro._core.units import unit_power
 from fastastro._kernels.lomb_scargle.curve import Curve
+from fastastro._kernels.lomb_scargle.direct import direct_amplitude
 from fastastro.timeseries.curves import make_curve
+from fastastro.timeseries.design import Design
 from fastastro.timeseries.false_alarm import log_false_alarm
 from fastastro.timeseries.grids import Grid
 from fastastro.timeseries.harmonic_spectrum import HarmonicSpectrum
@@ -15,7 +19,7 @@ from fastastro.timeseries.harmonics import make_model
 from fastastro.timeseries.normalization import NORMALIZATIONS
 from fastastro.timeseries.peaks import highest_peaks
 from fastastro.timeseries.sample import Sample
-from fastastro.timeseries.spectrum import Scratch, Spectrum
+from fastastro.timeseries.spectrum import Scratch, Spectrum, direct_spans
 from fastastro.timeseries.statistic import Statistic
 
 
@@ -24,14 +28,13 @@ class _LeastSquares(Statistic):
 
     curve: Curve
 
-    def __init__(self, sample: Sample, nterms: int, normalization: str) -> None:
-        super().__init__(sample)
-        self.nterms, self.normalization = nterms, normalization
+    def __init__(self, sample: Sample, design: Design, normalization: str) -> None:
+        self.sample, self.design, self.normalization = sample, design, normalization
         if normalization == "psd" and sample.dy is None:
             self.unit = unit_power(sample.unit, 2)
 
     def of(self, sample: Sample) -> Statistic:
-        return type(self)(sample, self.nterms, self.normalization)
+        return type(self)(sample, self.design, self.normalization)
 
     def at(self, frequency: np.ndarray, workers: int | None, stage: str = "") -> np.ndarray:
         grid = Grid(frequency.min(), frequency.max(), len(frequency), 0.0, frequency)
@@ -40,8 +43,7 @@ class _LeastSquares(Statistic):
     def reported(self, score: Any) -> Any:
         if self.normalization == "standard":
             return score
-        with np.errstate(divide="ignore"):  # a perfect fit is infinite on two of the scales
-            return NORMALIZATIONS[self.normalization].from_standard(score, self._chi2)
+        return NORMALIZATIONS[self.normalization].from_standard(score, self._chi2)
 
     def scored(self, power: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):
@@ -61,9 +63,9 @@ class _LeastSquares(Statistic):
 class Sinusoid(_LeastSquares):
     """One harmonic in one band."""
 
-    def __init__(self, sample: Sample, nterms: int, normalization: str) -> None:
-        super().__init__(sample, nterms, normalization)
-        self.curve = make_curve(sample.t, sample.y, sample.dy)
+    def __init__(self, sample: Sample, design: Design, normalization: str) -> None:
+        super().__init__(sample, design, normalization)
+        self.curve = make_curve(sample.t, sample.y, sample.dy, design)
 
     def spectrum(self, grid: Grid, workers: int | None, stage: str = "") -> np.ndarray:
         return Spectrum(self.curve, grid, Scratch(), workers, stage).between(0, grid.size)
@@ -73,17 +75,31 @@ class Sinusoid(_LeastSquares):
     ) -> tuple[np.ndarray, np.ndarray]:
         return highest_peaks(self.curve, grid, score, workers, count)
 
+    def amplitude(self, frequency: np.ndarray, epoch: float, workers: int | None) -> np.ndarray:
+        curve, t, dy = self.curve, self.sample.t, self.sample.dy
+        best, amplitude = curve.weight.argmax(), np.empty(len(frequency), complex)
+        scatter = curve.chi * math.sqrt(curve.weight[best]) * (1.0 if dy is None else dy[best])
+        since = (t[0] - epoch) - curve.t[0]
+
+        def fill(span: tuple[int, int]) -> None:
+            part = slice(*span)
+            direct_amplitude(curve, frequency[part], since, scatter, amplitude[part])
+
+        run_chunks(fill, direct_spans(curve, len(frequency)), workers, "Amplitudes")
+        return amplitude
+
     def log_false_alarm(self, score: Any, grid: Grid) -> Any:
-        return log_false_alarm(score, len(self.sample.t), grid.searched * self.curve.spread)
+        reach, means = grid.searched * self.curve.spread, int(self.design.mean is None)
+        return log_false_alarm(score, len(self.sample.t), reach, 2, means)
 
 
 class Harmonics(_LeastSquares):
-    """Several harmonics, several bands, or both."""
+    """Any other model, such as several harmonics or several bands."""
 
-    def __init__(self, sample: Sample, nterms: int, normalization: str) -> None:
-        super().__init__(sample, nterms, normalization)
+    def __init__(self, sample: Sample, design: Design, normalization: str) -> None:
+        super().__init__(sample, design, normalization)
         bands = sample.rows_by_band()
-        self.model, self.shape = make_model(sample.t, sample.y, sample.dy, bands, nterms)
+        self.model, self.shape = make_model(sample.t, sample.y, sample.dy, bands, design)
         self.curve = self.model.curve
 
     def spectrum(self, grid: Grid, workers: int | None, stage: str = "") -> np.ndarray:

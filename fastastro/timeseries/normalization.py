@@ -13,9 +13,15 @@ class Normalization(NamedTuple):
     to_standard: Callable[[Any, float], Any]
 
 
+_perfect_is_infinite = np.errstate(divide="ignore")
+
 NORMALIZATIONS = {
     "standard": Normalization(lambda p, chi2: p, lambda z, chi2: z),
-    "model": Normalization(lambda p, chi2: p / (1 - p), lambda z, chi2: 1 / (1 + 1 / z)),
-    "log": Normalization(lambda p, chi2: -np.log1p(-p), lambda z, chi2: -np.expm1(-z)),
+    "model": Normalization(
+        _perfect_is_infinite(lambda p, chi2: p / (1 - p)), lambda z, chi2: 1 / (1 + 1 / z)
+    ),
+    "log": Normalization(
+        _perfect_is_infinite(lambda p, chi2: -np.log1p(-p)), lambda z, chi2: -np.expm1(-z)
+    ),
     "psd": Normalization(lambda p, chi2: p * (chi2 / 2), lambda z, chi2: z / (chi2 / 2)),
 }

@@ -10,10 +10,10 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_of, unit_power, with_unit
+from fastastro.timeseries.design import MOST_TERMS
 from fastastro.timeseries.fitting import FourierFit, fit_sample
 from fastastro.timeseries.folding import read_epoch
 from fastastro.timeseries.grids import Grid, read_period
-from fastastro.timeseries.harmonics import MOST_TERMS
 from fastastro.timeseries.peaks import Peaks, period_of
 from fastastro.timeseries.shuffling import shuffled_false_alarm
 from fastastro.timeseries.statistic import Statistic
@@ -89,7 +89,9 @@ class Periodogram(PlottableResult):
             The time of phase 0, given as the data's times were. By default it is the earliest.
         """
         statistic = self._scan.statistic
-        sample = statistic.sample
+        sample, design = statistic.sample, statistic.design
+        if nterms is not None:
+            design = design._replace(nterms=whole_number("nterms", nterms, most=MOST_TERMS))
         if period is None and np.isinf(self.best_period):
             raise InputError("period is infinite, since the best frequency is zero; give one")
         return fit_sample(
@@ -98,8 +100,26 @@ class Periodogram(PlottableResult):
                 "period", self.best_period if period is None else period, sample.clock.unit
             ),
             read_epoch(epoch, sample),
-            statistic.nterms if nterms is None else whole_number("nterms", nterms, most=MOST_TERMS),
+            design,
         )
+
+    def complex_amplitude(self, epoch: Any = None, *, workers: int | None = None) -> Any:
+        """``a + ib`` at each frequency, for the fitted sinusoid ``a cos x + b sin x``.
+
+        Here ``x`` is ``2π frequency (t - epoch)``, so the modulus is the amplitude and the
+        argument is the ``x`` of the maximum. It costs points × frequencies, on any grid.
+
+        Parameters
+        ----------
+        epoch : float, Quantity or Time, optional
+            Given as the data's times were. By default it is the earliest.
+        workers : int, optional
+            Threads; by default the cores that this process may use.
+        """
+        statistic, grid, _, _ = self._scan
+        sample = statistic.sample
+        found = statistic.amplitude(grid.frequencies(), read_epoch(epoch, sample), workers)
+        return with_unit(grid.as_given(found), unit_power(sample.unit, 1))
 
     def false_alarm_probability(
         self,
@@ -167,7 +187,7 @@ def make_periodogram(statistic: Statistic, grid: Grid, workers: int | None) -> P
     return Periodogram(
         frequency=with_unit(grid.as_given(grid.frequencies()), unit_power(unit, -1)),
         power=with_unit(grid.as_given(statistic.reported(score)), statistic.unit),
-        best_period=with_unit(period_of(best)[0], unit),
+        best_period=with_unit(1 / best[0] if best[0] else np.float64(np.inf), unit),
         best_power=with_unit(statistic.reported(top[0]), statistic.unit),
         statistic=statistic.name,
         normalization=statistic.normalization,

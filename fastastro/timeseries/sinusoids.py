@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
-from fastastro._core.options import one_of, whole_number
+from fastastro._core.options import one_of
+from fastastro._core.parallel import thread_count
+from fastastro.timeseries.design import BAND_RIDGE, Design, checked
 from fastastro.timeseries.grids import read_search
-from fastastro.timeseries.harmonics import MOST_TERMS
 from fastastro.timeseries.least_squares import Harmonics, Sinusoid
 from fastastro.timeseries.normalization import NORMALIZATIONS
 from fastastro.timeseries.periodogram import Periodogram, make_periodogram
@@ -21,12 +23,19 @@ def lomb_scargle(
     min_period: Any = None,
     max_period: Any = None,
     nterms: int = 1,
+    fit_mean: bool = True,
+    mean: Any = None,
     bands: Any = None,
+    band_nterms: int = 1,
+    band_ridge: float = BAND_RIDGE,
+    shared_ridge: float = 0.0,
     normalization: str = "standard",
+    direct: bool = False,
+    allow_perfect_fit: bool = False,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> Periodogram:
-    """The Lomb-Scargle periodogram, weighted and with a floating mean.
+    """The Lomb-Scargle periodogram, weighted and by default with a floating mean.
 
     The power is the share of the variance that a constant plus ``nterms`` harmonics explain,
     within 1e-8 of the exact least-squares value.
@@ -45,13 +54,28 @@ def lomb_scargle(
     min_period, max_period : float, optional
         Limits for that automatic grid, which may hold up to 1e8 frequencies.
     nterms : int
-        The harmonics of the model, up to 20.
+        The harmonics of the model, up to 20. With bands they are the shared ones, and may be none.
+    fit_mean : bool
+        Whether a constant is fitted with them. If not, the model's mean is fixed at ``mean``.
+    mean : float or Quantity, optional
+        A known level, about which the variance is measured. By default it is the weighted mean of
+        each band.
     bands : array_like, optional
-        Each row's filter or instrument: integers or text. Each band gets its own mean and its own
-        first harmonic, and the bands share the others. This is astropy's default multiband model,
-        with ``nterms_base=nterms``.
+        Each row's filter or instrument: integers or text. By default each band gets its own mean
+        and its own first harmonic, and the bands share the others. This is astropy's default
+        multiband model, with ``nterms_base=nterms``.
+    band_nterms : int
+        The harmonics that each band has to itself, from 0 to 20.
+    band_ridge, shared_ridge : float
+        The penalty on the square of each band's own coefficients, and of the shared ones, as a
+        share of the trace of the normal matrix.
     normalization : {"standard", "model", "log", "psd"}
         For a standard power ``p``: ``p``, ``p / (1 - p)``, ``-log(1 - p)``, or half the fall in χ².
+    direct : bool
+        Whether to sum point by point even on a regular grid: slower, and exact but for rounding.
+    allow_perfect_fit : bool
+        Whether to accept so few times that the model passes through them all, which makes the
+        power 1 nearly everywhere. It needs ``frequency``.
     nan_policy : {"raise", "omit"}
         Whether a NaN or an infinity is an error, or drops its row.
     workers : int, optional
@@ -67,9 +91,15 @@ def lomb_scargle(
     Palmer 2009, ApJ 695, 496; VanderPlas & Ivezić 2015, ApJ 812, 18.
     """
     one_of("normalization", normalization, NORMALIZATIONS)
-    nterms = whole_number("nterms", nterms, most=MOST_TERMS)
+    if workers is not None:  # a brief call never looks at it
+        thread_count(workers)
+    if allow_perfect_fit and frequency is None:
+        raise InputError("allow_perfect_fit leaves nothing to choose a grid by; give frequency")
     sample, _ = read_sample(t, y, dy, bands, nan_policy)
+    given = Design(nterms, fit_mean, mean, band_nterms, band_ridge, shared_ridge, allow_perfect_fit)
+    design = checked(given, bands is not None, sample.unit)
     search = read_search(frequency, min_period, max_period, sample.clock.unit)
-    is_plain = nterms == 1 and (sample.labels is None or len(sample.labels) < 2)
-    statistic = (Sinusoid if is_plain else Harmonics)(sample, nterms, normalization)
-    return make_periodogram(statistic, search.grid_for(sample.t, statistic.curve, nterms), workers)
+    is_sinusoid = design.is_sinusoid(1 if sample.labels is None else len(sample.labels))
+    statistic = (Sinusoid if is_sinusoid else Harmonics)(sample, design, normalization)
+    grid = search.grid_for(sample.t, statistic.curve, max(design.nterms, design.band_nterms))
+    return make_periodogram(statistic, grid._replace(direct=True) if direct else grid, workers)

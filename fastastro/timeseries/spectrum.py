@@ -20,6 +20,7 @@ from fastastro.timeseries.grids import Grid
 
 # Rough costs in nanoseconds. They size the transforms and the chunks, whatever the machine.
 CHUNK_COST = 4e6
+_BRIEF_COST = 1e5  # so little that sharing it out would be much of the work
 _DIRECT_POINT_COST = 2
 SPREAD_COST, PLACE_COST = 22, 48
 ROW_COSTS = {4**2: 25, 4**3: 17, 4**4: 18, 4**5: 20, 4**6: 29, 4**7: 33, 4**8: 54, 4**9: 78}
@@ -53,13 +54,13 @@ class Spectrum:
     @property
     def cost(self) -> float:
         """Roughly how many nanoseconds the whole spectrum takes."""
-        return cheapest_method(len(self.curve.t), self.grid.size, bool(self.grid.step))[1]
+        return cheapest_method(len(self.curve.t), self.grid.size, self.grid.suits_transforms)[1]
 
     def between(self, start: int, stop: int) -> np.ndarray:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
-        rows, _ = cheapest_method(len(self.curve.t), stop - start, bool(self.grid.step))
+        rows, _ = cheapest_method(len(self.curve.t), stop - start, self.grid.suits_transforms)
         if not rows:
-            return self._direct(self.grid.at(np.arange(start, stop)))
+            return self._direct(self.grid.between(start, stop))
         return self._by_transforms(start, stop, rows)
 
     def fill_directly(self, frequency: np.ndarray, power: np.ndarray) -> None:
@@ -74,6 +75,9 @@ class Spectrum:
 
     def _direct(self, frequency: np.ndarray) -> np.ndarray:
         power = np.empty(len(frequency))
+        if len(frequency) * _direct_cost(len(self.curve.t)) < _BRIEF_COST:
+            self.fill_directly(frequency, power)
+            return power
 
         def fill(span: tuple[int, int]) -> None:
             self.fill_directly(frequency[slice(*span)], power[slice(*span)])

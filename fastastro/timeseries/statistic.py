@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from fastastro._core.errors import InputError
 from fastastro._core.units import Unit
 from fastastro.timeseries.climbing import Hills, polished
+from fastastro.timeseries.design import Design
 from fastastro.timeseries.grids import Grid
 from fastastro.timeseries.peaks import SAMPLED_SHARE, top_peaks
 from fastastro.timeseries.sample import Sample
@@ -22,7 +24,7 @@ class Statistic(ABC):
     name = "power"  # on the axis of a figure
     normalization = "standard"
     unit: Unit | None = None  # of the power
-    nterms = 1  # the harmonics that `Periodogram.fit` takes by default
+    design = Design()  # the model that `Periodogram.fit` takes by default
     sampled_share = SAMPLED_SHARE  # of a peak's height, which its nearest sample is sure to reach
 
     def __init__(self, sample: Sample) -> None:
@@ -54,6 +56,13 @@ class Statistic(ABC):
 
         floor = score.min() if grid.given is None else 0.0
         return top_peaks(polish, grid, score, count, self.sampled_share, floor=floor)
+
+    def amplitude(self, frequency: np.ndarray, epoch: float, workers: int | None) -> np.ndarray:
+        """The complex amplitude of the sinusoid at each frequency, if that is the model."""
+        raise InputError(
+            "this periodogram's model is not one sinusoid in one band; call fit(period) for its "
+            "amplitudes"
+        )
 
     def log_false_alarm(self, score: Any, grid: Grid) -> Any:
         """The log of the chance that noise reaches ``score``; None if no formula gives it."""

@@ -10,7 +10,8 @@ def warm() -> None:
     """Make calls that between them use every kernel."""
     t = np.sqrt(np.arange(20.0))
     lomb_scargle(t, np.sin(t))
-    lomb_scargle(t, np.sin(t), frequency=[0.1, 0.2, 0.5])
+    lomb_scargle(t, np.sin(t), frequency=[0.1, 0.2, 0.5]).complex_amplitude()
+    lomb_scargle(t, np.sin(t), frequency=0.1, nterms=2, fit_mean=False, mean=0)
     lomb_scargle(t, np.sin(t), nterms=2)
     window_function(t, frequency=0.1)
     long = np.sqrt(np.arange(600_000.0))  # enough points to be spread in parts

@@ -26,6 +26,17 @@ class Curve(NamedTuple):
     spread: float  # the weighted standard deviation of the times
     rounding: float  # how far, in the weighted mean square sense, rounding may have moved a time
     chi: float  # the square root of χ² about the mean
+    floats: bool = True  # whether a constant is fitted beside the sinusoid
+
+
+@kernel
+def copy_if_usable(t: np.ndarray, y: np.ndarray, dy: np.ndarray, copy: np.ndarray) -> bool:
+    """Copy the columns to three rows; true if all is finite, and every error above zero."""
+    usable = True
+    for point in range(len(t)):
+        copy[0, point], copy[1, point], copy[2, point] = t[point], y[point], dy[point]
+        usable &= math.isfinite(t[point]) & math.isfinite(y[point]) & (0 < dy[point] < math.inf)
+    return usable
 
 
 @kernel
@@ -86,6 +97,23 @@ def standardise(
     return earliest - t[central], latest - earliest, spread, rounding, chi
 
 
+@kernel
+def measure_from(mean: float, y: np.ndarray, dy: np.ndarray, out: np.ndarray) -> float:
+    """After `standardise`, put a given mean in place of the values' own. Gives the new ``chi``."""
+    weight, signal = out[1], out[2]
+    scale = square = 0.0
+    best = 0
+    for point in range(len(y)):
+        scale = max(scale, abs(y[point] - mean))
+        best = point if weight[point] > weight[best] else best
+    for point in range(len(y)):
+        signal[point] = (y[point] - mean) / scale
+        square += weight[point] * signal[point] * signal[point]
+    for point in range(len(y)):
+        signal[point] *= weight[point] / math.sqrt(square)
+    return scale / dy[best] * math.sqrt(square / weight[best])
+
+
 @helper
 def _centre(values: np.ndarray, weight: np.ndarray, best: int, out: np.ndarray) -> float:
     """Take the weighted mean off the values, and return their standard deviation."""
@@ -94,6 +122,8 @@ def _centre(values: np.ndarray, weight: np.ndarray, best: int, out: np.ndarray) 
         out[point] = values[point] - values[best]
         mean += weight[point] * out[point]
         scale = max(scale, abs(out[point]))
+    if scale == 0:
+        return 0.0
     for point in range(len(values)):
         out[point] -= mean
         scaled = out[point] / scale

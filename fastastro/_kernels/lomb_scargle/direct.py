@@ -27,7 +27,10 @@ class Axes(NamedTuple):
 
 
 class Moments(NamedTuple):
-    """Weighted means and covariances of the two columns u and v, and of each with the values."""
+    """Weighted means and covariances of the two columns u and v, and of each with the values.
+
+    If the curve's mean does not float, the columns' means are taken to be zero.
+    """
 
     u: float
     v: float
@@ -50,7 +53,7 @@ def _moments(curve: Curve, frequency: float, axes: Axes) -> Moments:
         su, sv = su + wu, sv + wv
         suu, suv, svv = suu + wu * u, suv + wu * v, svv + wv * v
         suy, svy = suy + signal * u, svy + signal * v
-    u_mean, v_mean = simd.total(su), simd.total(sv)
+    u_mean, v_mean = (simd.total(su), simd.total(sv)) if curve.floats else (0.0, 0.0)
     return Moments(
         u_mean,
         v_mean,
@@ -65,17 +68,25 @@ def _moments(curve: Curve, frequency: float, axes: Axes) -> Moments:
 @helper
 def power_at(curve: Curve, frequency: float) -> float:
     """The share of the variance that a sinusoid of this frequency explains."""
-    m = _moments(curve, frequency, Axes(0.0, 0.0, 1.0, 0.0))
+    return _fit(curve, frequency)[0]
+
+
+@helper
+def _fit(curve: Curve, frequency: float) -> tuple[float, float, float]:
+    """The power, and the coefficients of the cosine and the sine."""
+    # With no constant in the fit, the columns must be measured from the centre of the circle.
+    axes = Axes(0.0 if curve.floats else 1.0, 0.0, 1.0, 0.0)
+    m = _moments(curve, frequency, axes)
     if m.uu * m.vv - m.uv * m.uv > _WELL_POSED:
-        return _explained(m, 0.0, 0.0)
+        return _solved(m, axes, 0.0, 0.0)
     # The phases gather at one or two points of the circle. Summing again, about their mean and
     # along their principal axes, keeps the thin direction from being lost in the thick one.
     if m.uu >= m.vv:
         angle = 0.5 * math.atan2(2 * m.uv, m.uu - m.vv)
-        axes = Axes(m.u, m.v, math.cos(angle), math.sin(angle))
+        axes = Axes(axes.versine + m.u, m.v, math.cos(angle), math.sin(angle))
     else:  # measured from the other axis, so that a small angle keeps its digits
         angle = 0.5 * math.atan2(2 * m.uv, m.vv - m.uu)
-        axes = Axes(m.u, m.v, math.sin(angle), math.cos(angle))
+        axes = Axes(axes.versine + m.u, m.v, math.sin(angle), math.cos(angle))
     m = _moments(curve, frequency, axes)
     # A slip in phase moves a point along u by its distance along v from the circle's centre.
     slip = _ROUNDINGS * 2 * math.pi * frequency * curve.rounding
@@ -83,19 +94,19 @@ def power_at(curve: Curve, frequency: float) -> float:
     v_centre = (1 - axes.versine) * axes.sin + axes.sine * axes.cos
     u_noise = slip * slip * (m.vv + v_centre * v_centre)
     v_noise = slip * slip * (m.uu + u_centre * u_centre)
-    return _explained(m, u_noise, v_noise)
+    return _solved(m, axes, u_noise, v_noise)
 
 
-@helper
-def _explained(m: Moments, u_noise: float, v_noise: float) -> float:
+@helper(inline=True)
+def _solved(m: Moments, axes: Axes, u_noise: float, v_noise: float) -> tuple[float, float, float]:
     """Fit u, then what is left of v. A column whose variance is only noise is left out."""
     if m.uu <= u_noise:
-        return 0.0
-    power, slope = m.uy * m.uy / m.uu, m.uv / m.uu
+        return 0.0, 0.0, 0.0
+    alone, slope = m.uy / m.uu, m.uv / m.uu
     left_vv, left_vy = m.vv - slope * m.uv, m.vy - slope * m.uy
-    if left_vv > v_noise:
-        power += left_vy * left_vy / left_vv
-    return min(power, 1.0)
+    of_v = left_vy / left_vv if left_vv > v_noise else 0.0
+    of_u, power = alone - slope * of_v, alone * m.uy + of_v * left_vy
+    return min(power, 1.0), of_v * axes.sin - of_u * axes.cos, of_u * axes.sin + of_v * axes.cos
 
 
 @kernel
@@ -103,6 +114,18 @@ def direct_power(curve: Curve, frequency: np.ndarray, power: np.ndarray) -> None
     """The power at each frequency."""
     for index in range(len(frequency)):
         power[index] = power_at(curve, frequency[index])
+
+
+@kernel
+def direct_amplitude(
+    curve: Curve, frequency: np.ndarray, since: float, scale: float, amplitude: np.ndarray
+) -> None:
+    """``scale (a + ib)`` of the fit ``a cos + b sin``, whose phase is 0 at ``t = -since``."""
+    for index in range(len(frequency)):
+        _, of_cosine, of_sine = _fit(curve, frequency[index])
+        versine, sine = versine_and_sine(frequency[index], simd.splat(since))
+        turn = complex(1 - simd.largest(versine), simd.largest(sine))
+        amplitude[index] = complex(scale * of_cosine, scale * of_sine) * turn
 
 
 @kernel

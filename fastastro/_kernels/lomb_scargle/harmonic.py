@@ -15,7 +15,6 @@ from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.lomb_scargle.products import Products, make_products, slot
 from fastastro._kernels.lomb_scargle.regular import UNSURE
 from fastastro._kernels.lomb_scargle.system import (
-    OWN,
     WIDE,
     Model,
     System,
@@ -57,9 +56,9 @@ class Workspace(NamedTuple):
     system: System
 
 
-def make_workspace(rows: int, nterms: int, bands: int) -> Workspace:
+def make_workspace(rows: int, nterms: int, bands: int, own: int) -> Workspace:
     """For Python: scratch for transforms of ``rows`` vectors."""
-    plan, system = nufft.make_plan(rows), make_system(nterms, bands)
+    plan, system = nufft.make_plan(rows), make_system(nterms, bands, own)
     return Workspace(
         plan=plan,
         used=np.zeros(2 * nterms, np.int64),
@@ -168,14 +167,14 @@ def _solve_block(model: Model, work: Workspace, power: np.ndarray) -> bool:
         for index in range(3 * model.nterms):
             used = work.used[index % (2 * model.nterms)]
             nufft.transform(work.plan, _grid(work, band, index), used, work.sums[band, index])
-    is_small = not work.system.bands and FEWEST_UNROLLED <= model.nterms <= MOST_UNROLLED
+    is_small = model.is_plain and FEWEST_UNROLLED <= model.nterms <= MOST_UNROLLED
     least, solved = simd.splat(0.0), simd.stack_array(WIDE, np.float64)
     for at in range(0, work.plan.block, WIDE):
         if not (is_small and _solve_small(model.nterms, work, at, solved)):
             _read_sums(model, work, at)
             _fill_matrix(work.products, work.system)
-            eliminate(work.system, model.ridge)
-            simd.store(solved, 0, _sure_power(model, work.system))
+            least_pivot = eliminate(work.system, model.ridges)
+            simd.store(solved, 0, _sure_power(model, work.system, least_pivot))
         for lane in range(0, WIDE, LANES):
             simd.prefetch(power, work.plan.block + at + lane)
             output = nufft.output_at(work.plan, at + lane)
@@ -214,6 +213,7 @@ def _read_sums(model: Model, work: Workspace, at: int) -> None:
     for band in range(bands):
         row, sums = table[band], work.sums[band]
         simd.store(row, 0, simd.splat(model.weights[band], WIDE))
+        simd.store(row, len(row) - WIDE, simd.splat(model.signals[band], WIDE))
         for lane in range(0, WIDE, LANES):
             start, correction = nufft.find_sum(work.plan, at + lane)
             for index in range(3 * model.nterms):
@@ -238,16 +238,15 @@ def _fill_matrix(products: Products, system: System) -> None:
 
 
 @helper
-def _sure_power(model: Model, system: System) -> Any:
+def _sure_power(model: Model, system: System, least: Any) -> Any:
     """The power where the transforms' error cannot spoil it, and `UNSURE` elsewhere."""
-    least, determinant = simd.splat(1.0, WIDE), simd.splat(0.5, WIDE)
-    for column in range(OWN, system.size - 1):
-        pivot = pivot_of(system, column)
-        least, determinant = simd.minimum(pivot, least), determinant * (2.0 * pivot)
     power = explained(system)
-    is_sure = _is_plainly_sure(model.nterms, power, least, determinant)
-    if not system.bands and simd.count(is_sure) == WIDE:
-        return power
+    if model.is_plain:
+        determinant = simd.splat(0.5, WIDE)
+        for column in range(system.own, system.size - 1):
+            determinant *= 2.0 * pivot_of(system, column)
+        if simd.count(_is_plainly_sure(model.nterms, power, least, determinant)) == WIDE:
+            return power
     is_sure = (least > _LEAST_PIVOT) & (_square_amplitude(model, system) < _MOST_SQUARE_AMPLITUDE)
     return simd.where(is_sure, power, UNSURE)
 
@@ -255,14 +254,14 @@ def _sure_power(model: Model, system: System) -> Any:
 @helper(fastmath=("contract",))
 def _square_amplitude(model: Model, system: System) -> Any:
     """A bound on the square of the summed amplitudes, averaged over the bands by their weight."""
-    last, square = system.size - 1, simd.splat(0.0, WIDE)
+    own, last, square = system.own, system.size - 1, simd.splat(0.0, WIDE)
     for band in range(system.bands, -1, -1):
         is_own = band < system.bands
-        substitute(system, band, 0 if is_own else OWN, OWN if is_own else last)
-        for column in range(OWN if is_own else 0):
-            value = coefficient(system, band, column) + coefficient(system, band, OWN + column)
+        substitute(system, band, 0 if is_own else own, own if is_own else last)
+        for column in range(own if is_own else 0):
+            value = coefficient(system, band, column) + coefficient(system, band, own + column)
             square += model.weights[band] * value * value
-    for column in range(2 * OWN if system.bands else OWN, last):
+    for column in range(2 * own if system.bands else own, last):
         value = coefficient(system, 0, column)
         square += value * value
     return square * (model.nterms + 1.0)

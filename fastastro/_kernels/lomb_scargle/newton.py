@@ -8,6 +8,8 @@ digit. So the shared columns give way to Newton's basis of the same space. For K
 where each node x[m] is the phase at which the sines before it are largest (Leja's order). Products
 keep their relative precision, and scaled to 1 at their nodes the columns are far from alike. When
 every phase is a node they vanish, which gives the rank exactly.
+
+A ridge on the shared columns would not survive the change of basis, so they must have none.
 """
 
 import math
@@ -17,7 +19,6 @@ import numpy as np
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.lomb_scargle.system import (
-    OWN,
     WIDE,
     Model,
     System,
@@ -28,6 +29,7 @@ from fastastro._kernels.lomb_scargle.system import (
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.phase import versine_and_sine
 
+OWN = 3  # a band's own columns, in the models that are fitted here
 # Rows of the scratch: the columns in the order of `System`, and then the running product of sines.
 # All are multiplied by the root of the weight.
 _ONE, _COSINE, _SINE = range(OWN)
@@ -55,7 +57,7 @@ def newton_power(
             if system.bands:
                 _own_columns(model.curve.t, frequency[start + lane], columns)
             _fill_lane(model, columns, system, lane)
-        eliminate(system, model.ridge)
+        eliminate(system, model.ridges)
         simd.store(lanes, 0, explained(system))
         for lane in range(count):
             power[start + lane] = lanes[lane]
@@ -114,14 +116,15 @@ def _fill_lane(model: Model, columns: np.ndarray, system: System, lane: int) -> 
         for column in range(0 if is_own else OWN, OWN if is_own else last):
             cells = system.matrix[column_start(system, band, column) + lane :]
             for row in range(column, system.size):
-                cells[row * WIDE] = _dot(columns[column], columns[row], start, stop)
+                cells[row * WIDE] = dot(columns[column], columns[row], start, stop)
             if cells[column * WIDE] == 0:  # a column that has vanished must not divide by zero
                 cells[column * WIDE] = 1.0
     system.matrix[column_start(system, 0, last) + last * WIDE + lane] = 0.0
 
 
 @helper(inline=True)
-def _dot(left: np.ndarray, right: np.ndarray, start: int, stop: int) -> float:
+def dot(left: np.ndarray, right: np.ndarray, start: int, stop: int) -> float:
+    """The inner product over a span of whole vectors."""
     total = simd.splat(0.0)
     for at in range(start, stop, LANES):
         total = simd.fma(simd.load(left, at), simd.load(right, at), total)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
-from fastastro._kernels.lomb_scargle.system import OWN, WIDE, System
+from fastastro._kernels.lomb_scargle.system import WIDE, System
 
 _Term = tuple[int, float]  # a slot of the table, and its factor
 _ZERO: _Term = (1, 0.0)
@@ -16,7 +16,8 @@ class Products(NamedTuple):
     """A table of sums, and a recipe that makes the matrix from it.
 
     The table has a row for each band and one for their total. A row's slots hold the cosine and
-    the sine sum of harmonic 0 (the weight, and zero), and then those of each transform.
+    the sine sum of harmonic 0 (the weight, and zero), then those of each transform, and last the
+    sum of the signal.
     """
 
     table: np.ndarray
@@ -32,13 +33,15 @@ def slot(index: int) -> int:
 
 def make_products(nterms: int, system: System) -> Products:
     """For Python: the recipe for this shape of model."""
-    slots = 6 * nterms + 2
-    columns = [(band, column) for band in range(system.bands) for column in range(OWN)]
-    columns += [(system.bands, column) for column in range(OWN, system.size)]
+    slots, own = 6 * nterms + 3, system.own
+    columns = [(band, column) for band in range(system.bands) for column in range(own)]
+    columns += [(system.bands, column) for column in range(own, system.size)]
     places, factors = [], []
     for stored, (band, column) in enumerate(columns):
         for row in range(column, system.size):
-            terms = terms_of(nterms, *(k if k < OWN else k - OWN for k in (row, column)))
+            terms = terms_of(nterms, *(k if k < own else k - own for k in (row, column)))
+            if row == system.size - 1 and column in (0, own):
+                terms = (slots - 1, 1.0), _ZERO
             places.append([stored * system.size + row, *(band * slots + at for at, _ in terms)])
             factors.append([factor for _, factor in terms])
     table = simd.aligned_zeros((system.bands + 1, slots * WIDE))
@@ -49,7 +52,7 @@ def terms_of(nterms: int, row: int, column: int) -> tuple[_Term, _Term]:
     """For Python: the two sums in one entry. The values come after the last harmonic."""
     if row <= 2 * nterms:
         return _of_two_columns(row, column)
-    # The values have no mean, and the corner starts from zero.
+    # The values are taken to have no mean, and the corner starts from zero.
     return ((4 * nterms + 1 + column, 1.0) if 0 < column < row else _ZERO), _ZERO
 
 

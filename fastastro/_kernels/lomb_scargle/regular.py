@@ -36,7 +36,7 @@ class Workspace(NamedTuple):
     footprints: nufft.Footprints
     doubled_footprints: nufft.Footprints
     signal: Sum  # Σ w y exp(iωt)
-    window: Sum  # Σ w exp(iωt)
+    window: Sum  # Σ w exp(iωt), which only a floating mean needs
     doubled: Sum  # Σ w exp(2iωt)
 
 
@@ -84,9 +84,10 @@ def regular_power(
         placed = start > 0 and len(curve.t) <= TILE
         add_points(curve, first + start * step, step, work, placed)
         nufft.transform(plan, work.signal.grid, work.used[0], work.signal.out)
-        nufft.transform(plan, work.window.grid, work.used[0], work.window.out)
+        if curve.floats:
+            nufft.transform(plan, work.window.grid, work.used[0], work.window.out)
         nufft.transform(plan, work.doubled.grid, work.used[1], work.doubled.out)
-        if not _solve_block(work, power[start : start + plan.block]):
+        if not _solve_block(work, curve.floats, power[start : start + plan.block]):
             sure_from = start + plan.block
     work.used[0] = work.used[1] = 0
     return sure_from
@@ -108,7 +109,8 @@ def add_points(curve: Curve, first: float, step: float, work: Workspace, placed:
             used[1] = max(used[1], nufft.place(plan, t, origin, 2 * step, work.doubled_footprints))
         _strengths(curve, tile, len(t), centre, work)
         _spread(work.footprints, len(t), work.signal)
-        _spread(work.footprints, len(t), work.window)
+        if curve.floats:
+            _spread(work.footprints, len(t), work.window)
         _spread(work.doubled_footprints, len(t), work.doubled)
 
 
@@ -136,7 +138,7 @@ def _store_scaled(scratch: Sum, at: int, scale: Any, phasor: tuple[Any, Any]) ->
 
 
 @helper(inline=True)
-def _solve_block(work: Workspace, power: np.ndarray) -> bool:
+def _solve_block(work: Workspace, floats: bool, power: np.ndarray) -> bool:
     """Turn the three transforms into power, and return whether all of it is sure."""
     # Two short loops overlap their iterations much better than one long chain that ends in a
     # division.
@@ -145,7 +147,7 @@ def _solve_block(work: Workspace, power: np.ndarray) -> bool:
     for start in range(0, plan.block, _BATCH):
         count = min(_BATCH, plan.block - start)
         for at in range(0, count, LANES):
-            numerator, determinant = _fit(work, start + at)
+            numerator, determinant = _fit(work, floats, start + at)
             simd.store(fractions, at, numerator)
             simd.store(fractions, _BATCH + at, determinant)
             simd.prefetch(power, plan.block + start + at)  # the next block's stores are scattered
@@ -166,10 +168,12 @@ def _sure_power(numerator: Any, determinant: Any) -> Any:
 
 
 @helper(inline=True, fastmath=("contract",))
-def _fit(work: Workspace, at: int) -> tuple[Any, Any]:
+def _fit(work: Workspace, floats: bool, at: int) -> tuple[Any, Any]:
     """The power as a fraction, from the covariances (Zechmeister & Kürster 2009)."""
     yc, ys = nufft.sum_at(work.plan, work.signal.out, at)
-    c, s = nufft.sum_at(work.plan, work.window.out, at)
+    c = s = simd.splat(0.0)
+    if floats:
+        c, s = nufft.sum_at(work.plan, work.window.out, at)
     c2, s2 = nufft.sum_at(work.plan, work.doubled.out, at)
     cc, ss, cs = 0.5 + 0.5 * c2 - c * c, 0.5 - 0.5 * c2 - s * s, 0.5 * s2 - c * s
     return yc * (ss * yc - cs * ys) + ys * (cc * ys - cs * yc), cc * ss - cs * cs

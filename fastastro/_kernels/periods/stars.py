@@ -36,7 +36,8 @@ def curve_of(stars: Stars, band: int) -> Curve:
     arrays, numbers = stars.points[stars.start[band] : stars.start[band + 1]], stars.numbers[band]
     size = len(arrays) // 3
     t, weight, signal = arrays[:size], arrays[size : 2 * size], arrays[2 * size :]
-    return Curve(t, weight, signal, numbers[0], numbers[1], numbers[2], numbers[3], numbers[4])
+    earliest, baseline, spread = numbers[0], numbers[1], numbers[2]
+    return Curve(t, weight, signal, earliest, baseline, spread, numbers[3], numbers[4], True)
 
 
 @kernel

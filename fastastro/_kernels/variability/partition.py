@@ -22,6 +22,7 @@ from fastastro._kernels.simd.elementary import log
 
 _CELLS_BETWEEN_PRUNINGS = 16
 _STEPS_A_CALL = 20_000_000
+GAUSSIAN, POISSON, BINOMIAL = range(3)  # the likelihoods
 _TINY = np.finfo(np.float64).tiny
 
 
@@ -29,21 +30,24 @@ class Candidates(NamedTuple):
     """Possible last blocks, oldest first. Each array has room for all cells, and one vector."""
 
     start: np.ndarray  # the first cell
-    weight: np.ndarray  # exposure, or inverse variance
+    weight: np.ndarray  # exposure, trials, or inverse variance
     value: np.ndarray  # counts, or the weighted mean
     before: np.ndarray  # the fitness of the cells before it
     fitness: np.ndarray  # the same, with this block at its best level
 
 
 @helper(inline=True)
-def _add_counts(blocks: Candidates, at: int, exposure: float, counts: float) -> Any:
-    """The log-likelihood is relative to a rate of 1, which keeps it small."""
+def _add_counts(blocks: Candidates, at: int, exposure: float, counts: float, law: int) -> Any:
+    """Poisson's log-likelihood is relative to a rate of 1, which keeps it small."""
     weight = simd.load(blocks.weight, at) + exposure
     total = simd.load(blocks.value, at) + counts
     simd.store(blocks.weight, at, weight)
     simd.store(blocks.value, at, total)
     log_rate = log(simd.maximum(total / weight, _TINY))
-    return simd.load(blocks.before, at) + simd.fma(total, log_rate, weight - total)
+    rest = weight - total
+    if law == BINOMIAL:
+        rest *= log(simd.maximum(rest / weight, _TINY))
+    return simd.load(blocks.before, at) + simd.fma(total, log_rate, rest)
 
 
 @helper(inline=True)
@@ -58,10 +62,11 @@ def _add_measurement(blocks: Candidates, at: int, weight: float, value: float) -
 
 
 @helper(inline=True)
-def _rates_are_covered(blocks: Candidates, one: int, older: int, fresh: float) -> bool:
+def _rates_are_covered(blocks: Candidates, one: int, older: int, fresh: float, law: int) -> bool:
     """Per unit exposure, the two leads over a fresh start differ by a line in the log of the rate.
 
     So the older covers the other if it is ahead at the other's peak, and they cross below zero.
+    For trials the same holds in the log of the odds.
     """
     rate = blocks.value[one] / blocks.weight[one]
     handicap = (fresh - blocks.before[one]) / blocks.weight[one]
@@ -70,8 +75,13 @@ def _rates_are_covered(blocks: Candidates, one: int, older: int, fresh: float) -
     if slope == 0:
         return offset <= 0
     crossing = offset / slope
-    rate_there = math.exp(crossing)
-    return slope * (rate - rate_there) >= 0 and rate * crossing - rate_there + 1 < handicap
+    if law == BINOMIAL:
+        cost = max(crossing, 0.0) + math.log1p(math.exp(-abs(crossing)))
+        rate_there = math.exp(crossing - cost)
+    else:
+        rate_there = math.exp(crossing)
+        cost = rate_there - 1
+    return slope * (rate - rate_there) >= 0 and rate * crossing - cost < handicap
 
 
 @helper(inline=True)
@@ -82,16 +92,16 @@ def _means_are_covered(blocks: Candidates, one: int, older: int, fresh: float) -
 
 
 @helper
-def _prune(blocks: Candidates, live: int, fresh: float, poisson: bool) -> int:
+def _prune(blocks: Candidates, live: int, fresh: float, law: int) -> int:
     """Close up the candidates that may yet win, each tried against the survivor before it."""
     kept = 0
     for one in range(live):
         if blocks.fitness[one] < fresh:
             continue
         if kept and (
-            _rates_are_covered(blocks, one, kept - 1, fresh)
-            if poisson
-            else _means_are_covered(blocks, one, kept - 1, fresh)
+            _means_are_covered(blocks, one, kept - 1, fresh)
+            if law == GAUSSIAN
+            else _rates_are_covered(blocks, one, kept - 1, fresh, law)
         ):
             continue
         blocks.start[kept], blocks.weight[kept] = blocks.start[one], blocks.weight[one]
@@ -103,15 +113,15 @@ def _prune(blocks: Candidates, live: int, fresh: float, poisson: bool) -> int:
 
 @helper(inline=True)
 def _add_cell(
-    blocks: Candidates, live: int, weight: float, value: float, poisson: bool
+    blocks: Candidates, live: int, weight: float, value: float, law: int
 ) -> tuple[float, float]:
     """Add a cell to every candidate. Returns the best fitness, and the earliest start with it."""
     best, best_start = simd.splat(-np.inf), simd.splat(0.0)
     for at in range(0, live, LANES):
-        if poisson:
-            fitness = _add_counts(blocks, at, weight, value)
-        else:
+        if law == GAUSSIAN:
             fitness = _add_measurement(blocks, at, weight, value)
+        else:
+            fitness = _add_counts(blocks, at, weight, value, law)
         simd.store(blocks.fitness, at, fitness)
         better = (fitness > best) & (simd.lane_numbers(np.float64) < live - at)
         best = simd.where(better, fitness, best)
@@ -124,7 +134,7 @@ def _add_cell(
 def extend(
     weight: np.ndarray,
     value: np.ndarray,
-    poisson: bool,
+    law: int,
     penalty: float,
     blocks: Candidates,
     last_start: np.ndarray,
@@ -141,9 +151,9 @@ def extend(
         blocks.start[live], blocks.weight[live], blocks.value[live] = cell, 0.0, 0.0
         blocks.before[live] = blocks.fitness[live] = fresh
         live += 1
-        best, start = _add_cell(blocks, live, weight[cell], value[cell], poisson)
+        best, start = _add_cell(blocks, live, weight[cell], value[cell], law)
         last_start[cell], fresh = int(start), best - penalty
         cell, steps = cell + 1, steps + live
         if cell % _CELLS_BETWEEN_PRUNINGS == 0:
-            live = _prune(blocks, live, fresh, poisson)
+            live = _prune(blocks, live, fresh, law)
     return cell, live, fresh

@@ -11,6 +11,7 @@ from fastastro._core.options import whole_number
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels import folding as kernels
 from fastastro.timeseries.curves import CurveError, make_curve
+from fastastro.timeseries.design import Design
 from fastastro.timeseries.grids import SAMPLES_PER_PEAK, Grid, Search
 from fastastro.timeseries.phase_search.points import points_to_fold
 from fastastro.timeseries.sample import Sample
@@ -34,7 +35,7 @@ def finer_grid(bins: int) -> int:
 class FoldedStatistic(Statistic):
     """A statistic of the curve folded at each frequency, in ``bins`` of phase."""
 
-    nterms = 4
+    design = Design(nterms=4)
     sampled_share = 0.6  # a sharp feature that slips across the edge of a bin costs much
     uses_bins = True
     point_cost = 2  # nanoseconds a frequency, roughly

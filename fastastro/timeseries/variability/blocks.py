@@ -28,8 +28,9 @@ class BayesianBlocks(PlottableResult):
     edges : ndarray
         Where the blocks begin and end: one more than there are blocks.
     level, level_error : ndarray
-        Each block's count rate or weighted mean, and its standard error for fixed edges.
-    kind : {"events", "counts", "measurements"}
+        Each block's count rate, counts a trial or weighted mean, and its standard error for
+        fixed edges.
+    kind : {"events", "counts", "trials", "measurements"}
         What the data were taken to be.
     penalty : float
         The log-likelihood that a further block had to gain.
@@ -60,6 +61,7 @@ def bayesian_blocks(
     *,
     counts: Any = None,
     exposure: Any = None,
+    trials: Any = None,
     intervals: Any = None,
     false_alarm_probability: float = 0.05,
     penalty: float | str = "formula",
@@ -84,6 +86,9 @@ def bayesian_blocks(
     exposure : array_like or float, optional
         For bins, the live time of each; by default they are equal, and as wide as their spacing.
         For events, the effective area or live fraction at the time of each.
+    trials : array_like or float, optional
+        For bins, in place of ``exposure``: the most that each could have counted, such as its
+        frames in a detector that records one event a frame. The counts are then binomial.
     intervals : (m, 2) array_like, optional
         For events, the good time intervals. By default one runs from the first event to the last.
     false_alarm_probability : float
@@ -111,7 +116,7 @@ def bayesian_blocks(
     probability = fraction("false_alarm_probability", false_alarm_probability)
     n_resamples = whole_number("n_resamples", n_resamples, most=MOST_RESAMPLES)
     workers = thread_count(workers)
-    cells = read_cells(Data(t, y, dy, counts, exposure, intervals), nan_policy)
+    cells = read_cells(Data(t, y, dy, counts, exposure, intervals, trials), nan_policy)
     if not isinstance(penalty, str):
         penalty = positive("penalty", penalty)
     elif one_of("penalty", penalty, ("formula", "simulate")) == "formula":
@@ -122,7 +127,7 @@ def bayesian_blocks(
     starts = best_starts(cells, penalty)
     level, error = cells.levels(starts)
     return BayesianBlocks(
-        edges=with_unit(cells.edges[np.r_[starts, -1]], cells.time_unit),
+        edges=with_unit(cells.edges[np.append(starts, -1)], cells.time_unit),
         level=with_unit(level, cells.unit),
         level_error=with_unit(error, unit_power(cells.unit, 1)),
         kind=cells.kind,

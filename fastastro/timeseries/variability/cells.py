@@ -6,8 +6,9 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.inputs import Column, NanPolicy, Rows
 from fastastro._core.units import Unit, convert, unit_power
+from fastastro._kernels.variability.partition import BINOMIAL, GAUSSIAN, POISSON
 from fastastro.timeseries.clock import clock_of
 from fastastro.timeseries.variability.live_time import LiveTime, read_intervals
 from fastastro.timeseries.variability.series import (
@@ -20,7 +21,7 @@ from fastastro.timeseries.variability.series import (
     require_times,
 )
 
-EVENTS, COUNTS, MEASUREMENTS = "events", "counts", "measurements"
+EVENTS, COUNTS, TRIALS, MEASUREMENTS = "events", "counts", "trials", "measurements"
 _WIDEST_RANGE = 1e100  # its square still fits a float
 _UNEVENNESS = 0.05  # of a step between bins, that rounded times may cause
 _MOST_COUNTS = 1e14  # beyond which rounding shows in a log-likelihood
@@ -35,12 +36,15 @@ class Data(NamedTuple):
     counts: Any
     exposure: Any
     intervals: Any
+    trials: Any = None
 
     def kind(self) -> str:
         """Which kind they are, if they fit together."""
-        kind, foreign = EVENTS, ["dy"]
+        kind, foreign = EVENTS, ["dy", "trials"]
         if self.y is not None:
-            kind, foreign = MEASUREMENTS, ["counts", "exposure", "intervals"]
+            kind, foreign = MEASUREMENTS, ["counts", "exposure", "intervals", "trials"]
+        elif self.counts is not None and self.trials is not None:
+            kind, foreign = TRIALS, ["dy", "exposure", "intervals"]
         elif self.counts is not None:
             kind, foreign = COUNTS, ["dy", "intervals"]
         for name in foreign:
@@ -55,13 +59,14 @@ class Data(NamedTuple):
 class Cells(NamedTuple):
     """One cell for each different time. A level is ``zero + scale * value``, for counts per weight.
 
-    Counts have weights that make the mean rate 1, and measurements have a mean of 0.
+    Counts have weights that make the mean rate 1, unless those are trials, and measurements
+    have a mean of 0.
     """
 
     kind: str
     t: np.ndarray
     edges: np.ndarray
-    weight: np.ndarray  # exposure, or inverse variance
+    weight: np.ndarray  # exposure, trials, or inverse variance
     value: np.ndarray  # counts, or the weighted mean
     zero: float
     scale: float
@@ -70,18 +75,22 @@ class Cells(NamedTuple):
     ends_at_events: bool = False  # for want of the times when the observation began and ended
 
     @property
-    def poisson(self) -> bool:
-        return self.kind != MEASUREMENTS
+    def law(self) -> int:
+        """The likelihood, by its number in the kernel."""
+        return {MEASUREMENTS: GAUSSIAN, TRIALS: BINOMIAL}.get(self.kind, POISSON)
 
     @property
     def total(self) -> np.ndarray:
         """What each cell adds to a block's level times its weight."""
-        return self.value if self.poisson else self.weight * self.value
+        return self.weight * self.value if self.law == GAUSSIAN else self.value
 
     def levels(self, starts: Any) -> tuple[np.ndarray, np.ndarray]:
         """The level of the blocks that start at these cells, and its standard error."""
         weight, total = np.add.reduceat(self.weight, starts), np.add.reduceat(self.total, starts)
-        error = np.sqrt(total) / weight if self.poisson else 1 / np.sqrt(weight)
+        variance = weight if self.law == GAUSSIAN else total
+        if self.law == BINOMIAL:
+            variance = total * (1 - total / weight)
+        error = np.sqrt(variance) / weight
         return self.zero + self.scale * total / weight, self.scale * error
 
 
@@ -92,6 +101,8 @@ def read_cells(data: Data, nan_policy: NanPolicy) -> Cells:
         if data.dy is None:
             raise InputError("dy is missing; give the errors of y, or one number for them all")
         return measurement_cells(read_series(times, data.y, data.dy, nan_policy))
+    if kind == TRIALS:
+        return _trial_cells(times, data, nan_policy)
     exposure = one_or_each("exposure", data.exposure, times)
     if kind == COUNTS:
         return _count_cells(times, inputs.numbers("counts", data.counts), exposure, nan_policy)
@@ -116,9 +127,7 @@ def _count_cells(
     times: Column, counts: Column, exposure: Column | None, nan_policy: NanPolicy
 ) -> Cells:
     rows = inputs.usable_rows(times, counts, exposure, nan_policy=nan_policy)
-    impossible = (counts.values < 0) | (counts.values != np.floor(counts.values))
-    cure = "give raw counts, or give rates and their errors as y and dy"
-    refuse(counts, rows, impossible, "is negative or not whole", cure)
+    _refuse_impossible(counts, rows)
     if exposure is not None:
         bad = (exposure.values < 0) | ((exposure.values == 0) & (counts.values > 0))
         refuse(exposure, rows, bad, "is negative, or zero with counts", "mask such rows")
@@ -137,6 +146,31 @@ def _count_cells(
     if exposure is not None and _converts(per, times.unit):
         edges = _outside_bins(edges, t[firsts], convert("exposure", weight, per, times.unit))
     return _at_unit_rate(Cells(COUNTS, t[firsts], edges, weight, value, 0.0, 1.0, *units))
+
+
+def _trial_cells(times: Column, data: Data, nan_policy: NanPolicy) -> Cells:
+    counts = inputs.numbers("counts", data.counts)
+    trials = one_or_each("trials", data.trials, times)
+    assert trials is not None
+    rows = inputs.usable_rows(times, counts, trials, nan_policy=nan_policy)
+    _refuse_impossible(counts, rows)
+    cure = "give the most that each bin could have counted"
+    refuse(trials, rows, trials.values < counts.values, "is below counts", cure)
+    t, value, weight = in_time_order(rows.take(times), rows.take(counts), rows.take(trials))
+    t, value, weight = t[weight > 0], value[weight > 0], weight[weight > 0]
+    require_times("t", t, 2)
+    if weight.sum() > _MOST_COUNTS:
+        raise InputError("trials add up to over 1e14; give them as exposure")
+    firsts = first_at_each_time(t)
+    weight, value, t = np.add.reduceat(weight, firsts), np.add.reduceat(value, firsts), t[firsts]
+    edges = _edges(t, np.diff(t).min() / 2)
+    return Cells(TRIALS, t, edges, weight, value, 0.0, 1.0, times.unit, None)
+
+
+def _refuse_impossible(counts: Column, rows: Rows) -> None:
+    impossible = (counts.values < 0) | (counts.values != np.floor(counts.values))
+    cure = "give raw counts, or give rates and their errors as y and dy"
+    refuse(counts, rows, impossible, "is negative or not whole", cure)
 
 
 def _converts(unit: Unit | None, target: Unit | None) -> bool:
@@ -206,4 +240,4 @@ def _at_unit_rate(cells: Cells) -> Cells:
 
 
 def _edges(t: np.ndarray, margin: float) -> np.ndarray:
-    return np.r_[t[0] - margin, t[:-1] + np.diff(t) / 2, t[-1] + margin]
+    return np.concatenate([t[:1] - margin, t[:-1] + (t[1:] - t[:-1]) / 2, t[-1:] + margin])

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from fastastro.timeseries.variability.cells import EVENTS, Cells, cell_widths
+from fastastro._core.errors import InputError
+from fastastro.timeseries.variability.cells import EVENTS, MEASUREMENTS, TRIALS, Cells, cell_widths
+
+_MOST_TRIALS = 10**9  # that NumPy draws from
 
 
 def constant_cells(
@@ -13,9 +16,15 @@ def constant_cells(
     The number of photons is kept, so that nothing depends on the unknown rate.
     """
     weight = cells.weight[np.newaxis]
-    if not cells.poisson:
+    if cells.kind == MEASUREMENTS:
         return weight, generator.standard_normal((count, weight.size)) / np.sqrt(weight)
     photons = int(cells.value.sum())
+    if cells.kind == TRIALS:
+        trials = np.ceil(cells.weight).astype(np.int64)
+        if trials.sum() >= _MOST_TRIALS:
+            raise InputError("trials add up to 1e9 or more, too many to simulate; give a penalty")
+        hits = generator.multivariate_hypergeometric(trials, photons, count)
+        return trials[np.newaxis].astype(float), hits.astype(float)
     if cells.kind == EVENTS and photons < 2 * weight.size:  # or else the clock's ticks are bins
         waits = generator.standard_exponential((count, photons + 1))
         if cells.ends_at_events:

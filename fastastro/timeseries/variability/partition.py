@@ -9,7 +9,7 @@ from scipy.special import xlogy
 from fastastro._core.errors import InputError
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels.simd import LANES
-from fastastro._kernels.variability.partition import Candidates, extend
+from fastastro._kernels.variability.partition import BINOMIAL, GAUSSIAN, Candidates, extend
 from fastastro.timeseries.variability.cells import EVENTS, Cells
 from fastastro.timeseries.variability.constant import constant_cells
 
@@ -23,7 +23,7 @@ def best_starts(cells: Cells, penalty: float) -> np.ndarray:
     blocks, last_start = Candidates(*np.zeros((5, size + LANES))), np.empty(size, np.int64)
     state = (0, 0, 0.0)
     while state[0] < size:
-        state = extend(cells.weight, cells.value, cells.poisson, penalty, blocks, last_start, state)
+        state = extend(cells.weight, cells.value, cells.law, penalty, blocks, last_start, state)
     starts = [last_start[-1]]
     while starts[-1]:
         starts.append(last_start[starts[-1] - 1])
@@ -74,9 +74,12 @@ def _least_penalty_for_one_block(cells: Cells, seed: int, penalty: float, number
 
 def _fitness(cells: Cells, starts: np.ndarray) -> float:
     weight, total = np.add.reduceat(cells.weight, starts), np.add.reduceat(cells.total, starts)
-    return float(block_fitness(weight, total, cells.poisson).sum())
+    return float(block_fitness(weight, total, cells.law).sum())
 
 
-def block_fitness(weight: np.ndarray, total: np.ndarray, poisson: bool) -> np.ndarray:
+def block_fitness(weight: np.ndarray, total: np.ndarray, law: int) -> np.ndarray:
     """The highest log-likelihood of blocks, but for terms whose sum no partition changes."""
-    return xlogy(total, total / weight) if poisson else total * total / (2 * weight)
+    if law == GAUSSIAN:
+        return total * total / (2 * weight)
+    fitness = xlogy(total, total / weight)
+    return fitness + xlogy(weight - total, 1 - total / weight) if law == BINOMIAL else fitness

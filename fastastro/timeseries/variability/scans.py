@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from scipy.special import log_ndtr, logsumexp
 
+from fastastro._kernels.variability.partition import GAUSSIAN
 from fastastro.timeseries.variability.cells import Cells
 from fastastro.timeseries.variability.constant import constant_cells
 from fastastro.timeseries.variability.partition import block_fitness
@@ -52,16 +53,16 @@ class KnownNoise(Scan):
         return self._scores(*constant_cells(self.cells, generator, count))
 
     def _scores(self, weight: np.ndarray, value: np.ndarray) -> np.ndarray:
-        poisson = self.cells.poisson
-        total = value if poisson else weight * value
+        law = self.cells.law
+        total = weight * value if law == GAUSSIAN else value
         # Each side is summed from its own end: a difference of sums could lose a light cell.
-        left = block_fitness(weight.cumsum(-1), total.cumsum(-1), poisson)
-        right = block_fitness(weight[..., :0:-1].cumsum(-1), total[..., :0:-1].cumsum(-1), poisson)
+        left = block_fitness(weight.cumsum(-1), total.cumsum(-1), law)
+        right = block_fitness(weight[..., :0:-1].cumsum(-1), total[..., :0:-1].cumsum(-1), law)
         return np.maximum(2 * (left[..., :-1] + right[..., ::-1] - left[..., -1:]), 0)
 
     def log_bound(self, score: float) -> float:
         """A sum over the edges, of Chernoff's bound or of the exact normal tail."""
-        tail = -score / 2 if self.cells.poisson else log_ndtr(-math.sqrt(score))
+        tail = log_ndtr(-math.sqrt(score)) if self.cells.law == GAUSSIAN else -score / 2
         return float(math.log(2 * (self.size - 1)) + tail)
 
 

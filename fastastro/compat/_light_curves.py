@@ -1,0 +1,73 @@
+"""What the drop-ins for light curves share: masks, and input that only the originals accept."""
+
+from typing import Any
+
+import numpy as np
+
+from fastastro._core.containers import is_astropy_time, unpack
+from fastastro._core.errors import InputError
+from fastastro._core.inputs import any_of
+from fastastro._core.units import with_unit
+from fastastro.timeseries import lomb_scargle
+
+
+def without_masked(*columns: Any) -> tuple[Any, ...]:
+    """The columns without the rows that are masked or null in any. Scalars pass through."""
+    for column in columns:
+        if not (column is None or type(column) is np.ndarray):
+            break
+    else:
+        return columns
+    null = any_of([_null_rows(column) for column in columns])
+    return tuple(_in_rows(column, null) for column in columns)
+
+
+def _null_rows(column: Any) -> np.ndarray | None:
+    if is_astropy_time(column):
+        return column.mask if column.masked else None
+    return None if column is None else unpack("a column", column).null
+
+
+def _in_rows(column: Any, null: np.ndarray | None) -> Any:
+    column = getattr(column, "unmasked", column)
+    if null is None or np.shape(column) != null.shape:  # the caller refuses unequal lengths
+        return column
+    if isinstance(column, np.ndarray) or is_astropy_time(column):
+        return column[~null]
+    values, _, unit = unpack("a column", column)
+    return with_unit(values[~null], unit)
+
+
+def power_at(
+    frequency: np.ndarray,
+    t: np.ndarray,
+    y: np.ndarray,
+    dy: np.ndarray | None,
+    bands: np.ndarray | None = None,
+    amplitude: bool = False,
+    **options: Any,
+) -> np.ndarray:
+    """`lomb_scargle`'s power, or its complex amplitude at ``t = 0``, for a column of frequencies.
+
+    As in the originals, a frequency may be negative, an infinite error is a weight of zero, and a
+    NaN gives NaN. They are looked for only after a refusal, so that they cost other calls nothing.
+    """
+    try:
+        result = lomb_scargle(
+            t, y, dy, frequency=frequency, bands=bands, allow_perfect_fit=True, **options
+        )
+        return result.complex_amplitude(0.0) if amplitude else result.power
+    except InputError:
+        used = np.ones(len(t), bool) if dy is None else dy != np.inf
+        is_finite = all(np.isfinite(each[used]).all() for each in (t, y, dy) if each is not None)
+        negative, others = (np.isfinite(frequency) & s for s in (frequency < 0, frequency >= 0))
+        if is_finite and used.all() and others.all() and len(frequency):
+            raise
+    found = np.full(len(frequency), np.nan, complex if amplitude else float)
+    errors, labels = (None if each is None else each[used] for each in (dy, bands))
+    for side in (negative, others):
+        if is_finite and side.any():
+            curve = t[used], y[used], errors, labels
+            found[side] = power_at(abs(frequency[side]), *curve, amplitude, **options)
+    found[negative] = found[negative].conj()
+    return found

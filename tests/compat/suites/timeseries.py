@@ -1,0 +1,37 @@
+"""SciPy's and astropy's tests of periodograms and Bayesian blocks."""
+
+from tests.compat.suite import Suite
+
+PERIODOGRAMS = "astropy.timeseries.periodograms"
+SINGLE, MULTIBAND = f"{PERIODOGRAMS}.lombscargle", f"{PERIODOGRAMS}.lombscargle_multiband"
+OURS = "fastastro.compat.astropy"
+
+SUITES = [
+    Suite(
+        "scipy-lombscargle",
+        ["scipy.signal.tests.test_spectral", "-k", "TestLombscargle"],
+        {"scipy.signal:lombscargle": "fastastro.compat.scipy:lombscargle"},
+        fewest=19,
+    ),
+    Suite(
+        "astropy-lomb-scargle",
+        [f"{SINGLE}.tests.test_lombscargle", f"{SINGLE}.tests.test_statistics"],
+        {f"{SINGLE}:LombScargle": f"{OURS}:LombScargle"},
+        fewest=1000,
+    ),
+    Suite(
+        "astropy-multiband",
+        [f"{MULTIBAND}.tests"],
+        {
+            f"{SINGLE}:LombScargle": f"{OURS}:LombScargle",
+            f"{MULTIBAND}:LombScargleMultiband": f"{OURS}:LombScargleMultiband",
+        },
+        fewest=900,
+    ),
+    Suite(
+        "astropy-bayesian-blocks",
+        ["astropy.stats.tests.test_bayesian_blocks"],
+        {"astropy.stats:bayesian_blocks": f"{OURS}:bayesian_blocks"},
+        fewest=9,
+    ),
+]
