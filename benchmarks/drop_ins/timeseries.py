@@ -31,7 +31,7 @@ def on_small(ours, peer, call):
 def scipy_race(name, large=None, weighted=False, **options):
     def call(library, t, y, dy, _):
         weights = dy if weighted else None
-        return library.lombscargle(t, y, FREQUENCY, weights=weights, **options)
+        return library.lombscargle(t, y, FREQUENCY, weights=weights, **options).view(float)
 
     return Races(name, on_small(our_scipy, "scipy.signal", call), large or {})
 

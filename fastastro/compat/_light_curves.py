@@ -71,3 +71,9 @@ def power_at(
             found[side] = power_at(abs(frequency[side]), *curve, amplitude, **options)
     found[negative] = found[negative].conj()
     return found
+
+
+def weighted_mean(y: np.ndarray, dy: np.ndarray | None) -> float:
+    """Measured from one of the values, so that constant ones leave exact zeros."""
+    weight = np.ones(len(y)) if dy is None else dy**-2
+    return y[0] + weight.dot(y - y[0]) / (np.add.reduce(weight) or 1)

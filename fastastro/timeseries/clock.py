@@ -1,5 +1,6 @@
 """Keep later times, such as an epoch, on the axis that a light curve's own times were put on."""
 
+import math
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -41,6 +42,8 @@ class Clock(NamedTuple):
 
     def read_one(self, name: str, time: Any) -> float:
         """A single time, as a number on this axis."""
+        if self.zero is None and type(time) is float and math.isfinite(time):
+            return time
         value = self.read(name, time)
         if value.ndim:
             raise InputError(f"{name} must be one time; got shape {value.shape}")

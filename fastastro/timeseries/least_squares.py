@@ -19,7 +19,7 @@ from fastastro.timeseries.harmonics import make_model
 from fastastro.timeseries.normalization import NORMALIZATIONS
 from fastastro.timeseries.peaks import highest_peaks
 from fastastro.timeseries.sample import Sample
-from fastastro.timeseries.spectrum import Scratch, Spectrum, direct_spans
+from fastastro.timeseries.spectrum import Scratch, Spectrum, direct_spans, is_brief
 from fastastro.timeseries.statistic import Statistic
 
 
@@ -85,7 +85,10 @@ class Sinusoid(_LeastSquares):
             part = slice(*span)
             direct_amplitude(curve, frequency[part], since, scatter, amplitude[part])
 
-        run_chunks(fill, direct_spans(curve, len(frequency)), workers, "Amplitudes")
+        if is_brief(curve, len(frequency)):
+            fill((0, len(frequency)))
+        else:
+            run_chunks(fill, direct_spans(curve, len(frequency)), workers, "Amplitudes")
         return amplitude
 
     def log_false_alarm(self, score: Any, grid: Grid) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
+from fastastro._core.parallel import thread_count
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_of, unit_power, with_unit
 from fastastro.timeseries.design import MOST_TERMS
@@ -117,6 +118,8 @@ class Periodogram(PlottableResult):
             Threads; by default the cores that this process may use.
         """
         statistic, grid, _, _ = self._scan
+        if workers is not None:
+            thread_count(workers)
         sample = statistic.sample
         found = statistic.amplitude(grid.frequencies(), read_epoch(epoch, sample), workers)
         return with_unit(grid.as_given(found), unit_power(sample.unit, 1))

@@ -20,7 +20,7 @@ from fastastro.timeseries.grids import Grid
 
 # Rough costs in nanoseconds. They size the transforms and the chunks, whatever the machine.
 CHUNK_COST = 4e6
-_BRIEF_COST = 1e5  # so little that sharing it out would be much of the work
+_BRIEF_COST = 3e4
 _DIRECT_POINT_COST = 2
 SPREAD_COST, PLACE_COST = 22, 48
 ROW_COSTS = {4**2: 25, 4**3: 17, 4**4: 18, 4**5: 20, 4**6: 29, 4**7: 33, 4**8: 54, 4**9: 78}
@@ -58,6 +58,10 @@ class Spectrum:
 
     def between(self, start: int, stop: int) -> np.ndarray:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
+        if is_brief(self.curve, stop - start):
+            power = np.empty(stop - start)
+            self.fill_directly(self.grid.between(start, stop), power)
+            return power
         rows, _ = cheapest_method(len(self.curve.t), stop - start, self.grid.suits_transforms)
         if not rows:
             return self._direct(self.grid.between(start, stop))
@@ -75,9 +79,6 @@ class Spectrum:
 
     def _direct(self, frequency: np.ndarray) -> np.ndarray:
         power = np.empty(len(frequency))
-        if len(frequency) * _direct_cost(len(self.curve.t)) < _BRIEF_COST:
-            self.fill_directly(frequency, power)
-            return power
 
         def fill(span: tuple[int, int]) -> None:
             self.fill_directly(frequency[slice(*span)], power[slice(*span)])
@@ -117,6 +118,11 @@ def _parts(curve: Curve) -> list[Curve]:
         curve._replace(t=curve.t[cut], weight=curve.weight[cut], signal=curve.signal[cut])
         for cut in cuts
     ]
+
+
+def is_brief(curve: Curve, count: int) -> bool:
+    """Whether so many direct fits are over before chunks or transforms could be set up."""
+    return count * _direct_cost(len(curve.t)) < _BRIEF_COST
 
 
 def direct_spans(curve: Curve, count: int, fits_each: int = 1) -> list[tuple[int, int]]:

@@ -6,11 +6,23 @@ import numpy as np
 from scipy.special import eval_hermitenorm, xlogy
 
 
-def best_starts(weight, total, poisson, penalty):
+def poisson(weight, total):
+    return xlogy(total, total / weight)
+
+
+def binomial(trials, total):
+    return poisson(trials, total) + poisson(trials, trials - total)
+
+
+def gaussian(weight, total):
+    return total * total / (2 * weight)
+
+
+def best_starts(weight, total, likelihood, penalty):
     best, partitions = [0.0], [[]]
     for stop in range(1, len(weight) + 1):
-        w, s = (np.cumsum(column[:stop][::-1])[::-1] for column in (weight, total))
-        fitness = np.array(best) + (xlogy(s, s / w) if poisson else s * s / (2 * w)) - penalty
+        sums = (np.cumsum(column[:stop][::-1])[::-1] for column in (weight, total))
+        fitness = np.array(best) + likelihood(*sums) - penalty
         start = int(fitness.argmax())
         best.append(fitness[start])
         partitions.append([*partitions[start], start])

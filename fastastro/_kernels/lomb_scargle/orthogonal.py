@@ -46,9 +46,10 @@ def orthogonal_power(
             if band < bands:
                 ridge_rows = points + band * each, points + (band + 1) * each
                 spans = (model.starts[band], model.starts[band + 1]), ridge_rows
-                first, stop, weight = 0, model.own, model.weights[band]
+                first, stop, weight = np.int64(0), model.own, model.weights[band]
             else:
-                spans, first, stop, weight = ((0, points), (points, rows)), model.own, last, 1.0
+                spans = (model.starts[0], points), (points, rows)
+                first, stop, weight = model.own, last, 1.0
             total += _take_off(columns, first, stop, spans, weight * noise * noise)
         power[index] = min(total, 1.0)
 
@@ -84,10 +85,7 @@ def _take_off(columns: np.ndarray, first: int, stop: int, spans: Spans, noise: f
     """Take these columns off all later ones, within the spans. Returns the fall in χ²."""
     fall, values = 0.0, len(columns) + _VALUES
     for column in range(first, stop):
-        longest, square = column, 0.0
-        for other in range(column, stop):
-            if (found := _inner(columns[other], columns[other], spans)) > square:
-                longest, square = other, found
+        longest, square = _longest(columns, column, stop, spans)
         if square <= noise:
             break
         _swap(columns[column], columns[longest], spans)
@@ -97,6 +95,17 @@ def _take_off(columns: np.ndarray, first: int, stop: int, spans: Spans, noise: f
             _add(-share, columns[column], columns[later], spans)
         fall += share * share * square
     return fall
+
+
+@helper
+def _longest(columns: np.ndarray, first: int, stop: int, spans: Spans) -> tuple[int, float]:
+    """The index of the longest of these columns, and its square."""
+    longest, square = first, 0.0
+    for column in range(first, stop):
+        found = _inner(columns[column], columns[column], spans)
+        if found > square:
+            longest, square = column, found
+    return longest, square
 
 
 @helper

@@ -30,8 +30,12 @@ def bayesian_blocks(
         return rule.fit(t, x, sigma)
     times, values, errors = _checked(rule, t, x, sigma)
     penalty = rule.compute_ncp_prior(len(times)) if rule.ncp_prior is None else rule.ncp_prior
-    if len(times) < 2 or not 0 < penalty < np.inf:
-        return _trivial_edges(times, penalty) if len(times) else rule.fit(t, x, sigma)
+    if np.isnan(penalty):
+        raise InputError("ncp_prior is NaN; give a number, or p0 or gamma above zero")
+    if penalty <= 0:  # a split never lowers the likelihood
+        return _edges(times, np.arange(1, len(times)))
+    if len(times) == 1 or penalty == np.inf:
+        return times[[0, -1]]
     if type(rule) is PointMeasures:
         data = {"t": times, "y": values, "dy": errors}
     elif type(rule) is RegularEvents:
@@ -51,9 +55,7 @@ def _rule(fitness: Any, options: dict[str, Any]) -> FitnessFunc:
     if not isinstance(rule, FitnessFunc):
         raise InputError(f"fitness must be a FitnessFunc or one of {list(_BUILT_IN)}; got {rule!r}")
     if options:
-        raise InputError(
-            f"fitness is an instance, so {list(options)} do nothing; give them to it"
-        )
+        raise InputError(f"fitness is an instance, so {list(options)} do nothing; give them to it")
     return rule
 
 
@@ -71,11 +73,13 @@ def _in_time_order(t: Any, *others: Any) -> list[Any]:
 
 def _checked(rule: FitnessFunc, t: np.ndarray, x: Any, sigma: Any) -> tuple[Any, Any, Any]:
     """The different times, with a value and an error for each."""
+    if not t.size:
+        raise InputError("t is empty; give one time or more")
     for name, column in (("t", t), ("x", x), ("sigma", sigma)):
         if column is not None:
             inputs.setting(name, column)
     if type(rule) is Events and x is None and sigma is None and t.ndim == 1:
-        return t[np.append(True, t[1:] > t[:-1])[: len(t)]], None, None
+        return t[np.append(True, t[1:] > t[:-1])], None, None
     if x is not None and x.size == 1:
         x = np.full(t.shape, x.item())
     times, values, errors = rule.validate_input(t, x, sigma)
@@ -112,8 +116,3 @@ def _between(steps: np.ndarray, first: float, last: float) -> np.ndarray:
 def _edges(times: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Astropy's edges: the first and last times, and midway to each time that starts a block."""
     return np.concatenate([times[:1], (times[starts - 1] + times[starts]) / 2, times[-1:]])
-
-
-def _trivial_edges(times: np.ndarray, penalty: float) -> np.ndarray:
-    """A split never lowers the likelihood, so without a penalty every time has its own block."""
-    return _edges(times, np.arange(1, len(times) if penalty <= 0 else 1))

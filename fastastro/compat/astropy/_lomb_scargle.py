@@ -1,19 +1,21 @@
 """`astropy.timeseries.LombScargle`."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
 from astropy.timeseries import LombScargle as Original
 from astropy.units import Quantity
+from scipy.linalg.lapack import dgelss
 
 from fastastro._core.options import one_of, whole_number
-from fastastro.compat._light_curves import power_at, without_masked
+from fastastro.compat._light_curves import power_at, weighted_mean, without_masked
 from fastastro.compat.astropy._methods import OUR_METHODS, as_regular, options_for
 from fastastro.timeseries.curves import CurveError
 from fastastro.timeseries.normalization import NORMALIZATIONS
 
 _BOOTSTRAPS = ("bootstrap", *OUR_METHODS)
-_FLOAT = np.dtype(float)
+_FLOAT, _ROUNDING = np.dtype(float), 4 * np.finfo(float).eps
 
 
 class LombScargle(Original):
@@ -59,14 +61,14 @@ class LombScargle(Original):
 
     def model(self, t: Any, frequency: Any) -> Any:
         """The best fit of this frequency, at times ``t``."""
-        design = self.design_matrix(self._validate_frequency(frequency), t)
-        return self.offset() + self._with_unit(design @ self.model_parameters(frequency, False))
+        frequency = np.asarray(self._validate_frequency(frequency))
+        design = super().design_matrix(frequency, t)
+        offset, parameters = self._fit(frequency)
+        return self._with_unit(offset + design @ parameters)
 
     def model_parameters(self, frequency: Any, units: bool = True) -> Any:
         """The coefficients of `design_matrix`; if the fit is singular, the smallest that serve."""
-        frequency, (_, y, dy) = self._validate_frequency(frequency), self._columns()
-        values = (y - np.asarray(self.offset())) / (1 if dy is None else dy)
-        found = self._solved(self.design_matrix(frequency), values, self.nterms * frequency)
+        _, found = self._fit(np.asarray(self._validate_frequency(frequency)))
         return self._with_unit(found) if units else found
 
     def design_matrix(self, frequency: Any, t: Any = None) -> np.ndarray:
@@ -143,12 +145,24 @@ class LombScargle(Original):
         model = {"nterms": nterms, "fit_mean": self.fit_mean, "mean": mean, "normalization": scale}
         return power_at(frequency, t, y, dy, **model, **options)
 
-    def _solved(self, design: np.ndarray, values: np.ndarray, highest: Any) -> np.ndarray:
+    def _fit(self, frequency: np.ndarray) -> tuple[float, np.ndarray]:
+        """The offset, and the coefficients of the design matrix."""
+        _, y, dy = self._columns()
+        offset = weighted_mean(y, dy) if self.center_data else 0.0
+        values = y - offset if dy is None else (y - offset) / dy
+        design = super().design_matrix(frequency)
+        return offset, self._solved(design, values, self.nterms * float(frequency))
+
+    def _solved(self, design: np.ndarray, values: np.ndarray, highest: float) -> np.ndarray:
         """Least squares, without the directions that only the rounding of the phases opens."""
-        if not np.isfinite(values @ design).all():
-            return np.full(design.shape[1], np.nan)
-        phase = 2 * np.pi * abs(np.asarray(highest)) * abs(np.asarray(self._trel)).max()
-        return np.linalg.lstsq(design, values, 4 * np.finfo(float).eps * (1 + phase))[0]
+        rows, size = design.shape
+        if not math.isfinite(values.dot(design).sum()):
+            return np.full(size, np.nan)
+        phase = 2 * math.pi * abs(highest) * abs(np.asarray(self._trel)).max()
+        if rows < size:  # LAPACK leaves the solution in place of the values
+            values = np.pad(values, (0, size - rows))
+        # This is `np.linalg.lstsq`, in a fifth of its time for a short curve.
+        return dgelss(design, values, _ROUNDING * (1 + phase))[1][:size]
 
     def _to_float64(self) -> None:
         for name in ("_trel", "y", "dy"):

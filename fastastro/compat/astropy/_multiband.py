@@ -8,8 +8,9 @@ from astropy.timeseries.periodograms.lombscargle_multiband.implementations impor
 
 from fastastro._core.errors import InputError
 from fastastro._core.options import one_of
-from fastastro.compat._light_curves import power_at, without_masked
+from fastastro.compat._light_curves import power_at, weighted_mean, without_masked
 from fastastro.compat.astropy._lomb_scargle import LombScargle
+from fastastro.compat.astropy._methods import options_for
 from fastastro.timeseries.design import MOST_BANDS, MOST_TERMS
 from fastastro.timeseries.normalization import NORMALIZATIONS
 
@@ -102,7 +103,7 @@ class LombScargleMultiband(Original, LombScargle):
         ridge *= np.vdot(design, design) if self.regularize_by_trace else 1
         values = (y - np.asarray(self.offset())) / (1 if dy is None else dy)
         design, values = np.vstack([design, np.diag(ridge**0.5)]), np.append(values, 0 * ridge)
-        found = self._solved(design, values, max(terms) * frequency)
+        found = self._solved(design, values, max(terms) * float(frequency))
         return self._with_unit(found) if units else found
 
     def design_matrix(  # type: ignore[override]
@@ -144,11 +145,14 @@ class LombScargleMultiband(Original, LombScargle):
 
     def _summed_power(self, frequency: np.ndarray, method: str, normalization: str) -> np.ndarray:
         """Each band has a fit of its own, so their falls in χ² add up."""
-        fall, total = np.zeros(len(frequency)), 0.0
-        model = self.fit_mean, self.center_data, self.nterms_base
+        fall, total, nterms = np.zeros(len(frequency)), 0.0, self.nterms_base
         for t, y, dy in self._bands():
             if chi2 := _chi2(y, dy, self.fit_mean or self.center_data):
-                fall += LombScargle(t, y, dy, *model).power(frequency, "psd", method)
+                if (options := options_for(method, None, nterms, self.fit_mean, dy)) is None:
+                    band = LombScargle(t, y, dy, self.fit_mean, self.center_data, nterms)
+                    fall += band.power(frequency, "psd", method)
+                else:
+                    fall += self._power(frequency, t, y, dy, nterms, "psd", options)
                 total += chi2
         if not total:
             raise InputError("y is constant in each band, so it has no period; check the columns")
@@ -157,11 +161,11 @@ class LombScargleMultiband(Original, LombScargle):
 
     def _bands(self) -> list[tuple[np.ndarray, np.ndarray, Any]]:
         (t, y, dy), bands = self._columns(), np.asarray(self.bands)
-        members = (bands == label for label in np.unique(bands))
+        members = (bands == label for label in sorted(set(bands.tolist())))
         return [(t[rows], y[rows], None if dy is None else dy[rows]) for rows in members]
 
     def _means(self, centred: bool) -> np.ndarray:
-        return np.array([_mean(y, dy) if centred else 0.0 for _, y, dy in self._bands()])
+        return np.array([weighted_mean(y, dy) if centred else 0.0 for _, y, dy in self._bands()])
 
     def _indices(self, bands: Any) -> np.ndarray:
         """Where these labels stand among the data's. None stands for them all."""
@@ -172,15 +176,9 @@ class LombScargleMultiband(Original, LombScargle):
         return labels.searchsorted(bands)
 
 
-def _mean(y: np.ndarray, dy: np.ndarray | None) -> float:
-    """Measured from one of the values, so that constant ones leave exact zeros."""
-    weight = np.ones(len(y)) if dy is None else dy**-2
-    return y[0] + weight @ (y - y[0]) / (weight.sum() or 1)
-
-
 def _chi2(y: np.ndarray, dy: np.ndarray | None, centred: bool) -> float:
     if dy is not None and dy[dy.argmin()] <= 0:
         raise InputError("dy is zero or negative; mask such rows, or give them an error")
-    residual = y - _mean(y, dy) if centred else y
+    residual = y - weighted_mean(y, dy) if centred else y
     residual = residual if dy is None else residual / dy
-    return residual @ residual
+    return residual.dot(residual)

@@ -55,9 +55,7 @@ def lombscargle(
     t, y, dy = _curve(*without_masked(x, y, weights))
     frequency = np.asarray(freqs, float) * _CYCLES_A_RADIAN
     if frequency.ndim != 1 or not frequency.size:
-        raise InputError(
-            f"freqs must be a column of one value or more; got {frequency.shape}"
-        )
+        raise InputError(f"freqs must be a column of one value or more; got {frequency.shape}")
     if precenter is not _NoValue:
         message = "SciPy deprecates this option; leave 'precenter' unspecified, and centre y"
         warnings.warn(message, DeprecationWarning, stacklevel=3)

@@ -1,6 +1,6 @@
 """SciPy's and astropy's tests of periodograms and Bayesian blocks."""
 
-from tests.compat.suite import Suite
+from tests.compat.suite import Suite, private_detail
 
 PERIODOGRAMS = "astropy.timeseries.periodograms"
 SINGLE, MULTIBAND = f"{PERIODOGRAMS}.lombscargle", f"{PERIODOGRAMS}.lombscargle_multiband"
@@ -17,7 +17,12 @@ SUITES = [
         "astropy-lomb-scargle",
         [f"{SINGLE}.tests.test_lombscargle", f"{SINGLE}.tests.test_statistics"],
         {f"{SINGLE}:LombScargle": f"{OURS}:LombScargle"},
-        fewest=1000,
+        fewest=1500,
+        excused={
+            r"test_fast_approximations\[1-": private_detail(
+                "it wants the fast method to differ from direct sums, and so few are summed directly"
+            )
+        },
     ),
     Suite(
         "astropy-multiband",

@@ -37,16 +37,38 @@ def test_pruning_loses_nothing(shape, penalty):
     for brightness in (0.1, 3, 1000):
         counts = rng.poisson(brightness * level * weight)
         result = fa.bayesian_blocks(t, counts=counts, exposure=weight, penalty=penalty)
-        assert starts_of(result) == naive.best_starts(weight, counts, True, penalty)
+        assert starts_of(result) == naive.best_starts(weight, counts, naive.poisson, penalty)
+        trials = brightness * weight + 20 * rng.random(len(t))
+        counts = rng.binomial(trials.astype(int), level / (1 + level))
+        result = fa.bayesian_blocks(t, counts=counts, trials=trials, penalty=penalty)
+        assert starts_of(result) == naive.best_starts(trials, counts, naive.binomial, penalty)
     y = rng.normal(level, weight**-0.5)
     result = fa.bayesian_blocks(t, y, weight**-0.5, penalty=penalty)
-    assert starts_of(result) == naive.best_starts(weight, weight * y, False, penalty)
+    assert starts_of(result) == naive.best_starts(weight, weight * y, naive.gaussian, penalty)
 
 
 @given(st.lists(st.integers(0, 6), min_size=2, max_size=80), st.floats(0.1, 5))
 def test_counts_are_shared_out_among_the_blocks(counts, penalty):
     result = fa.bayesian_blocks(2 * np.arange(len(counts)), counts=counts, penalty=penalty)
     assert result.level @ np.diff(result.edges) == pytest.approx(sum(counts))
+
+
+def test_trials_give_a_chance_and_its_binomial_error():
+    counts = np.r_[np.tile([2, 3], 10), np.full(20, 10)]
+    result = fa.bayesian_blocks(np.arange(40) + 0.5, counts=counts, trials=10)
+    assert_array_equal(result.edges, [0, 20, 40])
+    assert_allclose([result.level, result.level_error], [[0.25, 1], [np.sqrt(0.1875 / 200), 0]])
+    with pytest.raises(fa.InputError, match="trials is below counts"):
+        fa.bayesian_blocks(np.arange(40), counts=counts, trials=9)
+
+
+@pytest.mark.parametrize("trials", [1, 30])
+def test_the_prior_holds_for_trials(trials):
+    rng, t = np.random.default_rng(3), np.arange(100)
+    sources = [{"counts": rng.binomial(trials, 0.6, 100), "trials": trials} for _ in range(1000)]
+    simulated = fa.bayesian_blocks(t, **sources[0], penalty="simulate", rng=1).penalty
+    for penalty in ("formula", simulated):
+        assert 0.02 < np.mean([n_blocks(t, **each, penalty=penalty) > 1 for each in sources]) < 0.07
 
 
 def test_a_long_search_resumes_where_it_stopped():
