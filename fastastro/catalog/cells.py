@@ -89,6 +89,13 @@ def _floats_as_text(cells: Any, place: Place) -> Any:
     return pc.if_else(whole, integers, pa.array(values, mask=~finite).cast(pa.string()))
 
 
+def refuse_rounded(labels: Any, place: Place) -> None:
+    """A spreadsheet saves a long id as 5.98692E+17, the same as its neighbours'."""
+    if pc.any(pc.match_substring(labels, "+")).as_py():
+        problem = "an id that has been rounded; save the column again, as text"
+        place.refuse(labels, matches(labels, r"^\d[.,]\d+[eE]\+[12]\d$"), problem)
+
+
 def plain_integers(labels: Any) -> Any | None:
     """Text as int64 or else uint64, if all of it is integers, plainly spelled: 007 is not 7."""
     for kind in (pa.int64(), pa.uint64()):

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -24,10 +25,10 @@ def list_files(path: Path, exclude: Path | None = None) -> list[Path]:
         return _in_folder(path, left_out)
     if path.exists() or not glob.has_magic(str(path)):
         raise InputError(f"{path} is {'not a file' if path.exists() else 'missing'}; name a table")
-    matched = map(Path, glob.glob(str(path.expanduser()), recursive=True))  # noqa: PTH207
     files: set[Path] = set()
-    for each in matched:
-        if not (_NOT_DATA.match(each.name) or _is_within(each, left_out)):
+    for each in map(Path, glob.glob(str(path.expanduser()), recursive=True)):  # noqa: PTH207
+        hidden = any(_is_hidden(part) for part in each.parts if part not in path.parts)
+        if not (hidden or _NOT_DATA.match(each.name) or _is_within(each, left_out)):
             files.update(
                 _below(each, left_out) if each.is_dir() else filter(kind_by_ending, [each])
             )
@@ -35,7 +36,12 @@ def list_files(path: Path, exclude: Path | None = None) -> list[Path]:
         raise InputError(f"no table matches {path}; check the pattern")
     for folder in {file.parent for file in files}:
         _refuse_unfinished(folder)
-    return _one_catalog(sorted(files), path)
+    once = {(file.parent.resolve(), file.name): file for file in sorted(files, reverse=True)}
+    return _one_catalog(sorted(once.values()), path)
+
+
+def _is_hidden(folder: str) -> bool:
+    return folder[0] in "._" and "=" not in folder
 
 
 def _is_within(path: Path, place: Path | None) -> bool:
@@ -60,13 +66,17 @@ def _below(folder: Path, left_out: Path | None) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error
 
+    seen = set()
     for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
-        if _is_within(Path(parent), left_out):
+        real = Path(parent).resolve()
+        if real in seen or _is_within(real, left_out):  # a link may lead to a folder twice
+            folders.clear()
             continue
+        seen.add(real)
         _refuse_unfinished(Path(parent))
-        if left_out and Path(parent).resolve() == left_out.parent:
+        if left_out and real == left_out.parent:
             names = [name for name in names if name != left_out.name]
-        folders[:] = [name for name in folders if "=" in name or name[0] not in "._"]
+        folders[:] = sorted(name for name in folders if not _is_hidden(name))
         files = (Path(parent, name) for name in names if not _NOT_DATA.match(name))
         yield from filter(kind_by_ending, files)
 
@@ -77,7 +87,9 @@ def _refuse_unfinished(folder: Path) -> None:
 
 
 def _one_catalog(files: list[Path], path: Path) -> list[Path]:
-    """Of a HATS catalog only the pixels are data. Its margins would repeat some of their rows."""
+    """Each row once. Of a HATS catalog only the pixels are data, and its margins repeat rows."""
+    if twice := set(map(str, files)) & {f"{file}.gz" for file in files}:
+        raise InputError(f"{min(twice)} is there unzipped as well; move one of the two away")
     pixels = [file for file in files if f"{os.sep}Norder=" in os.sep + str(file)]
     roots = sorted({str(file).partition("Norder=")[0] for file in pixels})
     if len(roots) > 1:
@@ -100,7 +112,7 @@ def object_names(files: Sequence[Path]) -> list[str]:
     folders = [[part for part in file.parent.parts if "=" not in part] for file in files]
     if len(set(stems)) == len(set(zip(stems, map(tuple, folders)))):
         return stems
-    shared = len(os.path.commonprefix(folders))
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders))))
     return ["/".join([*parts[shared:], stem]) for parts, stem in zip(folders, stems)]
 
 

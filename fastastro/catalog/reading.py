@@ -11,6 +11,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, convert
 from fastastro.catalog import angles, cells
 from fastastro.catalog.cells import Place
+from fastastro.catalog.formats.arrays import UNREADABLE
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import as_unit
 from fastastro.catalog.names import field_named, find_field
@@ -24,7 +25,8 @@ class Job(NamedTuple):
 
     wanted: Sequence[Wanted]
     where: Condition | None
-    units: Mapping[str, Unit | None]  # to convert to, by column name
+    first_units: Mapping[str, Unit | None]  # the first file's, by column; `where` is in these
+    units: Mapping[str, Unit | None]  # by role
     label_types: Mapping[str, Any]  # by role
 
 
@@ -55,7 +57,8 @@ def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: J
     fields = {str(each.name): field_named(str(each.name), every, path) for each in job.wanted}
     numeric = {fields[str(each.name)].name for each in job.wanted if not each.is_label}
     if job.where:
-        fields |= job.where.fields(every, path)
+        is_nested = any(field.nest is not None for field in fields.values())
+        fields |= job.where.fields(every, path, is_nested)
         numeric |= {fields[name].name for name in job.where.numeric}
     for each in job.wanted:
         for name in angles.part_names(str(each.name)) if each.kind in ("ra", "dec") else []:
@@ -64,8 +67,11 @@ def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: J
     # Astropy saves a mask in a column of its own, and leaves the masked values as they were.
     masks = {field.name: field for field in every if field.name.endswith(".mask")}
     for name, field in list(fields.items()):
-        if field.type == pa.null() and field.nest is not None:
-            raise InputError(f"column {field.name!r} of {path} is nested too deeply to be a curve")
+        if field.type == UNREADABLE:
+            raise InputError(
+                f"column {field.name!r} of {path} holds neither real numbers nor text, nor a list "
+                "of them in each row; choose another"
+            )
         fields[name] = field._replace(as_number=field.name in numeric)
         if mask := masks.get(f"{field.name}.mask"):
             fields[f"{name}.mask"] = mask
@@ -125,27 +131,35 @@ class _Block:
     def measured(self, name: str) -> np.ndarray | None:
         """The numbers of a column that need more than parsing; None for any other column."""
         kinds = {each.kind for each in self._job.wanted if each.name == name}
-        if angle := kinds & {"ra", "dec"}:
-            return self._degrees(name, angle.pop())
-        if "limited" in kinds or self._unit(name) not in (None, self._job.units[name]):
-            return self._in_unit(name, cells.limited_numbers(self.cells(name), self.place(name))[0])
+        column, place, unit = self.cells(name), self.place(name), self._job.first_units[name]
+        if (angle := kinds & {"ra", "dec"}) and cells.is_text(column.type):
+            return angles.degrees(column, None, angle.pop(), place)
+        if "limited" in kinds or self._unit(name) not in (None, unit):
+            return self._in_unit(unit, name, cells.limited_numbers(column, place)[0])
         return None
 
     def _columns_of(self, wanted: Wanted) -> dict[str, Any]:
         role, name, kind = wanted.role, str(wanted.name), wanted.kind
         if wanted.is_label:
-            label_type = self._job.label_types[role]
-            if label_type == pa.string():
-                return {role: cells.text(self.cells(name), self.place(name))}
-            return {role: self.cells(name).cast(label_type)}
+            return {role: self._labels(name, self._job.label_types[role])}
         if kind in ("ra", "dec"):
             return {role: _usable(self._degrees(name, kind))}
+        limits = {}
         if kind == "limited":
             values, upper, lower = cells.limited_numbers(self.cells(name), self.place(name))
             limits = {f"{role}_upper_limit": upper, f"{role}_lower_limit": lower}
-            return {role: _usable(self._in_unit(name, values))} | limits
-        values = self._in_unit(name, cells.numbers(self.cells(name), self.place(name)))
-        return {role: _usable(values, positive=kind == "error")}
+        else:
+            values = cells.numbers(self.cells(name), self.place(name))
+        values = self._in_unit(self._job.units[role], name, values)
+        return {role: _usable(values, positive=kind == "error")} | limits
+
+    def _labels(self, name: str, label_type: Any) -> Any:
+        if label_type != pa.string():
+            return self.cells(name).cast(label_type)
+        labels = cells.text(self.cells(name), self.place(name))
+        if self._part.fields[name].type is None:
+            cells.refuse_rounded(labels, self.place(name))
+        return labels
 
     def _degrees(self, name: str, kind: str) -> np.ndarray:
         parts = [
@@ -159,9 +173,9 @@ class _Block:
     def _unit(self, name: str) -> Unit | None:
         return unit_of_field(self._part.fields[name])
 
-    def _in_unit(self, name: str, values: np.ndarray) -> np.ndarray:
+    def _in_unit(self, unit: Unit | None, name: str, values: np.ndarray) -> np.ndarray:
         described = f"column {self._part.fields[name].name!r} of {self._part.path}"
-        return convert(described, values, self._unit(name), self._job.units[name])
+        return convert(described, values, self._unit(name), unit)
 
 
 def unit_of_field(field: Field) -> Unit | None:

@@ -21,9 +21,9 @@ _USUAL = {
     "declination objdec coorddec",
 }
 _ERRORS_OF = (
-    "{}err {}error {}unc {}uncertainty {}sig {}sigma e{} d{} err{} error{} sig{} sigma{}".split()
+    "{0}err {0}error {0}unc {0}uncertainty {0}sig {0}sigma e{0} d{0} err{0} sig{0} sigma{0}"
 )
-_ODD_ERRORS = {"magpsf": "sigmapsf", "magnitude": "magerr", "mag": "merr", "y": "dy"}
+_ODD_ERRORS = {"magpsf": "sigmapsf", "magnitude": "magerr", "mag": "merr"}
 _ANY_ERROR = ("err", "error", "sigma", "unc", "uncertainty")
 
 
@@ -95,11 +95,10 @@ def _guess(
     wanted: Wanted, fields: Sequence[Field], found: dict[str, Field], path: Path
 ) -> Field | None:
     nests = {field.nest for field in found.values()} - {None}
-    free = [
-        field
-        for field in fields
-        if field not in found.values() and (field.nest is None or not nests or field.nest in nests)
-    ]
+    free = [field for field in fields if field not in found.values()]
+    if nests:  # a curve's times and values are lists, and its other columns lie in no other nest
+        allowed = nests if wanted.role in ("time", "value") else {None, *nests}
+        free = [field for field in free if field.nest in allowed]
     sure = True
     if wanted.role == "error" and "value" in found:
         fitting, sure = _errors_of(found["value"], free)
@@ -115,16 +114,22 @@ def _guess(
 
 
 def _called(names: Sequence[str], fields: Sequence[Field]) -> list[Field]:
-    # T is a temperature.
-    return [each for each in fields if bare(each.alias or each.name) in names and each.name != "T"]
+    called = [field for field in fields if bare(field.alias or field.name) in names]
+    return [field for field in called if field.name not in ("T", "DE-")]  # a temperature; a sign
 
 
 def _errors_of(value: Field, fields: Sequence[Field]) -> tuple[list[Field], bool]:
     """The columns that may be the value's error, and whether they can be no other column's."""
     beside = [field for field in fields if field.nest == value.nest]
     name = bare(value.alias or value.name)
-    own = [pattern.format(name) for pattern in _ERRORS_OF] + _ODD_ERRORS.get(name, "").split()
+    own = f"{_ERRORS_OF.format(name)} {_ODD_ERRORS.get(name, '')}".split()
     if fitting := _called(own, beside):
         return fitting, True
-    rivals = [each for each in beside if bare(each.name).endswith(tuple(_USUAL["value"].split()))]
-    return _called(_ANY_ERROR, beside), not rivals
+    if name in _USUAL["value"].split():
+        rivals = [
+            each for each in beside if bare(each.name).endswith(tuple(_USUAL["value"].split()))
+        ]
+    else:  # as for V, beside which any column of unknown meaning may be another measurement
+        known = " ".join(names for role, names in _USUAL.items() if role != "value").split()
+        rivals = [each for each in beside if not _called([*known, *_ANY_ERROR], [each])]
+    return _called(_ANY_ERROR, beside), not any(rival.key is not None for rival in rivals)

@@ -14,7 +14,6 @@ from fastastro.catalog import cells, folders, formats, reading, roles
 from fastastro.catalog.formats.arrays import to_numpy
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import as_unit
-from fastastro.catalog.names import find_field
 from fastastro.catalog.reading import Job, Part
 from fastastro.catalog.roles import Wanted
 from fastastro.catalog.where import Condition
@@ -100,43 +99,32 @@ class Catalog:
         extension: str | int | None,
     ) -> None:
         self._path, self._extension, self._hints = path, extension, roles.hints(wanted)
-        self.files = files
-        self._objects = folders.object_names(self.files)
-
+        self.files, self._objects = files, folders.object_names(files)
         layout = self._layout(0)
-        fields = reading.with_constants(layout, self._constants(0))
-        by_file = len(self.files) > 1 and not folders.are_parts(self._objects)
-        fallback = find_field(_FILE_NAME, fields, path) if by_file else None
-        fallback = fallback if fallback and fallback.key is None else None
-        found = roles.assign(wanted, fields, self.files[0], fallback)
-        self.names = {role: field.name for role, field in found.items()}
+        self.names = self._assign(wanted, layout)
         unnamed = {each.role for each in wanted if each.name is None}
         self.guessed = {role: name for role, name in self.names.items() if role in unnamed}
+        found = [each for each in wanted if each.role in self.names]
+        job = Job([each._replace(name=self.names[each.role]) for each in found], where, {}, {}, {})
 
-        named = [each._replace(name=self.names[each.role]) for each in wanted if each.role in found]
-        job = Job(named, where, {}, {})
-        self._parts = [reading.bind(self.files[0], layout, self._constants(0), job)]
-        if all(formats.kind_by_ending(file) in formats.BINARY for file in self.files):
-            self._parts += [self._bind(index, job) for index in range(1, len(self.files))]
-        complete = len(self._parts) == len(self.files)
-        counts = [part.n_rows for part in self._parts]
-        self.n_rows = sum(filter(None, counts)) if complete and None not in counts else None
+        # The header of a text table says too little to be worth opening every file twice.
+        self._parts = [reading.bind(files[0], layout, self._constants(0), job)]
+        if all(formats.kind_by_ending(file) in formats.BINARY for file in files):
+            self._parts += [self._bind(index, job) for index in range(1, len(files))]
+        unopened = [None] * (len(self._parts) < len(files))
+        counts = [*(part.n_rows for part in self._parts), *unopened]
+        self.n_rows = None if None in counts else sum(filter(None, counts))
 
-        stored_types = {
-            each.role: {part.fields[str(each.name)].type for part in self._parts}
-            | (set() if complete else {None})
-            for each in named
-            if each.is_label
-        }
-        self.label_types = {role: _label_type(kinds) for role, kinds in stored_types.items()}
-        self.untyped = {
-            role
-            for role, kinds in stored_types.items()
-            if self.label_types[role] == pa.string() and not all(map(cells.is_text, kinds))
-        }
-        units = _target_units(self._parts[0].fields, self.names)
-        self.units = {each.role: _unit_of_role(each, units[str(each.name)]) for each in named}
-        self._job = job._replace(units=units, label_types=self.label_types)
+        self.label_types, self.untyped = {}, set()
+        for role in [each.role for each in found if each.is_label]:
+            stored = {*(part.fields[self.names[role]].type for part in self._parts), *unopened}
+            self.label_types[role] = _label_type(stored)
+            if self.label_types[role] == pa.string() and not all(map(cells.is_text, stored)):
+                self.untyped.add(role)
+
+        first = {name: reading.unit_of_field(each) for name, each in self._parts[0].fields.items()}
+        self.units = _units(job.wanted, first)
+        self._job = Job(job.wanted, where, first, self.units, self.label_types)
 
     def batches(self, n_rows: int) -> Iterator[Any]:
         """The rows in the files' order, as Arrow tables of at most ``n_rows``.
@@ -167,6 +155,13 @@ class Catalog:
             columns[role] = _masked(column, null | rejected, self.units.get(role))
         return Columns(columns, len(table), int(rejected.sum()), int((dropped & ~rejected).sum()))
 
+    def _assign(self, wanted: Sequence[Wanted], layout: Layout) -> dict[str, str]:
+        fields = reading.with_constants(layout, self._constants(0))
+        by_file = len(self.files) > 1 and not folders.are_parts(self._objects)
+        fallback = Field(_FILE_NAME) if by_file and Field(_FILE_NAME) in fields else None
+        found = roles.assign(wanted, fields, self.files[0], fallback)
+        return {role: field.name for role, field in found.items()}
+
     def _layout(self, index: int) -> Layout:
         return formats.layout_of(self.files[index], self._hints, self._extension)
 
@@ -192,19 +187,15 @@ def _label_type(stored: set) -> Any:
     return pa.uint64() if all(map(pa.types.is_unsigned_integer, stored)) else pa.string()
 
 
-def _target_units(fields: dict[str, Field], names: dict[str, str]) -> dict[str, Unit | None]:
-    """The first file's units, but an error's is that of its value."""
-    units = {name: reading.unit_of_field(field) for name, field in fields.items()}
-    value, error = (units.get(names.get(role, "")) for role in ("value", "error"))
-    if value is not None and error is not None:
-        units[names["error"]] = difference_unit(value)
+def _units(wanted: Sequence[Wanted], first: dict[str, Unit | None]) -> dict[str, Unit | None]:
+    """Each role's unit: the first file's, but degrees for angles, and its value's for an error."""
+    units = {each.role: None if each.is_label else first[str(each.name)] for each in wanted}
+    for each in wanted:
+        if each.kind in ("ra", "dec") and units[each.role] is not None:
+            units[each.role] = as_unit("deg")
+    if units.get("value") is not None and units.get("error") is not None:
+        units["error"] = difference_unit(units["value"])
     return units
-
-
-def _unit_of_role(wanted: Wanted, unit: Unit | None) -> Unit | None:
-    if wanted.is_label or unit is None:
-        return None
-    return as_unit("deg") if wanted.kind in ("ra", "dec") else unit
 
 
 def _evened(tables: Iterable[Any], n_rows: int) -> Iterator[Any]:

@@ -40,8 +40,9 @@ class Condition:
     def __init__(self, text: str) -> None:
         self.text = text
         self.names: list[str] = []
+        python = self._in_python()
         try:
-            self._tree = ast.parse(self._in_python(), mode="eval").body
+            self._tree = ast.parse(python, mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._error(
                 "cannot be read; write it as in \"flags & 4 == 0 and band in ('g', 'r')\""
@@ -51,8 +52,8 @@ class Condition:
         if not self.names:
             raise self._error("names no column; put odd names in backticks, as in `B-V`")
 
-    def fields(self, fields: Sequence[Field], path: Path) -> dict[str, Field]:
-        """The condition's columns in a file."""
+    def fields(self, fields: Sequence[Field], path: Path, is_nested: bool) -> dict[str, Field]:
+        """The condition's columns in a file. ``is_nested`` says if the job's own hold lists."""
         found = {}
         for name in self.names:
             if (field := find_field(name, fields, path)) is None:
@@ -60,6 +61,8 @@ class Condition:
                     f"names {name!r}, but {path} has no such column; put text in quotes and odd "
                     f"names in backticks: {its_columns(fields)}"
                 )
+            if field.nest is not None and not is_nested:  # each object would count many times
+                raise self._error(f"names {name!r}, which holds many values for each row in use")
             found[name] = field
         return found
 
@@ -93,7 +96,7 @@ class Condition:
                 self.names.append(word.strip("`"))
                 word = f"_{len(self.names) - 1}"
             elif word == "#":  # Python would pass over the rest
-                raise SyntaxError
+                word = "?"
             words.append(word)
         return " ".join(words)
 

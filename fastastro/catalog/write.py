@@ -76,7 +76,8 @@ def table_stream(path: Path, options: Mapping[str, Any]) -> Iterator[Callable[[A
 
     Parquet and CSV are written as the tables come, and the others at the end.
     """
-    start, writers = _writer(path), []
+    start = _writer(path)
+    writers: list[Callable[[Any], None]] = []
     with written_whole(path) as draft, ExitStack() as stack:
 
         def write(table: Any) -> None:
@@ -116,14 +117,15 @@ def _to_astropy(table: Any) -> Any:
     from astropy.table import Column, MaskedColumn, Table
 
     from fastastro.catalog.formats.arrays import to_numpy
+    from fastastro.catalog.formats.units import as_unit
 
     columns = []
     for field, array in zip(table.schema, table.columns):
-        unit = (field.metadata or {}).get(b"unit", b"").decode() or None
+        unit = (field.metadata or {}).get(b"unit", b"").decode()
         kind = (
             partial(MaskedColumn, mask=np.asarray(array.is_null())) if array.null_count else Column
         )
-        columns.append(kind(to_numpy(array), field.name, unit=unit, copy=False))
+        columns.append(kind(to_numpy(array), field.name, unit=as_unit(unit), copy=False))
     record = (table.schema.metadata or {}).get(b"fastastro")
     return Table(columns, meta={"fastastro": json.loads(record)} if record else {}, copy=False)
 
@@ -166,36 +168,21 @@ def _csv(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
 
 
 @contextmanager
-def _at_the_end(
-    save: Callable[[Any, Path], None], path: Path, schema: Any
-) -> Iterator[Callable[[Any], None]]:
+def _at_the_end(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
     import pyarrow as pa
+
+    from fastastro.catalog.formats.saving import save_ecsv, save_fits
 
     tables: list[Any] = []
     yield tables.append
+    save = save_fits if path.suffix.lower() == ".fits" else save_ecsv
     save(_to_astropy(pa.concat_tables(tables).replace_schema_metadata(schema.metadata)), path)
-
-
-def _save_fits(table: Any, path: Path) -> None:
-    record = table.meta.pop("fastastro")
-    table.meta.update(
-        CREATOR=f"fastastro {record['version']}", OPTIONS=json.dumps(record["options"])
-    )
-    try:
-        table.write(path, format="fits")
-    except ValueError as error:
-        raise InputError(f"FITS holds ASCII text only; write .parquet or .csv ({error})") from None
-
-
-def _save_ecsv(table: Any, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        table.write(file, format="ascii.ecsv")
 
 
 _WRITERS: dict[str, Callable[[Path, Any], AbstractContextManager]] = {
     ".parquet": _parquet,
-    ".fits": partial(_at_the_end, _save_fits),
-    ".ecsv": partial(_at_the_end, _save_ecsv),
+    ".fits": _at_the_end,
+    ".ecsv": _at_the_end,
     ".csv": _csv,
 }
 

@@ -29,9 +29,9 @@ _SIGNATURES = {
     "ecsv": re.compile(rb"\A# %ECSV"),
     "votable": re.compile(rb"\A\s*<(\?xml|VOTABLE)"),
     "cds": re.compile(rb"\nByte-by-byte Description", re.IGNORECASE),
-    "ipac": re.compile(rb"\A(\\.*\n|\s*\n)*\|.*\|\s*\n(\|.*\n)*+(?![-+])"),
+    "ipac": re.compile(rb"\A(\\.*\n|[ \r]*\n)*+(\|.*\n){1,4}+ "),
 }
-_SIGNATURE_BYTES = 1 << 16
+_SIGNATURE_BYTES = 1 << 18
 
 # Their headers can be read without their rows, and give types and lengths.
 BINARY = ("parquet", "fits", "hdf5")
@@ -90,7 +90,7 @@ def layout_of(path: Path, hints: Collection[str], extension: str | int | None) -
 @contextmanager
 def opened(path: Path, mode: str) -> Iterator[Any]:
     """The file, unzipped, as bytes (``"rb"``) or as text with any line endings (``"rt"``)."""
-    opener: Any = gzip.open if path.suffix.lower() in (".gz", ".ftz") else open
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, mode, encoding=None if "b" in mode else "utf-8-sig") as file:
             yield file

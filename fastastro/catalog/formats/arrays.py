@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+# The type of a column that is neither values nor lists of them: complex, say, or lists of lists.
+UNREADABLE = pa.struct([])
+
 
 def arrow_type(dtype: np.dtype) -> Any:
-    """The type that `to_array` gives to values of ``dtype``; null for what it cannot hold."""
+    """The type that `to_array` gives to values of ``dtype``."""
     if dtype.base.kind in "SUO":
         return pa.string()
     if dtype.base.kind not in "biufM" or dtype.base.itemsize > 8:
-        return pa.null()
+        return UNREADABLE
     return pa.from_numpy_dtype(dtype.base.newbyteorder("="))
 
 

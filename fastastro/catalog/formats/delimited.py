@@ -29,7 +29,8 @@ _NO_ROW = re.compile(r"\n(?:[ \t]*#(?!N/A).*|[-= \t,;|]+(?=\n))")
 # Only these spellings, and only outside quotation marks: Na may well be a label.
 _NO_LABEL = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", r"\N", "--"]
 _TOTALS = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
-_WITH_COMMA = r"^\s*[<>]?\s*[-+−]?\d*,\d+([eE].*)?\s*$"
+_WITH_COMMA = r"^\s*[<>]?\s*[-+−]?[\d:]*,\d+([eE].*)?\s*$"
+_WITH_POINT = r"^\s*[<>]?\s*[-+−]?[\d,]*\.\d"
 _LIKE_THOUSANDS = r"^\s*[<>]?\s*[-+−]?[1-9]\d{0,2},\d{3}\s*$"
 
 
@@ -46,16 +47,14 @@ def layout(path: Path, hints: Collection[str]) -> Layout:
 
 def _read(path: Path, header: Header, fields: Sequence[Field], n_rows: int) -> Iterator[list]:
     numeric = [field.key for field in fields if field.as_number]
-    done, closing, commas = 0, None, False
+    done, closing, commas = 0, "", False
     for line, text in _blocks(path, header):
-        cells = _parsed(text, line, path, header, {0, *(field.key for field in fields)})
-        if not len(cells[0]):
+        cells = _parsed(text, line, path, header, {field.key for field in fields})
+        if not (count := len(cells[fields[0].key])):
             continue
         if not done and "," in text and (header.separator != "," or '"' in text):
             commas = _has_decimal_commas([cells[index] for index in numeric], header)
-        closing = cells[0][-1].as_py()
-        if done + len(cells[0]) > 1 and _TOTALS.fullmatch((closing or "").strip()):
-            raise InputError(f"the last row of {path} is {closing!r}, not data; start it with #")
+        closing = text.rstrip().rpartition("\n")[2].partition(header.separator)[0].strip()
         arrays = [as_typed(cells[each.key]) if "'" in text else cells[each.key] for each in fields]
         yield [
             _with_points(array, Place(path, field.name, done))
@@ -63,7 +62,9 @@ def _read(path: Path, header: Header, fields: Sequence[Field], n_rows: int) -> I
             else array
             for field, array in zip(fields, arrays)
         ]
-        done += len(cells[0])
+        done += count
+    if _TOTALS.fullmatch(closing):  # a spreadsheet's sums would count as one more object
+        raise InputError(f"the last row of {path} is {closing!r}, not data; start it with #")
 
 
 def _blocks(path: Path, header: Header) -> Iterator[tuple[int, str]]:
@@ -100,6 +101,11 @@ def _parsed(text: str, line: int, path: Path, header: Header, wanted: set[int]) 
     unnamed = range(len(header.names), header.width)
     names, misfits = [str(index) for index in sorted(wanted.union(unnamed))], []
     block = text.encode()
+
+    def note(row: Any) -> str:
+        misfits.append(row)
+        return "skip"
+
     table = csv.read_csv(
         pa.BufferReader(block),
         csv.ReadOptions(
@@ -109,7 +115,7 @@ def _parsed(text: str, line: int, path: Path, header: Header, wanted: set[int]) 
         ),
         csv.ParseOptions(
             delimiter=header.separator,
-            invalid_row_handler=lambda row: misfits.append(row) or "skip",
+            invalid_row_handler=note,
         ),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
@@ -143,8 +149,14 @@ def _parsed(text: str, line: int, path: Path, header: Header, wanted: set[int]) 
 def _refuse_open_quote(text: str, line: int, path: Path, header: Header, n_rows: int) -> None:
     """A quotation that is never closed would swallow the rows after it."""
     lines = text.split("\n")
-    if n_rows < len(lines) - lines.count("") and text.count('"') % 2:
-        number = line + max(index for index, each in enumerate(lines) if each.count('"') % 2)
+    if n_rows == len(lines) - lines.count(""):
+        return
+    odd = [index for index, each in enumerate(lines) if each.count('"') % 2]
+    whole_rows = [
+        index for index in odd if lines[index].count(header.separator) >= header.width - 1
+    ]
+    if len(odd) % 2 or whole_rows == odd:  # else a cell has line breaks
+        number = line + [*whole_rows, *odd, 0][0]
         raise InputError(f"line {number} of {path} leaves a quotation mark open; remove it")
 
 
@@ -152,7 +164,7 @@ def _has_decimal_commas(columns: list, header: Header) -> bool:
     """Whether the numbers have commas that cannot be thousands separators, and no points."""
     cells = pa.chunked_array(columns, pa.string())
     with_comma = cells.filter(matches(cells, _WITH_COMMA))
-    if not len(with_comma) or pc.any(matches(cells, r"\.\d")).as_py():
+    if not len(with_comma) or pc.any(matches(cells, _WITH_POINT)).as_py():
         return False
     return header.separator == ";" or not pc.all(matches(with_comma, _LIKE_THOUSANDS)).as_py()
 
@@ -160,7 +172,7 @@ def _has_decimal_commas(columns: list, header: Header) -> bool:
 def _with_points(cells: Any, place: Place) -> Any:
     place.refuse(
         cells,
-        matches(cells, r"\.\d"),
+        matches(cells, _WITH_POINT),
         "though other numbers have decimal commas; save them all with decimal points",
     )
     return pc.replace_substring(cells, ",", ".")

@@ -3,14 +3,18 @@
 They are ECSV, VOTable, IPAC, and the machine-readable tables of the AAS journals and the CDS.
 """
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from astropy.io import ascii, votable
-from astropy.table import represent_mixins_as_columns
+from astropy.io.votable import exceptions
+from astropy.table import MaskedColumn, Table, represent_mixins_as_columns
 
 from fastastro._core.containers import is_astropy_time
 from fastastro._core.errors import InputError
@@ -19,7 +23,9 @@ from fastastro.catalog.formats.arrays import arrow_type, from_rows, to_array
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.names import chosen_table
 
-_TITLES = {"ecsv": "ECSV", "votable": "VOTable", "ipac": "IPAC", "cds": "machine-readable"}
+_READERS = {"ecsv": ascii.Ecsv, "ipac": ascii.Ipac, "cds": ascii.Cds}
+_REMOTE_ROWS = re.compile(rb"<(\w+:)?STREAM\b[^<]*href")
+_TITLES = {"ecsv": "ECSV", "votable": "VOTable", "ipac": "IPAC", "cds": "CDS or AAS"}
 
 
 def layout(path: Path, kind: str, extension: str | int | None) -> Layout:
@@ -30,7 +36,7 @@ def layout(path: Path, kind: str, extension: str | int | None) -> Layout:
     except (InputError, OSError, MemoryError):
         raise
     except Exception as error:  # astropy's parsers raise whatever a damaged file leads them into
-        raise InputError(f"{path} is not a readable {_TITLES[kind]} table: {error}") from None
+        raise InputError(f"{path} is not a readable {_TITLES[kind]} file: {error}") from None
     for name in table.colnames:
         if is_astropy_time(table[name]):
             table[name] = _days(table[name])
@@ -40,31 +46,66 @@ def layout(path: Path, kind: str, extension: str | int | None) -> Layout:
 
 def _votable(path: Path, extension: str | int | None) -> Any:
     with opened(path, "rb") as file:
-        tables = dict(enumerate(votable.parse(file, verify="ignore").iter_tables(), 1))
+        text = file.read()
+    if _REMOTE_ROWS.search(text):  # astropy would fetch them
+        raise InputError(f"{path} keeps its rows in another file; give that one")
+    # Astropy would mask what is no number, clip a long integer and cut a long text short.
+    warnings.filterwarnings("error", r".* (W46|W51|W30: (?!.*'\s*(null|na|n/a|none|-+)\s*'))")
+    try:
+        with exceptions.conf.set_temp("max_warnings", 2**62):
+            tables = dict(enumerate(votable.parse(BytesIO(text), verify="warn").iter_tables(), 1))
+    except (ValueError, exceptions.VOWarning) as error:
+        cause = re.sub(r"(?<=\(in row )\d+", lambda row: str(int(row[0]) + 1), str(error.args[0]))
+        raise ValueError(cause.removeprefix("None:").replace("  Treating as empty.", "")) from None
     if not tables:
         raise InputError(f"{path} holds no table; check the query that made it")
     names = {number: table.name or table.ID or "" for number, table in tables.items()}
     table = tables[chosen_table(extension, names, path)]
-    if table.array is None or (table.nrows and len(table.array) < table.nrows):
-        raise InputError(f"{path} does not hold all of its rows; fetch it again")
     return table.to_table(use_names_over_ids=True)
 
 
 def _text_table(path: Path, kind: str) -> Any:
     with opened(path, "rt") as file:
-        lines = file.read().split("\n")
+        lines = file.read().rstrip("\n").split("\n")
+    if kind == "ecsv":
+        with suppress(ValueError):  # as text, the bad cell gets its row named, if it is needed
+            return ascii.Ecsv().read(lines)
     readme = describing_readme(path) if kind == "cds" else None
-    if readme is None:
-        return ascii.read(lines, format=kind, guess=False)
-    reader = ascii.Cds(readme=str(readme))
+    reader = ascii.Cds(str(readme)) if readme else _READERS[kind]()
     reader.data.table_name = path.name.removesuffix(".gz")
+    reader.outputter = _AsText()
     return reader.read(lines)
 
 
-def _days(time: Any) -> Any:
-    from astropy.table import MaskedColumn
+class _AsText(ascii.TableOutputter):
+    """Leaves the cells as they are written, with the sign of -00 and the zeros of 007."""
 
-    days = time.mjd if hasattr(type(time), "utc") or time.format != "jd" else time.jd
+    def __call__(self, columns: list, meta: Any) -> Any:
+        table = Table()
+        for each in columns:
+            mask = getattr(each, "mask", False) | _is_placeholder(each)
+            unit = getattr(each, "unit", None)
+            table[each.name] = MaskedColumn(each.str_vals, dtype=str, mask=mask, unit=unit)
+            table[each.name].meta["untyped"] = each.type is not ascii.StrType
+        return table
+
+
+def _is_placeholder(column: Any) -> Any:
+    """Where a CDS column has the null that it declares. Astropy would miss -99.0 for ``?=-99``."""
+    null = _number(str(getattr(column, "null", "")))
+    if np.isnan(null) or column.type is ascii.StrType:
+        return False
+    return np.array(list(map(_number, column.str_vals))) == null
+
+
+def _number(text: str) -> float:
+    with suppress(ValueError):
+        return float(text)
+    return np.nan
+
+
+def _days(time: Any) -> Any:
+    days = time.mjd if "mjd" in time.FORMATS and time.format != "jd" else time.jd
     return MaskedColumn(np.asarray(days), mask=time.mask, unit="d")
 
 
@@ -74,7 +115,8 @@ def _field(name: str, column: Any) -> Field:
     dtype = next(each.dtype for each in values if np.ndim(each)) if arrays else values.dtype
     nest = "" if arrays or values.ndim > 1 else None
     n_rows = None if arrays else values.size
-    return Field(name, _Values(column, dtype), arrow_type(dtype), column.unit, nest, n_rows=n_rows)
+    kind = None if column.meta.get("untyped") else arrow_type(dtype)
+    return Field(name, _Values(column, dtype), kind, column.unit, nest, n_rows=n_rows)
 
 
 class _Values:
@@ -87,7 +129,7 @@ class _Values:
         if self.values.dtype != object:
             return to_array(self.values, self.null)
         if is_list:
-            rows = [[] if null else row for row, null in zip(self.values, self.null)]
+            rows: list = [[] if null else row for row, null in zip(self.values, self.null)]
             return from_rows(rows, self.dtype)
         return to_array(self.values.astype(str), self.null)
 

@@ -5,6 +5,7 @@ longer match, and takes a blank integer in an ASCII table for 0.
 """
 
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -13,22 +14,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.io import fits
+from astropy.io.fits import VerifyError
 
 from fastastro._core.errors import InputError
-from fastastro.catalog.formats import opened
-from fastastro.catalog.formats.arrays import arrow_type, to_array, to_lists
+from fastastro.catalog.formats.arrays import UNREADABLE, arrow_type, to_array, to_lists
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.names import chosen_table
 
 _BLOCK_BYTES = 1 << 24
 _STORED = {"L": "i1", "B": "u1", "I": ">i2", "J": ">i4", "K": ">i8", "E": ">f4", "D": ">f8"}
+_UNSIGNED = {"I": 2**15, "J": 2**31, "K": 2**63}  # the TZERO that makes each type so
 _TIME_SCALES = ("TAI", "TT", "TDB", "TCB", "TCG", "UTC", "UT1", "LOCAL")
 
 
 class _Rows(NamedTuple):
     start: int
     width: int
-    count: int
+    n_rows: int
     heap: int
 
 
@@ -46,25 +48,31 @@ class _Column(NamedTuple):
 @contextmanager
 def opened_table(path: Path, extension: str | int | None) -> Iterator[tuple[Any, list]]:
     """The table to read, by default the one of events or else the first, and all the tables."""
+    # The warnings are about header cards and further extensions, and not about the data.
+    with (
+        _refusing_damage(path),
+        warnings.catch_warnings(action="ignore"),
+        path.open("rb") as raw,
+        fits.open(raw) as file,
+    ):
+        kinds = (fits.BinTableHDU, fits.TableHDU)
+        tables = {index: hdu for index, hdu in enumerate(file) if type(hdu) in kinds}
+        if not tables:
+            raise InputError(f"{path} holds no FITS table, or is cut short")
+        if extension is None:
+            index = min(tables, key=lambda index: not _holds_events(tables[index]))
+        else:
+            index = chosen_table(extension, {i: hdu.name for i, hdu in tables.items()}, path)
+        yield tables[index], list(tables.values())
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
     try:
-        # The warnings are about header cards and further extensions, and not about the data.
-        with (
-            warnings.catch_warnings(action="ignore"),
-            path.open("rb") as raw,
-            fits.open(raw) as file,
-        ):
-            kinds = (fits.BinTableHDU, fits.TableHDU)
-            tables = {index: hdu for index, hdu in enumerate(file) if type(hdu) in kinds}
-            if not tables:
-                raise InputError(f"{path} holds no FITS table, or is cut short")
-            if extension is None:
-                index = min(tables, key=lambda index: not _holds_events(tables[index]))
-            else:
-                index = chosen_table(extension, {i: hdu.name for i, hdu in tables.items()}, path)
-            yield tables[index], list(tables.values())
+        yield
     except InputError:
         raise
-    except (OSError, EOFError, KeyError, TypeError, ValueError, fits.VerifyError) as error:
+    except (OSError, EOFError, KeyError, TypeError, ValueError, zlib.error, VerifyError) as error:
         raise InputError(f"{path} is not a readable FITS table: {error}") from None
 
 
@@ -79,11 +87,12 @@ def layout(path: Path, extension: str | int | None) -> Layout:
         width, count = header["NAXIS1"], header["NAXIS2"]
         rows = _Rows(start, width, count, start + header.get("THEAP", width * count))
         places, is_ascii = table.columns.dtype.fields, isinstance(table, fits.TableHDU)
-        fields = [_field(each, *places[each.name], is_ascii, count) for each in table.columns]
+        fields = [_field(each, places[each.name], is_ascii, count) for each in table.columns]
     return Layout(fields, partial(_read, path, rows))
 
 
-def _field(column: Any, stored: np.dtype, offset: int, is_ascii: bool, count: int) -> Field:
+def _field(column: Any, place: tuple, is_ascii: bool, count: int) -> Field:
+    stored, offset = place
     in_heap = column.format.format in "PQ"
     code = column.format.p_format if in_heap else column.format.format
     key = _Column(
@@ -96,30 +105,35 @@ def _field(column: Any, stored: np.dtype, offset: int, is_ascii: bool, count: in
         in_heap,
         str(column.format) == "2D" and column.coord_type in _TIME_SCALES,
     )
-    element = np.dtype(_STORED.get(code, "S1")) if in_heap else stored.base
-    decoded = _decoded(key, np.zeros(0, element))[0].dtype
-    readable = code in _STORED or (code in "AF" and not in_heap)
     length = 1 if key.is_time_pair else int(np.prod(stored.shape))
     return Field(
         column.name,
         key,
-        arrow_type(decoded if readable else np.dtype("V")),
+        _value_type(key),
         column.unit or (column.coord_unit if key.is_time_pair else None),
         nest="" if in_heap or length != 1 else None,
         n_rows=None if in_heap else count * max(length, 1),
     )
 
 
+def _value_type(column: _Column) -> Any:
+    if column.code.islower() and column.code != "a":
+        return None
+    if column.code in _STORED:
+        return arrow_type(_decoded(column, np.zeros(0, _STORED[column.code]))[0].dtype)
+    return arrow_type(column.stored) if column.code in "Aa" and not column.in_heap else UNREADABLE
+
+
 def _read(path: Path, rows: _Rows, fields: Sequence[Field], n_rows: int) -> Iterator[list]:
     columns = [field.key for field in fields]
     step = max(1, min(n_rows, _BLOCK_BYTES // max(rows.width, 1)))
     with ExitStack() as files:
-        file = files.enter_context(opened(path, "rb"))
+        file = files.enter_context(_unzipped(path))
         file.seek(rows.start)
         # Each has its own place in the file, since a gzipped one is slow to go back in.
-        heaps = [each.in_heap and files.enter_context(opened(path, "rb")) for each in columns]
-        for first in range(0, rows.count, step):
-            count = min(step, rows.count - first)
+        heaps = [each.in_heap and files.enter_context(_unzipped(path)) for each in columns]
+        for first in range(0, rows.n_rows, step):
+            count = min(step, rows.n_rows - first)
             block = _exactly(count * rows.width, file, path)
             cells = [
                 np.ndarray(count, each.stored, block, each.offset, (rows.width,))
@@ -137,8 +151,17 @@ def _read(path: Path, rows: _Rows, fields: Sequence[Field], n_rows: int) -> Iter
 def _parts(columns: list[_Column], cells: list[np.ndarray], n_values: int) -> Iterator[slice]:
     """Runs of rows whose variable-length arrays hold about ``n_values``."""
     lengths = [stored[:, 0] for column, stored in zip(columns, cells) if column.in_heap]
-    cuts = np.flatnonzero(np.diff(np.cumsum(lengths[0]) // n_values)) + 1 if lengths else []
+    cuts = np.flatnonzero(np.diff(np.cumsum(lengths[:1]) // n_values)) + 1
     return map(slice, [0, *cuts], [*cuts, None])
+
+
+@contextmanager
+def _unzipped(path: Path) -> Iterator[Any]:
+    """The file's bytes, which astropy unzips whatever its name."""
+    with _refusing_damage(path), path.open("rb") as raw:
+        with warnings.catch_warnings(action="ignore"):
+            file = fits.open(raw, memmap=False)[0].fileinfo()["file"]
+        yield file
 
 
 def _exactly(n_bytes: int, file: Any, path: Path) -> bytes:
@@ -165,21 +188,25 @@ def _from_heap(column: _Column, places: np.ndarray, file: Any, heap: int, path: 
 
 def _decoded(column: _Column, stored: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """The values that the stored ones stand for, and which are null."""
-    null = None
     if column.code == "L":
         return stored == ord("T"), stored == 0
     if column.code.islower():
         text = np.strings.strip(stored)
-        null = np.isin(text, [b"", str(column.null or "").strip().encode()])
+        blank = np.isin(text, [b"", str(column.null or "").strip().encode()])
         if column.code == "a" or (column.scale, column.zero) == (1, 0):
-            return text, null
-        stored = np.where(null, b"0", text).astype(float)
-    elif column.code in "BIJK" and column.null is not None:
-        null = stored == column.null
+            return text, blank
+        return _scaled(column, np.where(blank, b"0", text).astype(float)), blank
+    values = _scaled(column, stored)
+    if column.code not in "BIJK" or column.null is None:
+        return values, None
+    # Against the standard, astropy gives an unsigned column's null as it is after the shift.
+    shifted = _UNSIGNED.get(column.code) == column.zero and 0 <= column.null < column.zero - 1
+    return values, (values if shifted else stored) == column.null
+
+
+def _scaled(column: _Column, stored: np.ndarray) -> np.ndarray:
     if (column.scale, column.zero) == (1, 0):
-        return stored, null
-    if (column.code, column.scale, column.zero) == ("K", 1, 2**63):
-        return stored.astype(np.uint64) + np.uint64(2**63), null
-    if column.code in "BIJK" and column.scale == 1 and abs(column.zero) in (2**7, 2**15, 2**31):
-        return stored.astype(np.int64) + int(column.zero), null
-    return stored.astype(float) * column.scale + column.zero, null
+        return stored
+    if (column.scale, column.zero) == (1, _UNSIGNED.get(column.code)):
+        return stored.astype(np.uint64) + np.uint64(column.zero)
+    return stored.astype(float) * column.scale + column.zero

@@ -90,7 +90,7 @@ def _field(name: str, dataset: Any, member: str | None, cell: np.dtype, unit: st
     )
 
 
-def _element(cell: np.dtype) -> np.dtype | None:
+def _element(cell: Any) -> np.dtype | None:
     """The type of the values in a variable-length array; None for other cells, text included."""
     element = (cell.metadata or {}).get("vlen")
     return None if element in (None, str, bytes) else np.dtype(element)

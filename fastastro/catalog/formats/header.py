@@ -22,6 +22,7 @@ _SEPARATORS = ",;\t| "
 _MOST_LINES_ABOVE = 1000
 _NEAR = 5  # lines
 _NUMBER = re.compile(r"[<>]?\s*[-+−]?[.,]?\d[-+\d.,:eEdD ]*")
+_WORD = re.compile(r"[^\W\d][\w.-]*")
 _RULE = re.compile(r"#?[\s,;|+:]*[-=]{2}[-=\s,;|+:]*")
 _EMPTY = re.compile(r"[\s,;|]*")
 _ENDS_IN_UNIT = re.compile(r"(.*\S)\s+[(\[]([^()\[\]]{2,}|[dhs])[)\]]")
@@ -46,12 +47,13 @@ def find_header(path: Path, hints: Collection[str]) -> Header:
         raise InputError(f"{path} is empty")
 
     def merit(header: Header) -> tuple:
-        found = len({bare(name_and_unit(name)[0]) for name in header.names}.intersection(hints))
+        names = {*header.names, *(name_and_unit(name)[0] for name in header.names)}
+        found = len(set(map(bare, names)).intersection(hints))
         words = sum(bool(name) and not _NUMBER.fullmatch(name) for name in header.names)
         several = len(header.names) > 1
         fits = several and any(_fits(header, row) for row in _rows_below(header, lines))
         plausible = (fits or not several) and (found or (fits and 2 * words > len(header.names)))
-        commented = lines[header.line - 1].startswith("#")
+        commented = lines[header.line - 1].lstrip().startswith("#")
         return (
             bool(plausible),
             found,
@@ -76,15 +78,10 @@ def name_and_unit(name: str) -> tuple[str, str | None]:
 
 def _candidates(lines: list[str], hints: Collection[str]) -> Iterator[Header]:
     """Each way to split the first lines, the comments just above them, and lines with a hint."""
-    rows = [index for index, line in enumerate(lines) if _is_row(line)]
+    rows = list(islice((index for index, line in enumerate(lines) if _is_row(line)), 2))
     start = rows[0] if rows else len(lines)
-    comments = [index for index in range(start) if lines[index].startswith("#")]
-    hinted = (
-        index
-        for index in range(len(lines))
-        if any(bare(word) in hints for word in re.findall(r"[^\W\d][\w.-]*", lines[index]))
-    )
-    for index in sorted({*comments[-_NEAR:], *rows[:2], *islice(hinted, 100)}):
+    comments = [index for index in range(start) if "#" in lines[index]]
+    for index in sorted({*comments[-_NEAR:], *rows, *islice(_hinted(lines, hints), 100)}):
         for separator in [mark for mark in _SEPARATORS if mark in lines[index]] + ["\t"]:
             cells = _split(lines[index], separator)
             if index == start and _are_values(cells):  # the file names no columns
@@ -92,6 +89,18 @@ def _candidates(lines: list[str], hints: Collection[str]) -> Iterator[Header]:
                 yield Header(names, separator, index + 1, index)
             else:
                 yield Header(_without_trailing_blanks(cells), separator, index + 1, index + 1)
+
+
+def _hinted(lines: list[str], hints: Collection[str]) -> Iterator[int]:
+    """The lines that hold a hint, until so many have held none that they must be the table's."""
+    n_numeric = 0
+    for index, line in enumerate(lines):
+        if any(bare(word) in hints for word in _WORD.findall(line)):
+            yield index
+        elif _is_row(line) and 2 * sum(map(str.isdigit, line)) > len(line.replace(" ", "")):
+            n_numeric += 1
+            if n_numeric > 4 * _NEAR:
+                return
 
 
 def _is_row(line: str) -> bool:
@@ -134,7 +143,7 @@ def _with_units(header: Header, lines: list[str]) -> Header:
 @lru_cache(256)
 def _split(line: str, separator: str) -> tuple[str, ...]:
     # NumPy's savetxt puts "# " before the names.
-    line = line.removeprefix("#")[: csv.field_size_limit()]
+    line = line.lstrip(" ").removeprefix("#")[: csv.field_size_limit()]
     if separator == " ":
         line = line.replace("\t", " ").strip()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

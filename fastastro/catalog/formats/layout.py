@@ -20,7 +20,7 @@ class Field(NamedTuple):
 class Layout(NamedTuple):
     """A file's columns, and a picklable function that reads some of them.
 
-    ``read(fields, n_rows)`` yields an Arrow array for each field, about ``n_rows`` values at a time.
+    ``read(fields, n_rows)`` yields an Arrow array for each field, some ``n_rows`` at a time.
     """
 
     fields: list[Field]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
 from fastastro._core.errors import InputError
-from fastastro.catalog.formats.arrays import to_lists
+from fastastro.catalog.formats.arrays import UNREADABLE, to_lists
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import saved_by_astropy
 
@@ -32,7 +32,7 @@ def layout(path: Path, extension: None) -> Layout:
                 Field(
                     name,
                     key=(file.schema.column(index).path, steps),
-                    type=leaf.type if depth < 2 else pa.null(),
+                    type=leaf.type if depth < 2 else UNREADABLE,
                     unit=units.get(name) or (leaf.metadata or {}).get(b"unit", b"").decode(),
                     nest=".".join(steps[:-1]) if depth else None,
                     alias=steps[-1] if len(steps) > 1 else None,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -13,17 +14,14 @@ _WORDS = {
     **{word: word for word in ("radian", "degree", "arcminute", "arcsecond", "minute", "second")},
     "sec": "s",
     "hr": "h",
+    **dict.fromkeys(("jd", "mjd", "hjd", "bjd"), "d"),
     "count": "ct",
 }
 
 
 def as_unit(spelled: Any) -> Unit | None:
-    """The astropy unit; None if there is none, or astropy does not know it."""
-    if spelled is None or type(spelled).__name__ == "UnrecognizedUnit":
-        spelled = str(spelled or "")
-    if isinstance(spelled, str):
-        return _parsed(spelled.strip())
-    return spelled if str(spelled) else None
+    """The unit that some text or a unit names; None if there is none, or astropy knows none."""
+    return None if spelled is None else _parsed(str(spelled).strip())
 
 
 @cache
@@ -32,12 +30,17 @@ def _parsed(text: str) -> Unit | None:
         return None
     from astropy import units
 
+    text = text.replace("'", "")  # the VO's mark for a unit beyond its standard, as in 'electron'
+    if text.startswith("[") and text.endswith("]"):  # the CDS's for a logarithm
+        with suppress(ValueError):
+            return units.DexUnit(inner) if (inner := _parsed(text[1:-1])) is not None else units.dex
     text = _WORDS.get(text.lower().removesuffix("s"), text)
-    for standard in ("generic", "cds", "ogip"):
-        with warnings.catch_warnings(action="ignore"):  # about the style of the spelling
-            unit = units.Unit(text, format=standard, parse_strict="silent")
-        if not isinstance(unit, units.UnrecognizedUnit):
-            return unit if str(unit) else None
+    with warnings.catch_warnings(action="ignore"):  # about the style of the spelling
+        for standard in ("generic", "cds", "ogip"):
+            with suppress(ValueError):
+                # By way of its name, which the output must be able to record.
+                unit = units.Unit(str(units.Unit(text, format=standard)))
+                return unit if str(unit) else None
     return None
 
 

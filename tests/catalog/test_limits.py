@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from fastastro import InputError
+from fastastro.catalog.limits import is_limit
+
+
+def masked(values):
+    present = next(each for each in values if each is not None)
+    filled = [present if each is None else each for each in values]
+    return np.ma.array(filled, mask=[each is None for each in values])
+
+
+@pytest.mark.parametrize(
+    ("values", "flag", "limits"),
+    [
+        (["<", None], "<", [True, False]),
+        ([-1, 0, None], "-1", [True, False, None]),
+        (["true", "F", "1.0"], None, [True, False, True]),
+        ([1, 1], "0", [False, False]),
+        (["UL", "det"], "ul", [True, False]),
+    ],
+)
+def test_the_meaning_of_flags(values, flag, limits):
+    assert is_limit("f", masked(values), flag).tolist() == limits
+
+
+@pytest.mark.parametrize(
+    ("values", "flag"), [([-1, 0, 1], "-1"), (["<", ">"], "<"), (["<", None], None), (["UL"], "U")]
+)
+def test_doubtful_flags_are_refused(values, flag):
+    with pytest.raises(InputError, match=r"column 'f' holds .* --flag"):
+        is_limit("f", masked(values), flag)

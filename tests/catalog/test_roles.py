@@ -1,0 +1,73 @@
+import astropy.units as u
+import pytest
+from astropy.table import Table
+
+from fastastro import InputError
+from fastastro.catalog import Wanted, open_catalog
+from tests.catalog.reading import column, lists, saved
+
+
+def guesses(tmp_path, header, **names):
+    path = saved(tmp_path / "a.csv", header + "\n" + ",".join("1" for _ in header.split(",")))
+    wanted = [
+        Wanted(role, names.get(role), required=role in ("time", "value"))
+        for role in ("id", "time", "value", "error", "band")
+    ]
+    return ",".join(open_catalog(path, wanted).names.values())
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "found"),
+    [
+        ("t,mag,magerr", {}, "t,mag,magerr"),
+        ("objectId,jd,magpsf,sigmapsf,fid,magnr", {}, "objectId,jd,magpsf,sigmapsf,fid"),
+        (" HJD ,Flux,E_FLUX,Filter", {}, "HJD,Flux,E_FLUX,Filter"),
+        ("mjd,V,err,filter", {"value": "V"}, "mjd,V,err,filter"),
+        ("time,rate,error", {}, "time,rate,error"),
+        ("mjd,mag,flux_err,z,b,T", {}, "mjd,mag"),
+        ("mjd,mag,mag_err,flux,flux_err", {"value": "FLUX"}, "mjd,flux,flux_err"),
+        ("mjd,Vmag,e_Bmag,e_Vmag", {"value": "Vmag"}, "mjd,Vmag,e_Vmag"),
+        ("id,mjd,mag,magerr", {"id": "none", "error": "None"}, "mjd,mag"),
+        ("none,mjd,mag", {"id": "none"}, "none,mjd,mag"),
+        ("t,time,mag", {"band": "t"}, "time,mag,t"),
+    ],
+)
+def test_the_usual_names_are_found(tmp_path, header, names, found):
+    assert guesses(tmp_path, header, **names) == found
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "cause"),
+    [
+        ("mjd,mag,flux", {}, "'mag', 'flux', .* --value$"),
+        ("id,name,mjd,mag", {}, "'id', 'name', .* or give --id none"),
+        ("mjd,mag,magerr,e_mag", {}, "'magerr', 'e_mag', .* --error none"),
+        ("mjd,mag,flux,err", {"value": "mag"}, "'err', which may or may not be the error"),
+        ("mjd,B,V,err", {"value": "V"}, "'err', which may or may not be the error"),
+        ("epoch,mag", {}, "--time; name one: its columns are 'epoch', 'mag'$"),
+        ("mjd,mag", {"time": "none"}, "no column 'none'"),
+        ("mjd,MAG,Mag", {"value": "mag"}, "2 columns named 'mag'"),
+    ],
+)
+def test_a_doubtful_choice_is_left_to_the_user(tmp_path, header, names, cause):
+    with pytest.raises(InputError, match=cause):
+        guesses(tmp_path, header, **names)
+
+
+def test_names_that_differ_in_case_alone_are_told_apart(tmp_path):
+    path = saved(tmp_path / "a.csv", "b,B\n-30,12\n")
+    assert (column(path, "b")[0], column(path, "B")[0]) == (-30, 12)
+
+
+def test_rows_are_counted_once_as_filtered_or_dropped(tmp_path):
+    text = "mag,magerr,limit,bad\n1,0.1,,0\n2,0,,0\n3,-1,,0\n,0.1,,0\n,0.1,,1\n6,0.1,<,1\n"
+    wanted = [Wanted("value"), Wanted("error", kind="error"), Wanted("limit", "limit", "flag")]
+    read = open_catalog(saved(tmp_path / "a.csv", text), wanted, where="not bad").read()
+    assert (read.n_rows, read.n_filtered, read.n_dropped) == (6, 2, 3)
+    assert read.columns["error"].tolist() == [0.1, None, None, 0.1, None, None]
+
+
+def test_errors_take_the_unit_of_their_values(tmp_path):
+    Table({"mag": [15, 16] * u.mag, "e_mag": [20, 90] * u.mmag}).write(tmp_path / "a.fits")
+    wanted = [Wanted("value"), Wanted("error", kind="error")]
+    assert lists(tmp_path / "a.fits", wanted, where="e_mag < 50") == [[15, None], [0.02, None]]
