@@ -1,18 +1,25 @@
-"""Figures of Kaplan-Meier estimates."""
+"""Figures of Kaplan-Meier estimates and their binned form."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from fastastro._core.errors import InputError
 from fastastro._core.groups import OK
 from fastastro._core.units import without_unit
-from fastastro.plot import as_text, axis_label
+from fastastro.plot import as_text, axis_label, resampling
 
 if TYPE_CHECKING:
-    from fastastro.survival import KaplanMeierResult
+    from fastastro.survival import (
+        BinnedDistributionResult,
+        KaplanMeierBootstrapResult,
+        KaplanMeierResult,
+    )
+    from fastastro.survival.steps import StepEstimate
 
 _MOST_CURVES = 10
 _MOST_STEPS = 2000
@@ -25,10 +32,10 @@ def draw_kaplan_meier(result: "KaplanMeierResult", ax: Axes) -> None:
     title = None
     if result.group is None:
         line, band, markers = _draw_curve(result, ax)
-        line.set_label("Kaplan-Meier estimate")
+        line.set_label(estimator_name(result))
         band.set_label(f"{result.confidence_level * 100:g}% band")
-        if result.n_limits:
-            markers.set_label(f"{result.limits} limits")
+        for direction, arrowheads in markers.items():
+            arrowheads.set_label(f"{direction} limits")
     else:
         good = np.flatnonzero(result.status == OK)
         shown = np.sort(good[np.argsort(-result.n[good], kind="stable")[:_MOST_CURVES]])
@@ -36,19 +43,55 @@ def draw_kaplan_meier(result: "KaplanMeierResult", ax: Axes) -> None:
             _draw_curve(result.curve(label), ax)[0].set_label(as_text(label))
         if len(shown) < len(good):
             title = f"largest {len(shown)} of {len(good):,} groups"
-    ax.set(xlabel=axis_label("value", result.mean), ylabel="P(X ≤ value)", ylim=(-0.02, 1.02))
-    value = np.asarray(without_unit(result.value))
-    if len(value) and value.min() > 0 and np.median(value) < _CROWDED * value.max():
-        ax.set(xscale="log", xlim=(value.min() / 2, value.max() * 2))
+    label_cdf(ax, result.value)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(title=title, loc="best")
 
 
-def _draw_curve(result: "KaplanMeierResult", ax: Axes) -> tuple[Artist, Artist, Artist]:
-    table = result.to_table()
-    if not len(table):
-        raise InputError(f"this group has no curve to draw: {result.status}")
-    value = np.asarray(without_unit(table["value"]))
+def draw_binned(result: "BinnedDistributionResult", ax: Axes) -> None:
+    """Counts with errors, and arrowheads where a bin may hold more; ten groups at most."""
+    edges = np.asarray(without_unit(result.edges))
+    centres = edges[:-1] + np.diff(edges) / 2
+    counts, errors, is_bound = np.atleast_2d(result.counts, result.counts_error, result.is_bound)
+    good = np.flatnonzero(np.isfinite(counts[:, 0]))
+    for g in np.sort(good[np.argsort(-counts[good].sum(axis=1), kind="stable")[:_MOST_CURVES]]):
+        colour = ax.errorbar(centres, counts[g], errors[g], fmt=".").lines[0].get_color()
+        label = None if result.group is None else as_text(result.group[g])
+        ax.stairs(counts[g], edges, color=colour, label=label)
+        ax.plot(centres[is_bound[g]], counts[g, is_bound[g]], "^", color=colour, clip_on=False)
+    ax.set(xlabel=axis_label("value", result.edges), ylabel="estimated rows", ylim=(0, None))
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend()
+
+
+def draw_bootstrap(result: "KaplanMeierBootstrapResult", ax: Axes) -> None:
+    """As any bootstrap is drawn, with an open interval reaching as far as anything else does."""
+    parts = [result.estimate, *result.interval, result.distribution]
+    shown = np.hstack([without_unit(part) for part in parts if part is not None])
+    shown = shown[np.isfinite(shown)]
+    if not len(shown):
+        raise InputError("this summary lies beyond the limits, so there is nothing to draw")
+    ends = tuple(np.clip(without_unit(end), shown.min(), shown.max()) for end in result.interval)
+    closed: Any = replace(result, interval=ends)
+    resampling.draw_bootstrap(closed, ax)
+
+
+def estimator_name(result: "KaplanMeierResult") -> str:
+    """What a legend calls the curve."""
+    return "Turnbull estimate" if result.limits == "both" else "Kaplan-Meier estimate"
+
+
+def label_cdf(ax: Axes, values: Any) -> None:
+    """Name the axes of a cdf, on a log scale if the ``values`` are positive and span decades."""
+    ax.set(xlabel=axis_label("value", values), ylabel="P(X ≤ value)", ylim=(-0.02, 1.02))
+    value = np.asarray(without_unit(values))
+    if len(value) and value.min() > 0 and np.median(value) < _CROWDED * value.max():
+        ax.set(xscale="log", xlim=(value.min() / 2, value.max() * 2))
+
+
+def draw_steps(result: "StepEstimate", ax: Axes) -> tuple[Line2D, Artist]:
+    """One cdf and its band, from a few thousand points at most."""
+    value = np.asarray(without_unit(result.value))
     # Even steps in rank follow the body of a long curve, and even steps in value its tails.
     even = np.linspace(value[0], value[-1], _MOST_STEPS)
     margin = 0.03 * (np.ptp(value) or abs(value[0]) or 1)
@@ -57,9 +100,17 @@ def _draw_curve(result: "KaplanMeierResult", ax: Axes) -> tuple[Artist, Artist, 
     (line,) = ax.step(x, result.cdf(x), where="post")
     colour = line.get_color()
     band = ax.fill_between(x, *result.band(x), step="post", color=colour, alpha=0.2, linewidth=0)
-    limits = _thinned(value[table["n_limits"] > 0], _MOST_MARKERS)
-    marker = "<" if result.limits == "upper" else ">"
-    (markers,) = ax.plot(limits, result.cdf(limits), marker, color=colour, fillstyle="none")
+    return line, band
+
+
+def _draw_curve(result: "KaplanMeierResult", ax: Axes) -> tuple[Artist, Artist, dict[str, Artist]]:
+    if result.status != OK:
+        raise InputError(f"this group has no curve to draw: {result.status}")
+    line, band = draw_steps(result, ax)
+    markers: dict[str, Artist] = {}
+    for direction, values in result._sample.limit_values().items():
+        x, marker = _thinned(values, _MOST_MARKERS), "<" if direction == "upper" else ">"
+        markers[direction] = ax.plot(x, result.cdf(x), marker, c=line.get_color(), mfc="none")[0]
     return line, band, markers
 
 

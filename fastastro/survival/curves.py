@@ -1,6 +1,8 @@
 """Build and query Kaplan-Meier curves, in the terms of the kernels: times and survival."""
 
+from itertools import pairwise
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +11,21 @@ from fastastro._core.sorting import sort_segments
 from fastastro._kernels.kaplan_meier import Curves, build, query
 from fastastro._kernels.simd.padded import WIDTH
 
+_FEW_PARTS = 8
 _STEPS_A_CHUNK = 1 << 14  # the band's arrays then stay in the cache between its passes
+
+
+class Fitted(NamedTuple):
+    """Curves with their means.
+
+    ``links`` holds the slope of each step's regression on the step before, from which covariances
+    follow. A product-limit curve needs none: its slopes are the ratios of its steps.
+    """
+
+    curves: Curves
+    mean: np.ndarray
+    mean_error: np.ndarray
+    links: np.ndarray | None
 
 
 def sorted_times(
@@ -21,28 +37,59 @@ def sorted_times(
     """
     times, cuts = np.empty(len(values)), np.zeros(2 * len(offsets) - 1, np.int64)
     build.split(values, is_limit, sign, offsets, times, cuts)
-    sort_segments(times, cuts, workers)
+    sort_parts(times, cuts, workers)
     return times, cuts
 
 
-def build_curves(
-    times: np.ndarray, cuts: np.ndarray, confidence_level: float, workers: int | None
-) -> Curves:
-    """One curve for each group of `sorted_times`, with its band."""
-    count = len(cuts) // 2
-    room = len(times) + count + WIDTH
-    time, survival, error, low, high = np.zeros((5, room))
-    at_risk, detections = np.zeros((2, room), np.int64)
-    offsets = np.zeros(count + 1, np.int64)
-    curves = Curves(offsets, time, at_risk, detections, survival, error, low, high)
-    build.product_limit(times, cuts, curves)
+def sort_parts(times: np.ndarray, cuts: np.ndarray, workers: int | None) -> None:
+    """Sort between each pair of ``cuts``, in place."""
+    if len(cuts) > _FEW_PARTS or len(times) > _STEPS_A_CHUNK:
+        sort_segments(times, cuts, workers)
+    else:  # planning the chunks would take ten times as long as the sorting
+        for start, stop in pairwise(cuts.tolist()):
+            times[start:stop].sort()
 
-    tail = (1 - confidence_level) / 2
-    z = -NormalDist().inv_cdf(tail)
-    chunks = spans(int(offsets[-1]), _STEPS_A_CHUNK)
+
+def product_limit(
+    times: np.ndarray, cuts: np.ndarray, confidence_level: float | None, workers: int | None
+) -> Fitted:
+    """A curve for each group of `sorted_times`; with a ``confidence_level``, errors and a band."""
+    count = len(cuts) // 2
+    curves = empty_curves(count, len(times) + count)
+    build.product_limit(times, cuts, curves)
+    if confidence_level is not None:
+        add_band(curves, confidence_level, workers)
+    curves = trimmed(curves)
+    mean, error = np.empty(count), np.empty(count)
+    query.restricted_means(curves, mean, error)
+    return Fitted(curves, mean, error, None)
+
+
+def empty_curves(count: int, steps: int) -> Curves:
+    """Zeroed room for ``count`` curves with at most ``steps`` in all, padded for vectors."""
+    room = steps + WIDTH
+    counts = [np.zeros(room, np.int64) for _ in ("at_risk", "detections")]
+    levels = [np.zeros(room) for _ in ("survival", "error", "low", "high")]
+    return Curves(np.zeros(count + 1, np.int64), np.zeros(room), *counts, *levels)
+
+
+def add_band(curves: Curves, confidence_level: float, workers: int | None) -> None:
+    """Turn the squared relative errors in ``curves.error`` into errors and a log-log band."""
+    z = normal_deviate(confidence_level)
+    chunks = spans(int(curves.offsets[-1]), _STEPS_A_CHUNK)
     run_chunks(lambda span: build.add_band(curves, z, *span), chunks, workers)
-    build.close_band(curves, tail)
-    return select(curves, 0, count)
+    build.close_band(curves, (1 - confidence_level) / 2)
+
+
+def normal_deviate(confidence_level: float) -> float:
+    """How many standard errors an interval reaches to each side."""
+    return -NormalDist().inv_cdf((1 - confidence_level) / 2)
+
+
+def trimmed(curves: Curves) -> Curves:
+    """A view without the room that was left over."""
+    used = slice(int(curves.offsets[-1]))
+    return Curves(curves.offsets, *[steps[used] for steps in curves[1:]])
 
 
 def select(curves: Curves, start: int, stop: int) -> Curves:
@@ -65,19 +112,31 @@ def locate(curves: Curves, times: np.ndarray, *, inclusive: bool) -> np.ndarray:
     return steps.reshape(len(steps), *times.shape)
 
 
-def restricted_means(curves: Curves) -> tuple[np.ndarray, np.ndarray]:
-    """Each curve's mean and its standard error."""
-    mean, error = np.empty((2, len(curves.offsets) - 1))
-    query.restricted_means(curves, mean, error)
-    return mean, error
-
-
 def quantiles(curves: Curves, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """When each curve falls through each level, and whether it does: if not, that is a bound."""
     time, reached = _answers(curves, levels, float), _answers(curves, levels, bool)
     query.quantiles(curves, levels.flatten(), time, reached)
     shape = (len(time), *levels.shape)
     return time.reshape(shape), reached.reshape(shape)
+
+
+def medians(curves: Curves, sign: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """``sign`` times each median, or else its bound; and whether the curve has an open end."""
+    count = len(curves.offsets) - 1
+    median, bound, is_open = np.empty(count), np.empty(count), np.empty(count, bool)
+    query.medians(curves, sign, median, bound, is_open)
+    return median, bound, is_open
+
+
+def interpolated_quantiles(curves: Curves, levels: np.ndarray, negated: bool) -> np.ndarray:
+    """Quantiles of the line through each jump's top, as the cdf of the values has it."""
+    time = np.full((len(curves.offsets) - 1, *levels.shape), np.nan)
+    for c, (first, stop) in enumerate(pairwise(curves.offsets)):
+        survival = curves.survival[first:stop]
+        jumps = np.flatnonzero(survival[1:] < survival[:-1])[::-1] + 1
+        if len(jumps):
+            time[c] = np.interp(levels, survival[jumps - negated], curves.time[first + jumps])
+    return time
 
 
 def quantile_intervals(curves: Curves, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

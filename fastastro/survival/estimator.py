@@ -1,4 +1,4 @@
-"""The Kaplan-Meier estimator of a distribution from detections and limits."""
+"""The Kaplan-Meier and Turnbull estimators of a distribution from detections and limits."""
 
 from typing import Any
 
@@ -6,13 +6,11 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.groups import NOT_FINITE, OK, grouped_rows
+from fastastro._core.groups import OK, grouped_rows
 from fastastro._core.options import fraction
-from fastastro._core.units import Unit, unit_power, with_unit
-from fastastro._kernels.kaplan_meier import Curves
-from fastastro.survival.curves import build_curves, quantiles, restricted_means, sorted_times
-from fastastro.survival.limits import one_direction, read_flags, sign_of
+from fastastro.survival.limits import read_flags, refuse_both
 from fastastro.survival.result import KaplanMeierResult
+from fastastro.survival.sample import sorted_sample
 
 
 def kaplan_meier(
@@ -32,8 +30,8 @@ def kaplan_meier(
     values : array_like
         One value a row, of any sign: the measurement of a detection, or else the limit.
     upper_limit, lower_limit : array_like of bool, optional
-        True where the true value lies below, or above, the one given. Only one of the two may
-        flag any row.
+        True where the true value lies below, or above, the one given. If both flag rows, the
+        estimator is Turnbull's, which extends Kaplan and Meier's to mixed limits.
     groups : array_like, optional
         One label a row, in any order. Each label gets its own curve, and a group that cannot be
         estimated gets a ``status`` instead of raising.
@@ -55,7 +53,8 @@ def kaplan_meier(
 
     References
     ----------
-    Kaplan & Meier 1958, JASA 53, 457; Feigelson & Nelson 1985, ApJ 293, 192.
+    Kaplan & Meier 1958, JASA 53, 457; Feigelson & Nelson 1985, ApJ 293, 192;
+    Turnbull 1974, JASA 69, 169.
 
     Examples
     --------
@@ -69,47 +68,16 @@ def kaplan_meier(
     rows: Any
     if groups is None:
         rows = inputs.usable_rows(column, *flags.values(), nan_policy=nan_policy)
-        labels, offsets, spoiled = None, np.array([0, len(rows)]), np.zeros(1, bool)
+        labels, offsets, spoiled = None, np.array([0, len(rows)]), None
     else:
         by = inputs.labels("groups", groups)
         rows = grouped_rows(by, column, *flags.values(), nan_policy=nan_policy)
         labels, offsets, spoiled = rows.labels, rows.offsets, rows.spoiled
+    refuse_both(flags)
 
     taken = {direction: rows.take(each) for direction, each in flags.items()}
-    direction, is_limit = one_direction(taken, offsets[-1])
-    times, cuts = sorted_times(rows.take(column), is_limit, sign_of(direction), offsets, workers)
-    n, n_limits = np.diff(offsets), cuts[2::2] - cuts[1::2]
-    status = np.select(
-        [spoiled, n == 0, n == n_limits], [NOT_FINITE, "no usable rows", "only limits"], OK
-    )
-    if groups is None and status[0] != OK:
-        raise InputError(f"values has {status[0]}; give at least one detection")
-    cuts[1::2][spoiled] = offsets[:-1][spoiled]  # without detections, a group gets no curve
-
-    curves = build_curves(times, cuts, confidence_level, workers)
-    result = KaplanMeierResult(
-        group=labels,
-        n=n,
-        n_limits=n_limits,
-        limits=direction,
-        **_centres(curves, sign_of(direction), column.unit),
-        status=status,
-        confidence_level=confidence_level,
-        _curves=curves,
-        _unit=column.unit,
-    )
-    return result._only(0) if groups is None else result
-
-
-def _centres(curves: Curves, sign: float, unit: Unit | None) -> dict[str, Any]:
-    """The mean and the median of each curve, as fields of the result."""
-    mean, error = restricted_means(curves)
-    median, reached = quantiles(curves, np.array(0.5))
-    median = sign * median + 0.0  # adding zero clears the sign of -0.0
-    return {
-        "mean": with_unit(sign * mean + 0.0, unit),
-        "mean_error": with_unit(error, unit_power(unit, 1)),
-        "mean_is_bound": curves.survival[curves.offsets[1:] - 1] > 0,
-        "median": with_unit(np.where(reached, median, np.nan), unit),
-        "median_bound": with_unit(np.where(reached, np.nan, median), unit),
-    }
+    sample = sorted_sample(rows.take(column), taken, offsets, workers)
+    result = KaplanMeierResult._of(sample, labels, confidence_level, column.unit, workers, spoiled)
+    if groups is None and result.status != OK:
+        raise InputError(f"values has {result.status}; give at least one detection")
+    return result

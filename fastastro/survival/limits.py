@@ -20,13 +20,21 @@ def read_flags(upper_limit: Any, lower_limit: Any) -> dict[Direction, inputs.Col
     }
 
 
+def refuse_both(flags: dict[Direction, inputs.Column]) -> None:
+    """Raise for a row that is flagged both ways. The columns must be of one length."""
+    if len(flags) == 2:
+        upper, lower = flags["upper"], flags["lower"]
+        both = upper.values & lower.values & (True if lower.null is None else ~lower.null)
+        upper.refuse(both, "and lower_limit are both true", "a value is one kind of limit at most")
+
+
 def one_direction(flags: dict[Direction, np.ndarray], n: int) -> tuple[Direction, np.ndarray]:
     """The direction of the limits among ``n`` rows, and which rows they are."""
     used = [direction for direction, is_limit in flags.items() if is_limit.any()]
     if len(used) > 1:
         raise InputError(
-            "upper_limit and lower_limit both flag rows, but the Kaplan-Meier estimator takes "
-            "limits in one direction only; mixed limits need Turnbull's estimator"
+            "upper_limit and lower_limit both flag rows, but this method takes limits in one "
+            "direction only; kaplan_meier and fit_distribution take both"
         )
     if not flags:
         return "upper", np.zeros(n, bool)

@@ -1,24 +1,31 @@
 """A Kaplan-Meier estimate, and the questions that it answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from fastastro._core import inputs
-from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
-from fastastro._core.results import PlottableResult
-from fastastro._core.units import Unit, with_unit
+from fastastro._core.groups import NOT_FINITE, OK
+from fastastro._core.options import fraction, whole_number
+from fastastro._core.seeds import MOST_RESAMPLES
+from fastastro._core.units import Unit, unit_power, with_unit
 from fastastro._kernels.kaplan_meier import Curves
 from fastastro.survival import curves
-from fastastro.survival.limits import Direction, sign_of
+from fastastro.survival.binned import BinnedDistributionResult, bin_curves
+from fastastro.survival.bootstrap import KaplanMeierBootstrapResult, bootstrap_summary, read_summary
+from fastastro.survival.places import read_edges
+from fastastro.survival.sample import Limits, Sample
+from fastastro.survival.steps import StepEstimate
+from fastastro.survival.turnbull import turnbull
 
+_STATUSES = np.array([OK, "only limits", "no usable rows", NOT_FINITE])
 _SUMMARIES = ("n", "n_limits", "mean", "mean_error", "mean_is_bound", "median", "median_bound")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class KaplanMeierResult(PlottableResult):
+class KaplanMeierResult(StepEstimate):
     """The estimated distribution of a sample with limits.
 
     With ``groups``, each number below is an array with one entry a label, each method's answer
@@ -30,8 +37,9 @@ class KaplanMeierResult(PlottableResult):
         The labels, ascending.
     n, n_limits : int
         The rows used, and how many of them are limits.
-    limits : {"upper", "lower"}
-        The direction of the limits, and so of the bounds below.
+    limits : {"upper", "lower", "both"}
+        The direction of the limits, and so of the bounds below. With both, the estimate is
+        Turnbull's, and ``cdf(-inf)`` and ``sf(inf)`` say how much lies beyond each end.
     mean, mean_error : float
         The mean and its standard error.
     mean_is_bound : bool
@@ -49,7 +57,7 @@ class KaplanMeierResult(PlottableResult):
     group: np.ndarray | None
     n: Any
     n_limits: Any
-    limits: Direction
+    limits: Limits
     mean: Any
     mean_error: Any
     mean_is_bound: Any
@@ -58,62 +66,95 @@ class KaplanMeierResult(PlottableResult):
     status: Any
     confidence_level: float
     _curves: Curves
+    _links: np.ndarray | None
+    _sample: Sample
     _unit: Unit | None
 
     _drawn_by = "survival.draw_kaplan_meier"
 
     @property
-    def value(self) -> Any:
-        """The distinct values of the data, ascending; with ``groups``, label after label."""
-        return self._as_values(self._curves.time[self._rows()])
+    def at_risk(self) -> np.ndarray:
+        """The rows at each `value` or above it; with upper limits alone, at it or below."""
+        return self._at_values(self._curves.at_risk)
 
     @property
-    def median_interval(self) -> tuple[Any, Any]:
-        """The confidence interval of the median."""
-        return self.quantile_interval(0.5)
+    def step_detections(self) -> np.ndarray:
+        """The detections at each `value`."""
+        return self._at_values(self._curves.detections)
 
-    def cdf(self, x: Any = None) -> Any:
-        """P(X <= x). Here and below, ``x`` is `value` unless it is given."""
-        survival = self._at(x, self._curves.survival)
-        return survival if self.limits == "upper" else 1 - survival
-
-    def sf(self, x: Any = None) -> Any:
-        """P(X > x), which is ``1 - cdf(x)``."""
-        survival = self._at(x, self._curves.survival)
-        return 1 - survival if self.limits == "upper" else survival
-
-    def cdf_error(self, x: Any = None) -> Any:
-        """Greenwood's standard error of ``cdf(x)``, and of ``sf(x)``."""
-        return self._at(x, self._curves.error)
-
-    def band(self, x: Any = None) -> tuple[Any, Any]:
-        """The pointwise log-log interval ``(low, high)`` of ``cdf(x)``."""
-        low, high = self._at(x, self._curves.low), self._at(x, self._curves.high)
-        if x is not None:
-            # Past the last value, nothing says how soon the probability left over runs out.
-            last = self._per_group(self._curves.time[self._curves.offsets[1:] - 1])
-            low = low * np.greater_equal.outer(last, self._times(x))
-        return (low, high) if self.limits == "upper" else (1 - high, 1 - low)
+    @property
+    def step_limits(self) -> np.ndarray:
+        """The limits at each `value`."""
+        counted = self._curves.at_risk - self._curves.detections
+        counted[:-1] -= self._curves.at_risk[1:] * (self._curves.time[1:] > -np.inf)
+        return counted[self._rows()]
 
     def cumulative_hazard(self, x: Any = None) -> Any:
         """The sum of P(X = v) / P(X >= v) up to ``x``; for lower limits, Nelson and Aalen's."""
-        return self._at(x, curves.cumulative_hazards(self._curves, self.limits == "upper"))
-
-    def quantile(self, q: Any) -> Any:
-        """The value at which the cdf passes ``q``; NaN if that lies beyond the last limit."""
-        time, reached = curves.quantiles(self._curves, self._levels(q))
-        return self._as_values(self._per_group(np.where(reached, time, np.nan)))
+        return self._at(x, curves.cumulative_hazards(self._curves, self._negated))
 
     def quantile_bound(self, q: Any) -> Any:
         """The bound on a quantile that is out of reach; NaN where `quantile` has a value."""
         time, reached = curves.quantiles(self._curves, self._levels(q))
         return self._as_values(self._per_group(np.where(reached, np.nan, time)))
 
-    def quantile_interval(self, q: Any) -> tuple[Any, Any]:
-        """Where the band holds ``q`` (Brookmeyer & Crowley 1982). An open end is infinite."""
-        ends = curves.quantile_intervals(self._curves, self._levels(q))
-        early, late = (self._as_values(self._per_group(end)) for end in ends)
-        return (late, early) if self.limits == "upper" else (early, late)
+    def binned(self, edges: Any) -> BinnedDistributionResult:
+        """The differential estimate: how many rows truly lie in each bin ``[low, high)``.
+
+        References
+        ----------
+        Wardle & Knapp 1986, AJ 91, 23.
+        """
+        return bin_curves(
+            self._curves,
+            read_edges(edges, self._unit),
+            negated=self._negated,
+            n=self.n,
+            unit=self._unit,
+            group=self.group,
+            links=self._links,
+        )
+
+    def bootstrap(
+        self,
+        summary: str | Callable[["KaplanMeierResult"], Any] = "mean",
+        *,
+        q: float | None = None,
+        x: Any = None,
+        n_resamples: int = 9999,
+        confidence_level: float | None = None,
+        rng: Any = None,
+        workers: int | None = None,
+    ) -> KaplanMeierBootstrapResult:
+        """The standard error and the percentile interval of a summary, from resampled rows.
+
+        Parameters
+        ----------
+        summary : {"mean", "median", "quantile", "cdf"} or callable
+            A function takes the estimate of one resample, and returns one number.
+        q, x : float, optional
+            Which quantile, and where the cdf is taken.
+        n_resamples : int
+        confidence_level : float, optional
+            By default, that of the estimate.
+        rng : int or Generator, optional
+            One seed gives the same bits at any ``workers``.
+        workers : int, optional
+            The number of threads for a named summary; by default, the cores available.
+
+        References
+        ----------
+        Efron 1981, JASA 76, 312.
+        """
+        level = self.confidence_level if confidence_level is None else confidence_level
+        return bootstrap_summary(
+            self,
+            read_summary(self, summary, q, x),
+            whole_number("n_resamples", n_resamples, least=2, most=MOST_RESAMPLES),
+            fraction("confidence_level", level),
+            rng,
+            workers,
+        )
 
     def curve(self, label: Any) -> "KaplanMeierResult":
         """The result of one group, as if it had been given alone."""
@@ -122,11 +163,67 @@ class KaplanMeierResult(PlottableResult):
             raise InputError(f"label {label!r} is not among the groups; they are listed in .group")
         return self._only(found[0])
 
+    @property
+    def _negated(self) -> bool:
+        return self.limits == "upper"
+
+    @property
+    def _grouped(self) -> bool:
+        return self.group is not None
+
+    @classmethod
+    def _of(
+        cls,
+        sample: Sample,
+        labels: np.ndarray | None,
+        confidence_level: float,
+        unit: Unit | None,
+        workers: int | None,
+        spoiled: np.ndarray | None = None,
+        *,
+        with_band: bool = True,
+    ) -> "KaplanMeierResult":
+        """The estimate of each group that no NaN has ``spoiled``; without labels, of the one."""
+        n, n_limits = sample.sizes, sample.n_limits
+        status = _STATUSES[(n == n_limits) * (1 + (n == 0))]
+        if spoiled is not None:
+            status[spoiled], sample = NOT_FINITE, sample.without_detections(spoiled)
+        level = confidence_level if with_band else None
+        if sample.limits == "both":
+            fitted = turnbull(sample, level, workers)
+        else:
+            fitted = curves.product_limit(sample.times, sample.cuts, level, workers)
+        fields: dict[str, Any] = {"n": n, "n_limits": n_limits, "status": status}
+        fields |= _centres(fitted, -1.0 if sample.limits == "upper" else 1.0)
+        if labels is None:
+            fields = {name: one.item() for name, one in fields.items()}
+        if unit is not None:
+            fields |= {name: fields[name] << unit for name in ("mean", "median", "median_bound")}
+            fields["mean_error"] = with_unit(fields["mean_error"], unit_power(unit, 1))
+        return cls(
+            group=labels,
+            limits=sample.limits,
+            confidence_level=confidence_level,
+            _curves=fitted.curves,
+            _links=fitted.links,
+            _sample=sample,
+            _unit=unit,
+            **fields,
+        )
+
     def _only(self, index: int) -> "KaplanMeierResult":
+        if self.group is None:
+            return self
         summaries = {name: getattr(self, name)[index] for name in (*_SUMMARIES, "status")}
-        scalars = {name: _as_scalar(summary) for name, summary in summaries.items()}
-        one = curves.select(self._curves, index, index + 1)
-        return replace(self, group=None, _curves=one, **scalars)
+        steps = slice(*self._curves.offsets[index : index + 2])
+        return replace(
+            self,
+            group=None,
+            _curves=curves.select(self._curves, index, index + 1),
+            _links=None if self._links is None else self._links[steps],
+            _sample=self._sample.only(index),
+            **{name: _as_scalar(summary) for name, summary in summaries.items()},
+        )
 
     def _columns(self) -> dict[str, Any]:
         if self.group is not None:
@@ -134,57 +231,26 @@ class KaplanMeierResult(PlottableResult):
             summaries = {name: getattr(self, name) for name in _SUMMARIES}
             interval = {"median_low": low, "median_high": high}
             return {"group": self.group, **summaries, **interval, "status": self.status}
-        rows = self._rows()
-        at_risk, detections = self._curves.at_risk, self._curves.detections
-        low, high = self.band()
         return {
             "value": self.value,
-            "n_detections": detections[rows],
-            "n_limits": (-np.diff(at_risk, append=0) - detections)[rows],
-            "at_risk": at_risk[rows],
-            "cdf": self.cdf(),
-            "cdf_error": self.cdf_error(),
-            "low": low,
-            "high": high,
+            "n_detections": self.step_detections,
+            "n_limits": self.step_limits,
+            "at_risk": self.at_risk,
+            **self._cdf_columns(),
             "cumulative_hazard": self.cumulative_hazard(),
         }
 
-    def _rows(self, before: bool = False) -> np.ndarray | slice:
-        """The steps of `value`, or for upper limits the steps ``before`` them."""
-        if self.group is None:
-            if self.limits == "upper":
-                return slice(-2, None, -1) if before else slice(-1, 0, -1)
-            return slice(1, None)
-        return curves.ascending_steps(self._curves, self.limits == "upper") - before
 
-    def _at(self, x: Any, by_step: np.ndarray) -> Any:
-        # For upper limits the curve is P(X < x), so the cdf, which includes x, is a step earlier.
-        upper = self.limits == "upper"
-        if x is None:
-            answers = by_step[self._rows(before=upper)]
-            answers.flags.writeable = False  # it may be a view of the curves
-            return answers
-        steps = curves.locate(self._curves, self._times(x), inclusive=not upper)
-        return self._per_group(by_step[steps])
-
-    def _per_group(self, answers: np.ndarray) -> Any:
-        return answers if self.group is not None else answers[0]
-
-    def _as_values(self, times: Any) -> Any:
-        return with_unit(sign_of(self.limits) * times + 0.0, self._unit)
-
-    def _times(self, x: Any) -> np.ndarray:
-        values, null, unit = unpack("x", x)
-        column = replace(inputs.numbers("x", values.ravel()), unit=unit).to(self._unit)
-        if np.isnan(column.values).any() or (null is not None and null.any()):
-            raise InputError("x holds a masked or NaN value; give numbers")
-        return sign_of(self.limits) * column.values.reshape(values.shape)
-
-    def _levels(self, q: Any) -> np.ndarray:
-        q = inputs.setting("q", q)
-        if not ((q > 0) & (q < 1)).all():
-            raise InputError("q must lie between 0 and 1; give 0.25 for the 25th percentile")
-        return q if self.limits == "upper" else 1 - q
+def _centres(fitted: curves.Fitted, sign: float) -> dict[str, np.ndarray]:
+    """The mean and the median of each curve, as fields of the result."""
+    median, bound, mean_is_bound = curves.medians(fitted.curves, sign)
+    return {
+        "mean": sign * fitted.mean + 0.0,  # adding zero clears the sign of -0.0
+        "mean_error": fitted.mean_error,
+        "mean_is_bound": mean_is_bound,
+        "median": median,
+        "median_bound": bound,
+    }
 
 
 def _as_scalar(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The Kaplan-Meier estimator, straight from its definition."""
+"""The Kaplan-Meier and Turnbull estimators, straight from their definitions."""
 
 from fractions import Fraction
 
@@ -25,3 +25,28 @@ def masses_with_upper_limits(values, is_limit):
             mass[order[:rank]] += mass[order[rank]] / rank
             mass[order[rank]] = 0
     return mass
+
+
+def self_consistent(values, upper, lower, passes=5000):
+    """Turnbull's EM over every value, a point between each two, and one beyond each end.
+
+    Returns the points, their masses, and which points each row may lie at.
+    """
+    distinct = np.unique(values)
+    between = (distinct[1:] + distinct[:-1]) / 2
+    points = np.sort([distinct[0] - 1, *distinct, *between, distinct[-1] + 1])
+    side = np.sign(points - values[:, None])
+    allowed = (side == (lower.astype(int) - upper)[:, None]).astype(float)
+    mass = np.full(len(points), 1 / len(points))
+    for _ in range(passes):
+        mass = mass * (allowed.T @ (1 / (allowed @ mass))) / len(values)
+    return points, mass, allowed
+
+
+def covariance_of_masses(mass, allowed):
+    """The inverse of the observed information of the masses that are not zero."""
+    held = np.flatnonzero(mass > 0)
+    free = np.zeros((len(mass), len(held) - 1))
+    free[held[:-1], np.arange(len(held) - 1)], free[held[-1]] = 1, -1
+    scores = allowed @ free / (allowed @ mass)[:, None]
+    return free @ np.linalg.inv(scores.T @ scores) @ free.T

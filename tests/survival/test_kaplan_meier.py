@@ -185,7 +185,10 @@ def test_an_unused_direction_is_ignored():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: fa.kaplan_meier(SIX, upper_limit=SIX < 2, lower_limit=SIX > 5), "one direction"),
+        (
+            lambda: fa.kaplan_meier(SIX, upper_limit=SIX < 3, lower_limit=SIX > 1),
+            "both true in row 1",
+        ),
         (lambda: fa.kaplan_meier(SIX, upper_limit=SIX > 0), "only limits"),
         (lambda: fa.kaplan_meier(SIX, upper_limit=[0, -1, 0, 0, -1, 0]), "upper_limit is neither"),
         (lambda: fa.kaplan_meier(SIX, confidence_level=95), "confidence_level"),

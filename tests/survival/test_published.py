@@ -30,6 +30,16 @@ def test_asurv_one_sample(data):
     assert_as_printed(estimate, (data / "censored/asurv_gal1_output.txt").read_text())
 
 
+def test_asurv_differential_form(data):
+    table = Table.read(data / "censored/asurv_gal1.csv")
+    estimate = fa.kaplan_meier(table["log_L_IR"], upper_limit=table["censor"] == -1)
+    printed = (data / "censored/asurv_gal1_output.txt").read_text().split("BIN CENTER")[1]
+    centres, counts = np.array(re.findall(r"(\d+\.\d+) +(\d+\.\d+)", printed), float).T
+    binned = estimate.binned([*(centres - 1), centres[-1] + 1])
+    assert_allclose(binned.counts, counts, rtol=0, atol=5e-4)
+    assert f"SUM = {binned.counts.sum():14.3f}" in printed
+
+
 def test_asurv_groups(data):
     table = Table.read(data / "censored/asurv_gal2.csv")
     estimates = fa.kaplan_meier(
@@ -39,6 +49,10 @@ def test_asurv_groups(data):
     _, normal, starburst = printed.split("KAPLAN-MEIER ESTIMATOR")
     assert_as_printed(estimates.curve(0), normal)
     assert_as_printed(estimates.curve(1), starburst)
+    # The first of its percentiles, 17.812, lies on a line drawn from zero to the lowest value.
+    _, *percentiles = starburst.split("25 TH")[1].split()[:3]
+    ours = estimates.quantile([0.25, 0.5, 0.75], interpolate=True)[1]
+    assert [f"{each:.3f}" for each in ours] == ["28.500", *percentiles]
 
 
 def test_beryllium_agrees_with_r(data):

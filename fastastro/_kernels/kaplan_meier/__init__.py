@@ -12,7 +12,8 @@ class Curves(NamedTuple):
     """Step functions, end to end: curve ``c`` is steps ``offsets[c]`` to ``offsets[c + 1]``.
 
     A curve opens with a step at minus infinity, and then has one for each distinct time. A curve
-    without a detection has only that first step, filled with NaN.
+    without a detection has only that first step, filled with NaN. Turnbull's curves take this form
+    too, and may open below 1.
     """
 
     offsets: np.ndarray

@@ -79,16 +79,36 @@ def quantiles(curves: Curves, levels: np.ndarray, time: np.ndarray, reached: np.
     """The ``time[c, k]`` at which curve ``c`` falls through ``levels[k]``.
 
     If it runs along that level, this is the middle of the stretch. If it never falls below,
-    ``reached`` is false and the time is a lower bound.
+    or is never above, ``reached`` is false and the time is a bound.
     """
     for c in range(len(time)):
-        first, last = curves.offsets[c], curves.offsets[c + 1] - 1
         for k, level in enumerate(levels):
-            arrives = _first_at_most(curves.survival, first + 1, last, level + _ROUNDING)
-            leaves = _first_at_most(curves.survival, arrives, last, max(level - _ROUNDING, 0.0))
-            middle = curves.time[arrives] / 2 + curves.time[leaves] / 2  # the sum could overflow
-            time[c, k] = middle if first < last else np.nan
-            reached[c, k] = curves.survival[last] <= max(level - _ROUNDING, 0.0)
+            time[c, k], reached[c, k] = _quantile(curves, c, level)
+
+
+@helper(inline=True)
+def _quantile(curves: Curves, c: int, level: float) -> tuple[float, bool]:
+    first, last = curves.offsets[c], curves.offsets[c + 1] - 1
+    if first == last:
+        return np.nan, False
+    over, under = min(level + _ROUNDING, 1.0), max(level - _ROUNDING, 0.0)
+    arrives = _first_at_most(curves.survival, first + 1, last, level + _ROUNDING)
+    leaves = _first_at_most(curves.survival, arrives, last, under)
+    middle = curves.time[arrives] / 2 + curves.time[leaves] / 2  # the sum could overflow
+    return middle, curves.survival[first] >= over and curves.survival[last] <= under
+
+
+@kernel
+def medians(
+    curves: Curves, sign: float, median: np.ndarray, bound: np.ndarray, is_open: np.ndarray
+) -> None:
+    """``sign`` times each median or its bound, and whether probability is left beyond an end."""
+    for c in range(len(median)):
+        time, reached = _quantile(curves, c, 0.5)
+        value = sign * time + 0.0
+        median[c], bound[c] = (value, np.nan) if reached else (np.nan, value)
+        first, last = curves.offsets[c], curves.offsets[c + 1] - 1
+        is_open[c] = curves.survival[first] < 1 or curves.survival[last] > 0
 
 
 @kernel
@@ -134,4 +154,5 @@ def cumulative_hazards(curves: Curves, reverse: bool, hazard: np.ndarray) -> Non
         else:
             hazard[first] = 1 - survival[first]
             for step in range(first + 1, last + 1):
-                hazard[step] = hazard[step - 1] + curves.detections[step] / curves.at_risk[step]
+                drop = survival[step - 1] - survival[step]
+                hazard[step] = hazard[step - 1] + (drop / survival[step - 1] if drop else 0.0)
