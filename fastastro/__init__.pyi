@@ -20,6 +20,8 @@ from .spatial import angular_two_point as angular_two_point
 from .spatial import pair_counts as pair_counts
 from .spatial import ripley_k as ripley_k
 from .spatial import two_point as two_point
+from .survival import BinnedDistributionResult as BinnedDistributionResult
+from .survival import KaplanMeierBootstrapResult as KaplanMeierBootstrapResult
 from .survival import KaplanMeierResult as KaplanMeierResult
 from .survival import kaplan_meier as kaplan_meier
 from .survival.comparison import SurvivalTestResult as SurvivalTestResult
