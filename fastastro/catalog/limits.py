@@ -10,18 +10,23 @@ from fastastro._core.errors import InputError
 _TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), 1) | dict.fromkeys(("false", "f", "no", "n"), 0)
 
 
-def limit_codes(name: str, found: Sequence[object], flag: object = None) -> tuple[list[bool], bool]:
+def limit_codes(
+    name: str, found: Sequence[object], flag: object = None, beside: object = None
+) -> tuple[list[bool], bool]:
     """Which of a whole column's distinct values mean a limit, and whether a blank means unknown.
 
     The column must hold one code for limits, ``flag`` (by default true or 1), and at most one for
-    detections. Catalogs print "<" beside limits and nothing beside detections. But where detections
-    have a code of their own, a blank says that the row's nature is unknown.
+    detections. If it flags the other kind of limit too, that code is ``beside``.
+
+    Catalogs print "<" beside limits and nothing beside detections. But where detections have a code
+    of their own, a blank says that the row's nature is unknown.
     """
     codes, limit = list(map(_code, found)), _code(True if flag is None else flag)
-    others = set(codes) - {limit}
+    known = {limit} if beside is None else {limit, _code(beside)}
+    others = set(codes) - known
     as_usual = others <= {1 if limit == 0 else 0}
-    as_told = flag is not None and limit in codes and len(others) == 1 and others.isdisjoint("<>")
-    if not (as_usual or as_told):
+    as_told = flag is not None and known & set(codes) and len(others) == 1
+    if not (as_usual or (as_told and others.isdisjoint("<>"))):
         raise InputError(
             f"column {name!r} holds {', '.join(map(repr, found[:6]))}; give --flag the "
             "value that means a limit, in a column whose only other value means a detection"
@@ -29,11 +34,13 @@ def limit_codes(name: str, found: Sequence[object], flag: object = None) -> tupl
     return [code == limit for code in codes], bool(others)
 
 
-def is_limit(name: str, column: np.ndarray, flag: object = None) -> np.ndarray:
+def is_limit(
+    name: str, column: np.ndarray, flag: object = None, beside: object = None
+) -> np.ndarray:
     """Which rows of a masked column of flags are limits; masked where that is unknown."""
     blank = np.ma.getmaskarray(column)
     found, place = np.unique(np.asarray(column)[~blank], return_inverse=True)
-    limits, blank_is_unknown = limit_codes(name, found.tolist(), flag)
+    limits, blank_is_unknown = limit_codes(name, found.tolist(), flag, beside)
     rows = np.zeros(len(column), bool)
     rows[~blank] = np.array(limits, bool)[place]
     return np.ma.array(rows, mask=blank & blank_is_unknown)

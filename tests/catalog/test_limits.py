@@ -31,3 +31,10 @@ def test_the_meaning_of_flags(values, flag, limits):
 def test_doubtful_flags_are_refused(values, flag):
     with pytest.raises(InputError, match=r"column 'f' holds .* --flag"):
         is_limit("f", masked(values), flag)
+
+
+def test_one_column_for_both_kinds_of_limit():
+    assert is_limit("f", masked([-1, 0, 1, None]), "-1", "1").tolist() == [True, False, False, None]
+    assert is_limit("f", masked(["<", ">", None]), ">", "<").tolist() == [False, True, False]
+    with pytest.raises(InputError, match="--flag"):
+        is_limit("f", masked([-1, 0, 1, 2]), "-1", "1")
