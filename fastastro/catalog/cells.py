@@ -140,9 +140,7 @@ def _parsed(cells: Any, place: Place) -> Any:
 
 def _diagnosis(cell: str, row: int) -> str:
     if cell[0] in "<>≤≥":
-        return (
-            "which is a limit, and this method takes none; use one that does, such as kaplan-meier"
-        )
+        return "which is a limit; leave such rows out with --where, or use kaplan-meier"
     if "," in cell and cell.strip("+-−0123456789.,eE") == "":
         return (
             "whose comma may mark decimals or thousands; "

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, convert
@@ -14,7 +15,7 @@ from fastastro.catalog.cells import Place
 from fastastro.catalog.formats.arrays import UNREADABLE
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import as_unit
-from fastastro.catalog.names import field_named, find_field
+from fastastro.catalog.names import field_named, find_field, plain
 from fastastro.catalog.nested import long_rows
 from fastastro.catalog.roles import Wanted
 from fastastro.catalog.where import Condition
@@ -45,15 +46,22 @@ class Part(NamedTuple):
         return None if None in counts else max(filter(None, counts), default=0)
 
 
-def with_constants(layout: Layout, constants: Mapping[str, str | None]) -> list[Field]:
+def all_fields(layout: Layout, constants: Mapping[str, str | None]) -> list[Field]:
     """The file's own columns, and those of its path that it lacks."""
-    own = {field.name.strip().casefold() for field in layout.fields}
-    return layout.fields + [Field(name) for name in constants if name.casefold() not in own]
+    own = {plain(field.name) for field in layout.fields}
+    # Astropy saves a time as whole days and fractions. The first goes by the time's own name.
+    fields = [
+        each._replace(name=name, unit="d")
+        if (name := each.name.removesuffix(".jd1")) != each.name and plain(name) not in own
+        else each
+        for each in layout.fields
+    ]
+    return fields + [Field(name) for name in constants if plain(name) not in own]
 
 
 def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: Job) -> Part:
     """Find the job's columns in a file, with their masks and the parts of their angles."""
-    every = with_constants(layout, constants)
+    every = all_fields(layout, constants)
     fields = {str(each.name): field_named(str(each.name), every, path) for each in job.wanted}
     numeric = {fields[str(each.name)].name for each in job.wanted if not each.is_label}
     if job.where:
@@ -65,7 +73,7 @@ def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: J
             if found := find_field(name, every, path):
                 fields[name] = found
     # Astropy saves a mask in a column of its own, and leaves the masked values as they were.
-    masks = {field.name: field for field in every if field.name.endswith(".mask")}
+    by_name = {field.name: field for field in every}
     for name, field in list(fields.items()):
         if field.type == UNREADABLE:
             raise InputError(
@@ -73,8 +81,9 @@ def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: J
                 "of them in each row; choose another"
             )
         fields[name] = field._replace(as_number=field.name in numeric)
-        if mask := masks.get(f"{field.name}.mask"):
-            fields[f"{name}.mask"] = mask
+        for ending in (".mask", ".jd2"):
+            if companion := by_name.get(field.name + ending):
+                fields[name + ending] = companion
     if all(field.key is None for field in fields.values()):
         fields[""] = every[0]  # to count the rows
     return Part(path, fields, constants, layout.read)
@@ -115,13 +124,15 @@ class _Block:
         return self._place._replace(column=self._part.fields[name].name)
 
     def cells(self, name: str) -> Any:
-        """The column as the file has it, but for its mask."""
+        """The column as the file has it, joined with the columns that astropy saves beside it."""
         field = self._part.fields[name]
         if field.key is None:
             return pa.repeat(pa.scalar(self._part.constants[field.name], pa.string()), self._n_rows)
         array = self._arrays[field.name]
         if pa.types.is_dictionary(array.type):
             array = array.dictionary_decode()
+        if f"{name}.jd2" in self._part.fields:
+            array = pc.add(array, self.cells(f"{name}.jd2"))
         if f"{name}.mask" in self._part.fields:
             array = cells.blanked(array, self.cells(f"{name}.mask").cast(pa.bool_()))
         if self._rejected is not None and field.as_number and cells.is_text(array.type):

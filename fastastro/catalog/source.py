@@ -156,7 +156,7 @@ class Catalog:
         return Columns(columns, len(table), int(rejected.sum()), int((dropped & ~rejected).sum()))
 
     def _assign(self, wanted: Sequence[Wanted], layout: Layout) -> dict[str, str]:
-        fields = reading.with_constants(layout, self._constants(0))
+        fields = reading.all_fields(layout, self._constants(0))
         by_file = len(self.files) > 1 and not folders.are_parts(self._objects)
         fallback = Field(_FILE_NAME) if by_file and Field(_FILE_NAME) in fields else None
         found = roles.assign(wanted, fields, self.files[0], fallback)

@@ -19,6 +19,8 @@ AS_PEOPLE_SAVE_IT = {
     "semicolons": CLEAN.replace(",", ";"),
     "spaces": SPACED,
     "spaces, commented": "# Star 7\n# made in 2020\n#" + SPACED.replace("\n7", "\n  # cloud\n7"),
+    "lined up with tabs": "id\t\tmjd\tmag\n007\t58000.25\t\t15.125\n7\t58001.5\t\tNA\n"
+    '"M 31"\t58002\t\t-1.5e-3',
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mixed line endings": CLEAN.replace("\n", "\r\n", 2),
@@ -28,7 +30,7 @@ AS_PEOPLE_SAVE_IT = {
     "title on two lines": '"A title on\ntwo lines"\n' + CLEAN,
     "long preamble": "Observer: someone\nExposure,30,60\n" * 15 + CLEAN,
     "comments": "# id,mjd,mag follow\n" + CLEAN.replace("\n7", '\n# a,"cloud\n#8,58001,9\n7'),
-    "commented header": "# " + CLEAN,
+    "commented header": "###" + CLEAN,
     "units row": CLEAN.replace("mag\n", "mag\n,d,mag\n"),
     "units in the names": CLEAN.replace("mjd,mag", "MJD (d),mag [mag]"),
     "rule": CLEAN.replace("mag\n", "mag\n---,---,---\n"),

@@ -62,7 +62,9 @@ def test_a_cell_that_is_no_number_is_named(tmp_path, name):
     path = tmp_path / name
     STARS.copy().write(path, **WRITERS[name])
     saved(path, path.read_text().replace("58001.5", "58OO1.5"))
-    with pytest.raises(InputError, match=r"'MJD' .* '58OO1.50?' in row 2|in row 2, col 'MJD'"):
+    with pytest.raises(
+        InputError, match=r"'MJD' .* '58OO1.50?' in row 2|'MJD', row 2: .*'58OO1.5'"
+    ):
         lists(path)
 
 
@@ -190,6 +192,16 @@ def test_a_cds_table_with_its_readme(tmp_path):
     assert column(saved(tmp_path / "other.dat", "x y\n1 2\n"), "y").tolist() == [2]
 
 
+def test_a_slip_deep_in_a_votable_is_named(tmp_path):
+    cells = "".join(f"<TR><TD>{cell}</TD></TR>" for cell in ["null"] * 999 + ["1.5", "1.x"])
+    text = f"""<VOTABLE version="1.3"><RESOURCE><TABLE><FIELD name="x" datatype="double"/>
+    <DATA><TABLEDATA>{cells}</TABLEDATA></DATA></TABLE></RESOURCE></VOTABLE>"""
+    with pytest.raises(InputError, match="column 'x', row 1001: "):
+        column(saved(tmp_path / "a.vot", text), "x")
+    mended = column(saved(tmp_path / "a.vot", text.replace("1.x", "2")), "x")
+    assert mended.compressed().tolist() == [1.5, 2]
+
+
 def test_a_votable_never_leads_to_another_file(tmp_path):
     other = saved(tmp_path / "rows.bin", "12345678")
     text = f"""<VOTABLE version="1.3"><RESOURCE><TABLE><FIELD name="x" datatype="double"/>
@@ -201,8 +213,8 @@ def test_a_votable_never_leads_to_another_file(tmp_path):
 def test_dates_become_days(tmp_path):
     noon = np.array(["2000-01-01T12:00", "NaT"], "M8[ms]")
     assert column(saved(tmp_path / "a.parquet", {"t": noon}), "t").tolist() == [51544.5, None]
-    for name, days in {"a.ecsv": 51544.5, "a.fits": 2451545.0}.items():
-        QTable({"t": Time(["2000-01-01T12:00"])}).write(tmp_path / name)
+    for name, days in {"a.ecsv": 51544.75, "a.fits": 2451545.25, "b.parquet": 2451545.25}.items():
+        QTable({"t": Time(["2000-01-01T18:00"])}).write(tmp_path / name)
         time = column(tmp_path / name, "t")
         assert (time.tolist(), time.unit) == ([days], u.day)
 

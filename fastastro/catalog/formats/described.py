@@ -55,13 +55,22 @@ def _votable(path: Path, extension: str | int | None) -> Any:
         with exceptions.conf.set_temp("max_warnings", 2**62):
             tables = dict(enumerate(votable.parse(BytesIO(text), verify="warn").iter_tables(), 1))
     except (ValueError, exceptions.VOWarning) as error:
-        cause = re.sub(r"(?<=\(in row )\d+", lambda row: str(int(row[0]) + 1), str(error.args[0]))
-        raise ValueError(cause.removeprefix("None:").replace("  Treating as empty.", "")) from None
+        raise ValueError(_with_row(str(error.args[0]), text)) from None
     if not tables:
         raise InputError(f"{path} holds no table; check the query that made it")
     names = {number: table.name or table.ID or "" for number, table in tables.items()}
     table = tables[chosen_table(extension, names, path)]
     return table.to_table(use_names_over_ids=True)
+
+
+def _with_row(message: str, text: bytes) -> str:
+    """Astropy's complaint about a cell, with its row: astropy counts from its latest chunk."""
+    found = re.search(r".*None:(\d+):(\d+): \w+: (.*)\(in row \d+, col (.*)\)", message)
+    if not found:
+        return message
+    *above, line = text.split(b"\n")[: int(found[1])]
+    row = (b"".join(above) + line[: int(found[2])]).rpartition(b"TABLEDATA>")[2].count(b"<TR")
+    return f"column {found[4]}, row {row}: {found[3].partition('.  Treating')[0]}"
 
 
 def _text_table(path: Path, kind: str) -> Any:

@@ -46,25 +46,7 @@ def find_header(path: Path, hints: Collection[str]) -> Header:
     if all(map(_EMPTY.fullmatch, lines)):
         raise InputError(f"{path} is empty")
 
-    def merit(header: Header) -> tuple:
-        names = {*header.names, *(name_and_unit(name)[0] for name in header.names)}
-        found = len(set(map(bare, names)).intersection(hints))
-        words = sum(bool(name) and not _NUMBER.fullmatch(name) for name in header.names)
-        several = len(header.names) > 1
-        fits = several and any(_fits(header, row) for row in _rows_below(header, lines))
-        plausible = (fits or not several) and (found or (fits and 2 * words > len(header.names)))
-        commented = lines[header.line - 1].lstrip().startswith("#")
-        return (
-            bool(plausible),
-            found,
-            words > 0,
-            fits,
-            header.separator != " ",
-            not commented,
-            words,
-        )
-
-    header = max(_candidates(lines, hints), key=merit)
+    header = max(_candidates(lines, hints), key=lambda each: _merit(each, lines, hints))
     header = _with_units(header, lines)
     first = next(_rows_below(header, lines), ())
     return header._replace(width=len(first if _fits(header, first) else header.names))
@@ -76,13 +58,32 @@ def name_and_unit(name: str) -> tuple[str, str | None]:
     return (parts[1], parts[2]) if parts else (name, None)
 
 
+def _merit(header: Header, lines: list[str], hints: Collection[str]) -> tuple:
+    """What tells the header from a title, a comment or a row, with the weightiest sign first."""
+    names = {*header.names, *(name_and_unit(name)[0] for name in header.names)}
+    found = len(set(map(bare, names)).intersection(hints))
+    words = sum(bool(name) and not _NUMBER.fullmatch(name) for name in header.names)
+    alone = len(header.names) == 1
+    fits = not alone and any(_fits(header, row) for row in _rows_below(header, lines))
+    return (
+        bool(found and (fits or alone)) or (fits and 2 * words > len(header.names)),
+        found,
+        words > 0,
+        fits,
+        all(header.names[1:]),  # blank names come of lining columns up with tabs
+        header.separator != " ",
+        not lines[header.line - 1].lstrip().startswith("#"),
+        words,
+    )
+
+
 def _candidates(lines: list[str], hints: Collection[str]) -> Iterator[Header]:
     """Each way to split the first lines, the comments just above them, and lines with a hint."""
     rows = list(islice((index for index, line in enumerate(lines) if _is_row(line)), 2))
     start = rows[0] if rows else len(lines)
     comments = [index for index in range(start) if "#" in lines[index]]
     for index in sorted({*comments[-_NEAR:], *rows, *islice(_hinted(lines, hints), 100)}):
-        for separator in [mark for mark in _SEPARATORS if mark in lines[index]] + ["\t"]:
+        for separator in [mark for mark in _SEPARATORS if mark in lines[index] + "\t "]:
             cells = _split(lines[index], separator)
             if index == start and _are_values(cells):  # the file names no columns
                 names = tuple(f"col{number + 1}" for number in range(len(cells)))
@@ -143,7 +144,7 @@ def _with_units(header: Header, lines: list[str]) -> Header:
 @lru_cache(256)
 def _split(line: str, separator: str) -> tuple[str, ...]:
     # NumPy's savetxt puts "# " before the names.
-    line = line.lstrip(" ").removeprefix("#")[: csv.field_size_limit()]
+    line = line.lstrip(" ").lstrip("#")[: csv.field_size_limit()]
     if separator == " ":
         line = line.replace("\t", " ").strip()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
