@@ -113,10 +113,7 @@ def _parsed(text: str, line: int, path: Path, header: Header, wanted: set[int]) 
             block_size=len(block) + 1,
             column_names=list(map(str, range(header.width))),
         ),
-        csv.ParseOptions(
-            delimiter=header.separator,
-            invalid_row_handler=note,
-        ),
+        csv.ParseOptions(delimiter=header.separator, invalid_row_handler=note),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
             include_columns=names,

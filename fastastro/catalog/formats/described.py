@@ -55,7 +55,7 @@ def _votable(path: Path, extension: str | int | None) -> Any:
         with exceptions.conf.set_temp("max_warnings", 2**62):
             tables = dict(enumerate(votable.parse(BytesIO(text), verify="warn").iter_tables(), 1))
     except (ValueError, exceptions.VOWarning) as error:
-        raise ValueError(_with_row(str(error.args[0]), text)) from None
+        raise ValueError(_with_cell(str(error), text)) from None
     if not tables:
         raise InputError(f"{path} holds no table; check the query that made it")
     names = {number: table.name or table.ID or "" for number, table in tables.items()}
@@ -63,14 +63,19 @@ def _votable(path: Path, extension: str | int | None) -> Any:
     return table.to_table(use_names_over_ids=True)
 
 
-def _with_row(message: str, text: bytes) -> str:
-    """Astropy's complaint about a cell, with its row: astropy counts from its latest chunk."""
-    found = re.search(r".*None:(\d+):(\d+): \w+: (.*)\(in row \d+, col (.*)\)", message)
+def _with_cell(message: str, text: bytes) -> str:
+    """Astropy's complaint, with the row and column of the cell in place of its line and letter."""
+    found = re.match(r"None:(\d+):(\d+): \w+: (.*?)(\.  Treating|\(in row|$)", message)
     if not found:
         return message
     *above, line = text.split(b"\n")[: int(found[1])]
-    row = (b"".join(above) + line[: int(found[2])]).rpartition(b"TABLEDATA>")[2].count(b"<TR")
-    return f"column {found[4]}, row {row}: {found[3].partition('.  Treating')[0]}"
+    before = b"".join([*above, line[: int(found[2])]]).decode(errors="replace")
+    header, _, rows = before.rpartition("<TABLEDATA>")
+    names = re.findall(r"<FIELD\b[^>]*\bname=.(.*?)[\"']", header.rpartition("</TABLE>")[2])
+    cell = rows.rpartition("<TR")[2].count("<TD")
+    if not 0 < cell <= len(names):
+        return f"line {found[1]}: {found[3]}"
+    return f"column {names[cell - 1]!r}, row {rows.count('<TR')}: {found[3]}"
 
 
 def _text_table(path: Path, kind: str) -> Any:
