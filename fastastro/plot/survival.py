@@ -58,7 +58,7 @@ def draw_binned(result: "BinnedDistributionResult", ax: Axes) -> None:
         colour = ax.errorbar(centres, counts[g], errors[g], fmt=".").lines[0].get_color()
         label = None if result.group is None else as_text(result.group[g])
         ax.stairs(counts[g], edges, color=colour, label=label)
-        ax.plot(centres[is_bound[g]], counts[g, is_bound[g]], "^", color=colour, clip_on=False)
+        ax.plot(centres[is_bound[g]], counts[g, is_bound[g]], "^", color=colour)
     ax.set(xlabel=axis_label("value", result.edges), ylabel="estimated rows", ylim=(0, None))
     if ax.get_legend_handles_labels()[0]:
         ax.legend()
@@ -85,8 +85,13 @@ def label_cdf(ax: Axes, values: Any) -> None:
     """Name the axes of a cdf, on a log scale if the ``values`` are positive and span decades."""
     ax.set(xlabel=axis_label("value", values), ylabel="P(X ≤ value)", ylim=(-0.02, 1.02))
     value = np.asarray(without_unit(values))
-    if len(value) and value.min() > 0 and np.median(value) < _CROWDED * value.max():
+    if spans_decades(value):
         ax.set(xscale="log", xlim=(value.min() / 2, value.max() * 2))
+
+
+def spans_decades(values: np.ndarray) -> bool:
+    """Whether a linear axis would crowd most of the ``values`` against zero."""
+    return bool(len(values) and values.min() > 0 and np.median(values) < _CROWDED * values.max())
 
 
 def draw_steps(result: "StepEstimate", ax: Axes) -> tuple[Line2D, Artist]:

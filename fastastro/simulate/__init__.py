@@ -3,5 +3,14 @@
 from fastastro.simulate.light_curves import LightCurves, light_curves
 from fastastro.simulate.noise import red_noise
 from fastastro.simulate.points import clustered_points
+from fastastro.simulate.surveys import FluxLimitedSurvey, Schechter, flux_limited_survey
 
-__all__ = ["LightCurves", "clustered_points", "light_curves", "red_noise"]
+__all__ = [
+    "FluxLimitedSurvey",
+    "LightCurves",
+    "Schechter",
+    "clustered_points",
+    "flux_limited_survey",
+    "light_curves",
+    "red_noise",
+]

@@ -110,25 +110,21 @@ def fit_location_scale(
     if (upper | lower).all():
         raise InputError("the values are all limits; give at least one detection")
     axes, to_coefficients = _orthogonal(design)
-    terms = censored_terms(y, axes, upper, lower, truncation or (-np.inf, np.inf))
+    low, high = (np.broadcast_to(end, len(y)) for end in truncation or (-np.inf, np.inf))
+    limit = upper | lower
+    ends = np.where(upper, low, y)[limit], np.where(lower, high, y)[limit]
+    terms: list[Term] = [Detections(axes[~limit], y[~limit]), Intervals(axes[limit], *ends)]
     if truncation is not None:
-        low, high = (np.broadcast_to(end, len(y)) for end in truncation)
         terms.append(Intervals(axes, low, high, -1.0))
-    fit = maximise(terms, family, *first_guess(y, axes, upper, lower), fixed_scale=scale)
+    coefficients, guess = first_guess(y, axes, upper, lower)
+    fit = maximise(
+        terms, family, coefficients, scale or guess, hold=len(coefficients) if scale else None
+    )
     back = np.identity(len(fit.covariance))
     back[:-1, :-1] = to_coefficients
     return fit._replace(
         coefficients=to_coefficients @ fit.coefficients, covariance=back @ fit.covariance @ back.T
     )
-
-
-def censored_terms(
-    y: np.ndarray, design: np.ndarray, upper: np.ndarray, lower: np.ndarray, ends: tuple[Any, Any]
-) -> list[Term]:
-    """The detections, and then the limits, each of which reaches to one of the ``ends``."""
-    limit = upper | lower
-    low, high = np.where(upper, ends[0], y)[limit], np.where(lower, ends[1], y)[limit]
-    return [Detections(design[~limit], y[~limit]), Intervals(design[limit], low, high)]
 
 
 def first_guess(
@@ -161,19 +157,22 @@ def maximise(
     coefficients: np.ndarray,
     scale: float,
     *,
-    fixed_scale: float | None = None,
+    hold: int | None = None,
 ) -> LocationScaleFit:
-    """Climb from a guess to the peak of the sum of `Term` objects, `Detections` first."""
+    """Climb from a guess to the peak of the sum of `Term` objects, `Detections` first.
+
+    ``hold`` numbers a parameter that keeps its guess: a coefficient or, after those, the scale.
+    """
     n_detections, p = terms[0].design.shape
-    free = slice(p + (fixed_scale is None))
-    rounding = 32 * _EPSILON * np.abs(terms[0].z).max() if fixed_scale is None else 0.0
-    scale = fixed_scale or scale
+    free = np.flatnonzero(np.arange(p + 1) != hold)
+    block = np.ix_(free, free)
+    rounding = 0.0 if hold == p else 32 * _EPSILON * np.abs(terms[0].z).max()
     _refuse_no_scatter(scale, rounding)
     terms = [term.moved(coefficients, 1.0).moved(np.zeros(p), 1 / scale) for term in terms]
     expansion = _expand(terms, family)
     for _ in range(_MOST_STEPS):
         _, gradient, hessian = expansion
-        curvatures, directions = np.linalg.eigh(-hessian[free, free])
+        curvatures, directions = np.linalg.eigh(-hessian[block])
         # Truncation can bend the surface upwards: the step then still goes uphill.
         sizes = np.maximum(np.abs(curvatures), _EPSILON * np.abs(curvatures).max(initial=1e-200))
         step = np.zeros(p + 1)
@@ -191,7 +190,7 @@ def maximise(
             "run to infinity; fit fewer parameters, or give more detections"
         )
     covariance = np.zeros((p + 1, p + 1))
-    covariance[free, free] = np.linalg.inv(-expansion[2][free, free])
+    covariance[block] = np.linalg.inv(-expansion[2][block])
     units = np.append(np.full(p, scale), -1.0)
     log_likelihood = float(expansion[0] - n_detections * np.log(scale))
     return LocationScaleFit(

@@ -1,0 +1,94 @@
+"""Distributions with a location and a scale: normal, and on a log axis lognormal and Weibull."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp
+
+from fastastro.survival.families import Family, between
+from fastastro.survival.location_scale import (
+    Detections,
+    Expansion,
+    Intervals,
+    Term,
+    first_guess,
+    maximise,
+)
+from fastastro.survival.parametric.data import Data, Model
+
+
+class Located(NamedTuple):
+    """A member of a family."""
+
+    family: Family
+    location: float
+    scale: float
+    support: tuple[float, float] = (-np.inf, np.inf)
+
+    def log_density(self, y: np.ndarray) -> np.ndarray:
+        return self.family.density((y - self.location) / self.scale)[0] - np.log(self.scale)
+
+    def log_mass(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return between(
+            self.family, *((end - self.location) / self.scale for end in (low, high))
+        ).log
+
+
+class Selection(NamedTuple):
+    """Conditions all ``rows`` on passing the completeness, which `Grid` integrates."""
+
+    z: np.ndarray
+    log_weight: np.ndarray
+    rows: int
+
+    def moved(self, shift: np.ndarray, stretch: float) -> "Selection":
+        return Selection(stretch * self.z - shift[0], self.log_weight + np.log(stretch), self.rows)
+
+    def expand(self, family: Family) -> Expansion:
+        log, slope, curvature = family.density(self.z)
+        log_total = logsumexp(log + self.log_weight)
+        share = np.exp(log + self.log_weight - log_total)
+        rates = np.array([-np.ones_like(self.z), self.z])
+        mean = rates @ (share * slope)
+        hessian = rates * (share * (curvature + slope**2)) @ rates.T - np.outer(mean, mean)
+        mean[1] += 1
+        hessian[1, 1] -= 1
+        return -self.rows * log_total, -self.rows * mean, -self.rows * hessian
+
+
+class LocatedPeak:
+    """The best location, and the logarithm of the best scale."""
+
+    def __init__(self, data: Data, family: Family) -> None:
+        self._terms, self._family = _terms(data), family
+        guess = first_guess(data.y, _ones(data.y), data.upper, data.lower)
+        fit = maximise(self._terms, family, *guess)
+        self.model: Model = Located(family, fit.coefficients[0], fit.scale)
+        self.parameters = np.append(fit.coefficients, np.log(fit.scale))
+        self.covariance, self.log_likelihood = fit.covariance, fit.log_likelihood
+
+    def profile(self, index: int, shift: float) -> float:
+        """The other parameter starts where their covariance points, if that is near."""
+        error = np.sqrt(self.covariance[index, index])
+        start = self.parameters + self.covariance[index] / error * np.clip(shift / error, -3, 3)
+        start[index] = self.parameters[index] + shift
+        fit = maximise(self._terms, self._family, start[:1], np.exp(start[1]), hold=index)
+        return fit.log_likelihood
+
+
+def _terms(data: Data) -> list[Term]:
+    detections = data.y[data.detected]
+    terms: list[Term] = [Detections(_ones(detections), detections)]
+    if not data.detected.all():
+        low, high = data.limit_ranges()
+        terms.append(Intervals(_ones(low), low, high))
+    if data.grid is not None:
+        terms.append(Selection(data.grid.y, np.log(data.grid.weight), len(data.y)))
+    elif np.isfinite(data.low).any() or np.isfinite(data.high).any():
+        low, high, rows_each = data.windows()
+        terms.append(Intervals(_ones(low), low, high, -rows_each))
+    return terms
+
+
+def _ones(rows: np.ndarray) -> np.ndarray:
+    return np.ones((len(rows), 1))
