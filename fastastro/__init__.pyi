@@ -28,6 +28,8 @@ from .survival.comparison import SurvivalTestResult as SurvivalTestResult
 from .survival.comparison import survival_test as survival_test
 from .survival.correlation import CensoredCorrelationResult as CensoredCorrelationResult
 from .survival.correlation import censored_correlation as censored_correlation
+from .survival.parametric import DistributionFitResult as DistributionFitResult
+from .survival.parametric import fit_distribution as fit_distribution
 from .survival.regression import CensoredRegressionResult as CensoredRegressionResult
 from .survival.regression import CoxRegressionResult as CoxRegressionResult
 from .survival.regression import censored_regression as censored_regression
