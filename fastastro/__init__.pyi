@@ -34,6 +34,12 @@ from .survival.regression import CensoredRegressionResult as CensoredRegressionR
 from .survival.regression import CoxRegressionResult as CoxRegressionResult
 from .survival.regression import censored_regression as censored_regression
 from .survival.regression import cox_regression as cox_regression
+from .survival.truncation import EfronPetrosianResult as EfronPetrosianResult
+from .survival.truncation import LuminosityFunctionResult as LuminosityFunctionResult
+from .survival.truncation import LyndenBellResult as LyndenBellResult
+from .survival.truncation import efron_petrosian_test as efron_petrosian_test
+from .survival.truncation import lynden_bell as lynden_bell
+from .survival.truncation import vmax_luminosity_function as vmax_luminosity_function
 from .timeseries import FoldedCurve as FoldedCurve
 from .timeseries import FourierFit as FourierFit
 from .timeseries import Peaks as Peaks
