@@ -8,7 +8,7 @@ from fastastro._core.errors import InputError
 from fastastro.catalog.formats.layout import Field
 
 _MOST_LISTED = 40
-_PUNCTUATION = re.compile(r"[-_.\s]")
+_PUNCTUATION = re.compile(r"[-_.\s\0]")
 
 
 def plain(name: str) -> str:

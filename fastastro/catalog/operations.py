@@ -184,7 +184,7 @@ def _comparison(node: Any, rows: Rows) -> Any:
     read, compare = (_text, _compare_texts) if textual else (evaluate, _compare_numbers)
     first, *others = values = [read(each, rows) for each in operands]
     if kinds[0] not in (ast.In, ast.NotIn):
-        return reduce(_both, map(compare, map(COMPARISONS.get, kinds), values, others))
+        return reduce(_both, map(compare, [COMPARISONS[kind] for kind in kinds], values, others))
     if len(kinds) == 2:  # between
         inside = _both(compare("less_equal", others[0], first), compare("less_equal", *values[::2]))
     else:

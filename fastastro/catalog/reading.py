@@ -115,7 +115,7 @@ class _Block:
         if self._job.where:
             selected = self._job.where.holds(self) & selected
             self._rejected = pa.array(~selected)
-        columns = {}
+        columns: dict[str, Any] = {}
         for each in self._job.wanted:
             columns |= self._columns_of(each)
         return pa.table(columns | {"selected": selected})

@@ -185,7 +185,7 @@ Byte-by-byte Description of file: table1.dat stars*.dat
 
 def test_a_cds_table_with_its_readme(tmp_path):
     saved(tmp_path / "ReadMe", README)
-    path = saved(tmp_path / "stars2.dat", "013036.0-0030  10.5\n120000.0+0030 -99.0\n")
+    path = saved(tmp_path / "stars2.dat", "013036.0-0030  10.5\n120000.0+0030 -99.0\n  \n")
     assert lists(path, SKY) == [pytest.approx([22.65, 180]), [-0.5, 0.5]]
     mass = column(path, "logM")
     assert (mass.tolist(), mass.unit) == ([10.5, None], u.dex(u.Msun))

@@ -80,7 +80,7 @@ def _with_cell(message: str, text: bytes) -> str:
 
 def _text_table(path: Path, kind: str) -> Any:
     with opened(path, "rt") as file:
-        lines = file.read().rstrip("\n").split("\n")
+        lines = [line.rstrip("\n") for line in file if not line.isspace()]
     if kind == "ecsv":
         with suppress(ValueError):  # as text, the bad cell gets its row named, if it is needed
             return ascii.Ecsv().read(lines)
