@@ -9,17 +9,18 @@ from fastastro._core import inputs
 from fastastro._core.box import box_sides, into_box
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy, Rows
+from fastastro._core.metric import minkowski_power
 from fastastro._core.options import whole_number
 from fastastro._core.results import PlottableResult
 from fastastro._core.sphere import chord, unit_vectors
 from fastastro._core.tree import build_tree
 from fastastro._core.units import difference_unit, with_unit
-from fastastro._kernels.dbscan.neighbors import Reach
+from fastastro._kernels.dbscan.neighbors import Reach, reach_of
 from fastastro.cluster import walks
 
 # Distances are compared as squares, which must neither underflow nor overflow.
-_LEAST_EPS, _MOST_EPS = 1e-150, 1e150
-_MOST_SAMPLES = 2**52
+LEAST_EPS, MOST_EPS = 1e-150, 1e150
+MOST_SAMPLES = 2**52
 # What rounding can add to the chord between two directions: 0.4 nano-arcseconds.
 _CHORD_ROUNDING = 2e-15
 
@@ -56,6 +57,8 @@ def dbscan(
     min_samples: int = 5,
     *,
     weights: Any = None,
+    negative_weights: bool = False,
+    metric: str | float = "euclidean",
     boxsize: Any = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
@@ -70,14 +73,19 @@ def dbscan(
     Parameters
     ----------
     points : array_like, shape (n, d)
-        One point a row, in any number of dimensions. Distances are Euclidean.
+        One point a row, in any number of dimensions.
     eps : float or Quantity
         The greatest distance between neighbours, inclusive.
     min_samples : int
         The number of points, or their total weight, that makes a core point.
     weights : array_like, shape (n,), optional
-        How many points each row counts for, as scikit-learn's ``sample_weight``; none negative.
+        How many points each row counts for, as scikit-learn's ``sample_weight``.
         A row of weight 0 adds nothing to any count, but is labelled and can be a core point.
+    negative_weights : bool
+        Whether a weight may be below zero, and so keep its neighbours from being core points. By
+        default it is refused, as a likely placeholder.
+    metric : {"euclidean", "manhattan", "chebyshev"} or float
+        The distance; a number is a Minkowski power, at least 1.
     boxsize : float or array_like, shape (d,), optional
         The side of a periodic box, or one for each axis. Distances are to the nearest image.
     nan_policy : {"raise", "omit"}
@@ -95,12 +103,13 @@ def dbscan(
     226
     """
     column = inputs.points("points", points)
-    weight = inputs.optional(inputs.weights, "weights", weights)
+    weight = _read_weights(weights, negative_weights)
     rows = inputs.usable_rows(column, weight, nan_policy=nan_policy)
     radius = _one_length(inputs.setting("eps", eps, difference_unit(column.unit)))
     sides = box_sides(boxsize, column)
     values = into_box("points", rows.take(column), sides)
-    reach = Reach(radius * radius, np.full(values.shape[1], np.inf) if sides is None else sides)
+    periods = np.full(values.shape[1], np.inf) if sides is None else sides
+    reach = reach_of(radius, minkowski_power(metric), periods)
     found = _cluster(values, reach, min_samples, rows.take(weight), workers)
     axes = {name: with_unit(axis.copy(), column.unit) for name, axis in zip("xy", values.T)}
     return _result(*found, rows, axes)
@@ -113,6 +122,7 @@ def sky_dbscan(
     min_samples: int = 5,
     *,
     weights: Any = None,
+    negative_weights: bool = False,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> DBSCANResult:
@@ -124,7 +134,7 @@ def sky_dbscan(
         Longitude and latitude, in degrees unless they have a unit.
     eps : float or Quantity
         The greatest angle between neighbours, inclusive; in degrees unless it has a unit.
-    min_samples, weights, nan_policy, workers
+    min_samples, weights, negative_weights, nan_policy, workers
         As for `dbscan`.
 
     Returns
@@ -137,24 +147,29 @@ def sky_dbscan(
     226
     """
     longitude, latitude = inputs.degrees("ra", ra), inputs.declinations("dec", dec)
-    weight = inputs.optional(inputs.weights, "weights", weights)
+    weight = _read_weights(weights, negative_weights)
     rows = inputs.usable_rows(longitude, latitude, weight, nan_policy=nan_policy)
     angle = _one_length(inputs.angle_setting("eps", eps))
     if angle > 180:
         raise InputError(f"eps must be at most 180°; got {angle:g}. Plain numbers are degrees")
     radius = float(chord(np.array(angle))) + _CHORD_ROUNDING
     axes = {"RA": rows.take(longitude).copy(), "Dec": rows.take(latitude).copy()}
-    reach = Reach(radius * radius, np.full(3, np.inf))
+    reach = reach_of(radius, 2.0, np.full(3, np.inf))
     found = _cluster(unit_vectors(*axes.values()), reach, min_samples, rows.take(weight), workers)
     return _result(*found, rows, axes)
+
+
+def _read_weights(weights: Any, may_be_negative: bool) -> inputs.Column | None:
+    read = inputs.numbers if may_be_negative else inputs.weights
+    return inputs.optional(read, "weights", weights)
 
 
 def _one_length(eps: np.ndarray) -> float:
     if eps.ndim or eps <= 0:
         raise InputError(f"eps must be one number above zero; got {np.ravel(eps)[:4]}")
-    if not _LEAST_EPS <= eps <= _MOST_EPS:
+    if not LEAST_EPS <= eps <= MOST_EPS:
         raise InputError(
-            f"eps must be between {_LEAST_EPS} and {_MOST_EPS}; got {eps}. Use another unit"
+            f"eps must be between {LEAST_EPS} and {MOST_EPS}; got {eps}. Use another unit"
         )
     return float(eps)
 
@@ -167,7 +182,7 @@ def _cluster(
     workers: int | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each point's label, and whether it is a core point."""
-    min_samples = whole_number("min_samples", min_samples, most=_MOST_SAMPLES)
+    min_samples = whole_number("min_samples", min_samples, most=MOST_SAMPLES)
     tree = build_tree(points, workers)
     cores = walks.core_points(tree, reach, min_samples, weights, workers)
     labels = walks.label(tree, reach, walks.link(tree, reach, cores, workers), workers)

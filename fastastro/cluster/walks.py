@@ -30,7 +30,8 @@ def core_points(
         weigh_nodes(tree, of_point, of_node)
     needed = min_samples - min(min_samples * _ROUNDING, 0.5)
     cores = np.empty(len(tree.leaves), np.int64)
-    walk = partial(find_cores, tree, reach, Weights(of_point, of_node, needed), cores)
+    signed = weights is not None and bool((weights < 0).any())
+    walk = partial(find_cores, tree, reach, Weights(of_point, of_node, needed, signed), cores)
     _over_leaves(walk, tree, workers, "Finding core points")
     return cores
 

@@ -99,6 +99,31 @@ def test_the_twin_on_lattices_full_of_ties(shape, side, step, eps, min_samples, 
     assert_as_twin(points, eps * step, min_samples, sides=sides)
 
 
+@pytest.mark.twin
+@pytest.mark.parametrize(
+    ("metric", "power"), [("manhattan", 1), ("chebyshev", np.inf), (1.5, 1.5), (40, 40)]
+)
+@pytest.mark.parametrize("sides", [None, np.full(3, 100.0)])
+def test_the_twin_under_other_metrics_and_with_negative_weights(metric, power, sides):
+    points, weights = blobs(500, 3), np.random.default_rng(0).integers(-2, 4, 500) * 1.0
+    for eps, min_samples, weight in [(2, 3, None), (4, 4, weights), (60, 40, weights)]:
+        options = {"weights": weight, "negative_weights": True, "boxsize": sides}
+        result = fa.dbscan(points, eps, min_samples, metric=metric, **options)
+        labels, core = naive.dbscan(points, eps, min_samples, weight, sides, power)
+        assert_array_equal(result.core, core)
+        assert_array_equal(result.labels, labels)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev", 3, 500])
+@pytest.mark.parametrize("step", [2.0**-400, 3.0, 2.0**400])
+def test_eps_is_inclusive_on_a_lattice_under_any_metric(metric, step):
+    lattice = np.indices((12, 12)).reshape(2, -1).T * step
+    neighbors = 9 if metric == "chebyshev" else 5
+    assert fa.dbscan(lattice, step, neighbors, metric=metric).core.sum() == 100
+    assert not fa.dbscan(lattice, step, neighbors + 1, metric=metric).core.any()
+    assert not fa.dbscan(lattice, step * (1 - 1e-12), 2, metric=metric).core.any()
+
+
 def test_eps_is_inclusive_and_a_point_counts_itself():
     result = fa.dbscan([0, 1, 2, 3], 1, 3)
     assert result.labels.tolist() == [0, 0, 0, 0]
@@ -180,6 +205,7 @@ def test_magnitudes_take_eps_in_mag():
         *({"min_samples": count} for count in (0, 2.5, "5", None, 10**400)),
         *({"boxsize": side} for side in (0, [10, 10, 10], 0.1)),
         {"weights": [1, -1]},
+        *({"metric": metric} for metric in ("cosine", 0.5)),
     ],
     ids=lambda bad: str(bad)[:30],
 )

@@ -3,19 +3,24 @@
 import numpy as np
 
 
-def squared_distances(points, sides=None):
-    total = 0.0
+def axis_gaps(points, sides):
     for axis, values in enumerate(points.T):
         gaps = np.abs(values[:, None] - values)
         if sides is not None:
             gaps = np.minimum(gaps, sides[axis] - gaps)
-        total = total + gaps**2
-    return total
+        yield gaps
 
 
-def dbscan(points, eps, min_samples, weights=None, sides=None):
+def squared_distances(points, sides=None):
+    return sum(gaps**2 for gaps in axis_gaps(points, sides))
+
+
+def dbscan(points, eps, min_samples, weights=None, sides=None, power=2):
     """Labels and core flags: each cluster in turn grows from its first core row."""
-    near = squared_distances(points, sides) <= eps * eps
+    if power == 2:
+        near = squared_distances(points, sides) <= eps * eps
+    else:
+        near = np.linalg.norm(list(axis_gaps(points, sides)), power, axis=0) <= eps
     core = near @ (np.ones(len(points)) if weights is None else weights) >= min_samples
     labels = np.full(len(points), -1)
     for seed in np.flatnonzero(core):

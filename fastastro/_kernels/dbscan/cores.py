@@ -19,11 +19,15 @@ from fastastro._kernels.tree import LEAF_SIZE, MAX_DEPTH, Tree
 
 
 class Weights(NamedTuple):
-    """The weight at each position (empty if all are 1), of each node, and what a core needs."""
+    """The weight at each position (empty if all are 1), of each node, and what a core needs.
+
+    If the weights are ``signed`` a sum may fall again, so no walk can stop early.
+    """
 
     of_point: np.ndarray
     of_node: np.ndarray
     needed: float
+    signed: bool
 
 
 @kernel
@@ -54,9 +58,9 @@ def find_cores(
             depth -= 1
             steps += 1
             least, most = box_distances(tree, reach, own, node)
-            if least > reach.squared or weights.of_node[node] == 0:
+            if least > reach.limit or (weights.of_node[node] == 0 and not weights.signed):
                 continue
-            if most <= reach.squared:
+            if most <= reach.limit:
                 simd.store(sums, 0, simd.load(sums, 0, LEAF_SIZE) + weights.of_node[node])
             elif tree.left[node]:
                 stack[depth + 1], stack[depth + 2] = tree.right[node], tree.left[node]
@@ -69,8 +73,9 @@ def find_cores(
                     sums[lane] += _weight_near(tree, reach, weights, tree.start[node], start + lane)
                     close &= close - 1
                     steps += 1
-            short &= simd.bits(simd.load(sums, 0, LEAF_SIZE) < weights.needed)
-        cores[leaf] = present & ~short
+            if not weights.signed:
+                short &= simd.bits(simd.load(sums, 0, LEAF_SIZE) < weights.needed)
+        cores[leaf] = present & simd.bits(simd.load(sums, 0, LEAF_SIZE) >= weights.needed)
         if steps * len(reach.sides) > BUDGET:
             return leaf + 1
     return last

@@ -70,7 +70,7 @@ def label_borders(
             depth -= 1
             steps += 1
             lowest = labels.lowest[node]
-            if lowest == NO_LABEL or box_distances(tree, reach, own, node)[0] > reach.squared:
+            if lowest == NO_LABEL or box_distances(tree, reach, own, node)[0] > reach.limit:
                 continue
             improvable = others & simd.bits(simd.load(best, 0, LEAF_SIZE) > lowest)
             if improvable and tree.left[node]:

@@ -96,7 +96,7 @@ def join_clumps(tree: Tree, reach: Reach, links: Links, first: int, last: int) -
             node = stack[depth]
             depth -= 1
             steps += 1
-            if node > own or box_distances(tree, reach, own, node)[0] > reach.squared:
+            if node > own or box_distances(tree, reach, own, node)[0] > reach.limit:
                 continue
             anchor = _anchor(tree, links, node)
             apart = _apart_from(links, leaf, anchor)

@@ -2,6 +2,7 @@
 
 Boxes and points go through the same unfused arithmetic. Rounding is monotonic, so a box never
 contradicts a point in it, and a pair at exactly ``eps`` is judged as scikit-learn judges it.
+Powers other than 1, 2 and infinity round less kindly, and get an allowance instead.
 """
 
 from typing import Any, NamedTuple
@@ -10,18 +11,48 @@ import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
+from fastastro._kernels.simd.elementary import exp, log
 from fastastro._kernels.tree import LEAF_SIZE, Tree
 
 # A walk's cost ranges over a factor of a million with the data. So kernels count their steps, one
 # for each axis of each test, and return after the leaf that spends this many: about 50 ms.
 BUDGET = 10_000_000
+_POWER_ROUNDING = 1e-13
 
 
 class Reach(NamedTuple):
-    """The square of ``eps``, and each axis's period, which is infinite in open space."""
+    """Points are neighbours if the parts of their distance, one an axis, are within ``limit``.
 
-    squared: float
+    ``sides`` is each axis's period, which is infinite in open space.
+    """
+
+    limit: float
     sides: np.ndarray
+    power: float
+    eps: float
+
+
+def reach_of(eps: float, power: float, sides: np.ndarray) -> Reach:
+    """For Python: a Minkowski distance of at most ``eps``, with no root to take."""
+    limits = {1.0: eps, 2.0: eps * eps, np.inf: eps}
+    return Reach(limits.get(power, 1 + _POWER_ROUNDING), sides, power, eps)
+
+
+@helper(inline=True)
+def _add_part(reach: Reach, total: Any, gap: Any) -> Any:
+    if reach.power == 2.0:
+        return total + gap * gap
+    if reach.power == 1.0:
+        return total + abs(gap)
+    if reach.power == np.inf:
+        return simd.maximum(total, abs(gap))
+    return total + _raised(abs(gap) / reach.eps, reach.power)
+
+
+@helper
+def _raised(fraction: Any, power: float) -> Any:
+    """A power of the gap in units of ``eps``, in which it cannot overflow where it matters."""
+    return exp(power * log(simd.minimum(simd.maximum(fraction, 1e-300), 2.0)))
 
 
 @helper(inline=True)
@@ -38,8 +69,8 @@ def start_walk(tree: Tree, own: int, stack: np.ndarray) -> int:
 
 @helper(inline=True)
 def box_distances(tree: Tree, reach: Reach, one: int, other: int) -> tuple[float, float]:
-    """Bounds on the squared distance from any point of one node to any of another."""
-    least = most = 0.0
+    """Bounds on the sum of the parts, from any point of one node to any of another."""
+    least = most = simd.splat(0.0, 1)
     for axis in range(len(reach.sides)):
         above = tree.low[one, axis] - tree.high[other, axis]
         below = tree.low[other, axis] - tree.high[one, axis]
@@ -47,33 +78,33 @@ def box_distances(tree: Tree, reach: Reach, one: int, other: int) -> tuple[float
         side = reach.sides[axis]
         if side < np.inf:
             gap, span = min(gap, side - span), min(span, side - gap)
-        least += gap * gap
-        most += span * span
-    return least, most
+        least = _add_part(reach, least, simd.splat(gap, 1))
+        most = _add_part(reach, most, simd.splat(span, 1))
+    return least[0], most[0]
 
 
 @helper(inline=True)
 def near_box(tree: Tree, reach: Reach, start: int, node: int) -> int:
     """The points of the leaf at position ``start`` that reach the box of ``node``."""
-    squares = simd.splat(0.0, LEAF_SIZE)
+    total = simd.splat(0.0, LEAF_SIZE)
     for axis in range(len(reach.sides)):
         values = simd.load(tree.coordinates, axis * tree.coordinates.shape[1] + start, LEAF_SIZE)
         above, below = values - tree.high[node, axis], tree.low[node, axis] - values
         gap = simd.maximum(simd.maximum(above, below), 0.0)
         if reach.sides[axis] < np.inf:
             gap = simd.minimum(reach.sides[axis] + simd.minimum(above, below), gap)
-        squares += gap * gap
-    return simd.bits(squares <= reach.squared)
+        total = _add_part(reach, total, gap)
+    return simd.bits(total <= reach.limit)
 
 
 @helper(inline=True)
 def near_point(tree: Tree, reach: Reach, start: int, position: int) -> Any:
     """The mask of the points of the leaf at position ``start`` that reach one point."""
-    squares = simd.splat(0.0, LEAF_SIZE)
+    total = simd.splat(0.0, LEAF_SIZE)
     for axis in range(len(reach.sides)):
         values = simd.load(tree.coordinates, axis * tree.coordinates.shape[1] + start, LEAF_SIZE)
         gap = values - tree.coordinates[axis, position]
         if reach.sides[axis] < np.inf:
             gap = simd.minimum(reach.sides[axis] - abs(gap), abs(gap))
-        squares += gap * gap
-    return squares <= reach.squared
+        total = _add_part(reach, total, gap)
+    return total <= reach.limit
