@@ -13,6 +13,7 @@ from fastastro.density.rules import check_spread, oriented
 from fastastro.density.sample import NORMAL_IQR, Ellipsoid, Sample
 from fastastro.density.search import Curve, Problem, Score, search
 from fastastro.density.shapes import Shape
+from fastastro.density.sums import has_line_sums
 from fastastro.density.ties import untie
 from fastastro.density.walls import Walls
 
@@ -25,7 +26,7 @@ class Method(NamedTuple):
     most_pairs: float
 
     def search(self, problem: Problem) -> Curve:
-        closer = 1 if problem.shape.is_gaussian else 3  # a kernel with an edge has a jagged score
+        closer = 3 if problem.shape.has_edge else 1  # an edge makes the score jagged
         return search(self.score(problem), problem.widest, closer * self.per_octave)
 
 
@@ -34,6 +35,7 @@ METHODS = {
     "likelihood-cv": Method(likelihood_score, 2, 4e8),
 }
 _WIDEST = 4  # times the normal-reference bandwidth, which nearly no density needs more than
+_DEARER = 10  # a cosine's or an exponential's terms, which no shortcut sums, beside the others'
 _CLUSTERED = 0.5  # times that bandwidth: below it the kernel follows something finer than the whole
 
 
@@ -119,7 +121,12 @@ def _search_affordably(method: Method, problem: Problem) -> Curve:
     pairs in reach are fewer, so that clustered catalogs end up being used whole.
     """
     n, d = problem.sample.points.shape
-    if d == 1 or (n * n <= method.most_pairs and not problem.walls.bounded.any()):
+    is_binned = method.score is least_squares_score
+    if (is_binned and d == 1) or has_line_sums(problem.shape):
+        return method.search(problem)
+    if not (is_binned or problem.shape.is_gaussian or problem.shape.is_polynomial):
+        method = method._replace(most_pairs=method.most_pairs / _DEARER)
+    if n * n <= method.most_pairs and not problem.walls.exist:
         return method.search(problem)
     shuffled = np.random.default_rng(0).permutation(n)
     probe = problem.sample.take(shuffled[:1000])

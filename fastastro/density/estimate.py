@@ -79,8 +79,9 @@ class DensityEstimate(PlottableResult):
                 "Join coordinates with np.stack(..., axis=-1)"
             )
         flat = values if null is None else np.ma.array(values, mask=null)
-        column = inputs.points("x", flat.reshape(-1, d))
-        places = inputs.Column("x", column.values, column.null, unit).to(self._unit)
+        places = inputs.points("x", flat.reshape(-1, d))
+        if unit is not None:
+            places = inputs.Column("x", places.values, places.null, unit).to(self._unit)
         are_points = d > 1 or (values.ndim > 1 and values.shape[-1] == 1)
         return places, values.shape[:-1] if are_points else values.shape
 

@@ -7,6 +7,7 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
+from fastastro._core.metric import minkowski_power
 from fastastro._core.options import one_of
 from fastastro._core.parallel import thread_count
 from fastastro._core.units import Unit, unit_power, with_unit
@@ -14,9 +15,11 @@ from fastastro.density.cross_validation import METHODS, Choice, cross_validate
 from fastastro.density.estimate import DensityEstimate
 from fastastro.density.mixture import Mixture
 from fastastro.density.rules import RULE_NAMES, by_rule, check_spread, oriented
-from fastastro.density.sample import Ellipsoid, Sample, sample_of
+from fastastro.density.sample import Ellipsoid, Sample, weighted_sample
 from fastastro.density.shapes import KERNEL_NAMES, Shape
 from fastastro.density.walls import Walls, read_walls
+
+_LEAST_WIDTH = float(np.finfo(float).tiny)
 
 
 def kde(
@@ -26,6 +29,8 @@ def kde(
     kernel: str = "gaussian",
     weights: Any = None,
     bounds: Any = None,
+    metric: str | float = "euclidean",
+    direct: bool = False,
     nan_policy: inputs.NanPolicy = "raise",
     workers: int | None = None,
 ) -> DensityEstimate:
@@ -44,12 +49,18 @@ def kde(
         - ``"scott"`` [4]_ or ``"silverman-scipy"``, the two rules of `scipy.stats.gaussian_kde`.
         - In one dimension, ``"scott-r"`` and ``"silverman-r"`` (R's ``bw.nrd`` and ``bw.nrd0``),
           ``"scott-statsmodels"`` and ``"silverman-statsmodels"``.
-    kernel : {"gaussian", "epanechnikov", "triangular", "boxcar"}
+    kernel : {"gaussian", "epanechnikov", "triangular", "boxcar", "cosine", "exponential"}
         The kernel, as a function of distance.
     weights : (n,) array_like, optional
         The relative weight of each row. A row of weight zero is as if absent.
     bounds : (low, high), or one such pair an axis, optional
         Hard limits of the data, with None for an open side. Kernels are reflected there [5]_.
+    metric : {"euclidean", "manhattan", "chebyshev"} or float
+        The distance that the kernel is a function of; a number is a Minkowski power, at least 1.
+        Cross-validation needs the Euclidean one.
+    direct : bool
+        Whether the result's ``pdf`` adds up every point's term. It is then right to rounding, and
+        has nothing to set up, but takes a time in proportion to the points times the places.
     nan_policy : {"raise", "omit"}
         Whether a NaN or an infinity is an error, here and in the result's ``pdf``.
     workers : int, optional
@@ -69,8 +80,10 @@ def kde(
     .. [5] Schuster 1985, Commun. Statist. Theory Methods 14, 1123.
     """
     column = inputs.points("data", data)
-    shape = Shape(one_of("kernel", kernel, KERNEL_NAMES), column.values.shape[1])
-    thread_count(workers)
+    d, power = column.values.shape[1], minkowski_power(metric)
+    shape = Shape(one_of("kernel", kernel, KERNEL_NAMES), d, power if d > 1 else 2.0)
+    if workers is not None:
+        thread_count(workers)
     walls = read_walls(bounds, column)
     sample = _read_sample(column, weights, walls, nan_policy)
     if isinstance(bandwidth, str):
@@ -85,7 +98,7 @@ def kde(
         n=len(sample.points),
         cv_bandwidths=with_unit(choice.bandwidths[:, axes], unit),
         cv_scores=choice.scores,
-        _mixture=Mixture(sample, shape, choice.ellipsoid, walls, workers),
+        _mixture=Mixture(sample, shape, choice.ellipsoid, walls, direct, workers),
         _unit=column.unit,
         _nan_policy=nan_policy,
     )
@@ -100,28 +113,37 @@ def _read_sample(
     points, weights = rows.take(data), rows.take(weights)
     if not len(points):
         raise InputError("data has no usable rows; give at least one")
-    used = np.ones(len(points), bool)
-    if weights is not None:
-        if not weights.any():
-            raise InputError("weights is zero in every row; give some row a weight above zero")
-        weights = weights / weights.max()
-        used = weights > 0
-        points, weights = points[used], weights[used]
-    if walls.bounded.any():
+    if walls.exist:
+        used = np.ones(len(points), bool) if weights is None else weights > 0
         outside = walls.outside(data.values) & rows.restore(used, False)
         data.refuse(outside, "is outside bounds", "widen the bounds, or mask such rows")
-    return sample_of(points, weights)
+    return weighted_sample(points, weights)
 
 
 def _choose(name: str, sample: Sample, shape: Shape, walls: Walls, workers: int | None) -> Choice:
     one_of("bandwidth", name, (*METHODS, *RULE_NAMES))
     check_spread(sample)
     if name in METHODS:
+        if shape.power != 2:
+            raise InputError(
+                f"bandwidth {name!r} needs metric='euclidean'; give a number, or 'scott'"
+            )
         return cross_validate(name, sample, shape, walls, workers)
     return Choice.given(oriented(by_rule(name, sample), walls))
 
 
 def _read_bandwidth(bandwidth: Any, walls: Walls, unit: Unit | None) -> Ellipsoid:
+    d = len(walls.low)
+    if isinstance(bandwidth, float) and _LEAST_WIDTH <= bandwidth < np.inf:
+        ellipsoid = Ellipsoid.sphere(bandwidth, d)  # spared the checks of an array
+    else:
+        ellipsoid = _read_widths(bandwidth, walls, unit)
+    if walls.exist and (ellipsoid.widths > walls.high - walls.low).any():
+        raise InputError("bandwidth is wider than the space between the bounds; give a smaller one")
+    return ellipsoid
+
+
+def _read_widths(bandwidth: Any, walls: Walls, unit: Unit | None) -> Ellipsoid:
     d = len(walls.low)
     given = unpack("bandwidth", bandwidth).values.shape
     if given not in ((), (d,), (d, d)):
@@ -131,14 +153,9 @@ def _read_bandwidth(bandwidth: Any, walls: Walls, unit: Unit | None) -> Ellipsoi
         )
     is_matrix = len(given) == 2
     values = inputs.setting("bandwidth", bandwidth, unit_power(unit, 2 if is_matrix else 1))
-    if not ((values.diagonal() if is_matrix else values) >= np.finfo(float).tiny).all():
+    if not ((values.diagonal() if is_matrix else values) >= _LEAST_WIDTH).all():
         raise InputError("bandwidth must be above zero on every axis; give the kernel's width")
-    ellipsoid = (
-        _from_matrix(values, walls) if is_matrix else Ellipsoid(values * np.ones(d), np.eye(d))
-    )
-    if (ellipsoid.widths > walls.high - walls.low).any():
-        raise InputError("bandwidth is wider than the space between the bounds; give a smaller one")
-    return ellipsoid
+    return _from_matrix(values, walls) if is_matrix else Ellipsoid(values * np.ones(d), np.eye(d))
 
 
 def _from_matrix(covariance: np.ndarray, walls: Walls) -> Ellipsoid:

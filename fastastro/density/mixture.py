@@ -9,7 +9,7 @@ import numpy as np
 
 from fastastro.density.sample import Ellipsoid, Sample
 from fastastro.density.shapes import Shape
-from fastastro.density.sums import Sums, sums_over
+from fastastro.density.sums import Sums, density_sums
 from fastastro.density.walls import Walls
 
 _NEGLIGIBLE_IMAGE = 1e-12  # of the sum without images
@@ -23,32 +23,36 @@ class Mixture:
     shape: Shape
     ellipsoid: Ellipsoid
     walls: Walls
+    direct: bool
     workers: int | None
 
     def log_density(self, places: np.ndarray) -> np.ndarray:
         """The log of the density at finite ``(m, d)`` places."""
-        if self.walls.bounded.any():
+        if self.walls.exist:
             inside = ~self.walls.outside(places)
             log_sums = np.full(len(places), -np.inf)
             log_sums[inside] = self._log_sums_with_images(self._rounded(places[inside]))
         else:
             log_sums = self._sums.log_sums(self._rounded(places), self._bandwidth)
-        return log_sums + (self.shape.log_peak - self.ellipsoid.log_volume - self._log_weight)
+        return log_sums + self._log_norm
 
     def first_two_axes(self) -> "Mixture":
         """The estimate of the first two coordinates alone, at the same bandwidths."""
         return Mixture(
             Sample(self.sample.points[:, :2], self.sample.weights),
-            Shape(self.shape.name, 2),
+            Shape(self.shape.name, 2, self.shape.power),
             Ellipsoid(self.ellipsoid.widths[:2], self.ellipsoid.correlation[:2, :2]),
             Walls(self.walls.low[:2], self.walls.high[:2]),
+            self.direct,
             self.workers,
         )
 
     def _log_sums_with_images(self, places: np.ndarray) -> np.ndarray:
         """Mirror the places, which comes to the same as mirroring the points."""
         log_sums = self._sums.log_sums(places, self._bandwidth)
-        walls = self.walls.rounded(self.ellipsoid, self._center) if self._in_space else self.walls
+        walls = (
+            self.walls.rounded(self.ellipsoid, self._center) if self._is_stretched else self.walls
+        )
         for rows, images in walls.images(places, self._reach(log_sums) * self._bandwidth):
             more = self._sums.log_sums(images, self._bandwidth, log_sums[rows])
             log_sums[rows] = np.logaddexp(log_sums[rows], more)
@@ -56,29 +60,36 @@ class Mixture:
 
     def _reach(self, log_sums: np.ndarray) -> Any:
         """How many bandwidths beyond the walls an image can still add to these sums."""
-        if not self.shape.is_gaussian:
-            return self.shape.radius
-        reach = np.sqrt(2 * (self._log_weight - math.log(_NEGLIGIBLE_IMAGE) - log_sums))
+        fall = self._log_weight - math.log(_NEGLIGIBLE_IMAGE) - log_sums
+        if self.shape.has_edge:
+            return self.shape.reach(fall)
         # Where the log itself has no digits left for the images, none is needed.
-        return np.where(reach < 1e9, reach, 0.0)
+        return np.where(fall < 5e17, self.shape.reach(fall), 0.0)
 
     def _rounded(self, points: np.ndarray) -> np.ndarray:
-        """Make the kernel round. On a line it is, and the points keep all their digits."""
-        if not self._in_space:
+        """The coordinates of the sums. Points that can stay as they are keep all their digits."""
+        if not self._is_stretched:
             return points
         return self.ellipsoid.rounded(points, self._center)
 
-    @property
-    def _in_space(self) -> bool:
-        return self.shape.dimensions > 1
+    @cached_property
+    def _is_stretched(self) -> bool:
+        """Whether the sums need other coordinates: a round kernel's direct ones do not."""
+        return self.shape.dimensions > 1 and not (self.direct and self.ellipsoid.is_round)
 
     @property
     def _bandwidth(self) -> float:
-        return 1.0 if self._in_space else float(self.ellipsoid.widths[0])
+        return 1.0 if self._is_stretched else float(self.ellipsoid.widths[0])
 
     @cached_property
     def _center(self) -> np.ndarray:
-        return np.median(self.sample.points, axis=0)
+        """A middle value of each axis."""
+        middle = len(self.sample.points) // 2
+        return np.partition(self.sample.points, middle, axis=0)[middle].copy()
+
+    @cached_property
+    def _log_norm(self) -> float:
+        return self.shape.log_peak - self.ellipsoid.log_volume - self._log_weight
 
     @cached_property
     def _log_weight(self) -> float:
@@ -87,4 +98,4 @@ class Mixture:
     @cached_property
     def _sums(self) -> Sums:
         rounded = Sample(self._rounded(self.sample.points), self.sample.weights)
-        return sums_over(rounded, self.shape, self.workers, "Evaluating the density")
+        return density_sums(rounded, self.shape, self.direct, self.workers)

@@ -1,5 +1,7 @@
 """Weighted points, and the coordinates in which a kernel is round."""
 
+import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +55,18 @@ class Sample(NamedTuple):
         return deviations * extent, covariance / np.outer(deviations, deviations)
 
 
+def weighted_sample(points: np.ndarray, weights: np.ndarray | None) -> Sample:
+    """The rows that have any weight, which is at most 1."""
+    if weights is None:
+        return sample_of(points, None)
+    if not weights.any():
+        raise InputError("weights is zero in every row; give some row a weight above zero")
+    weights = weights / weights.max()
+    if not weights.all():
+        points, weights = points[weights > 0], weights[weights > 0]
+    return sample_of(points, weights)
+
+
 def sample_of(points: np.ndarray, weights: np.ndarray | None) -> Sample:
     """A sorted copy, if on a line, and otherwise a plain one."""
     if points.shape[1] > 1:
@@ -71,19 +85,35 @@ def _quantiles(x: np.ndarray, weights: np.ndarray, fractions: list[float]) -> np
     return np.interp(middles[0] + np.multiply(fractions, middles[-1] - middles[0]), middles, x)
 
 
+_identity = cache(np.eye)
+
+
 class Ellipsoid(NamedTuple):
     """A covariance, kept as standard deviations and correlations so that no unit overflows it."""
 
     widths: np.ndarray
     correlation: np.ndarray
 
+    @classmethod
+    def sphere(cls, width: float, dimensions: int) -> "Ellipsoid":
+        return cls(np.array([width] * dimensions), _identity(dimensions))
+
     @property
     def is_flat(self) -> bool:
         return bool(np.linalg.eigvalsh(self.correlation)[0] < 1e-12)
 
     @property
+    def is_tilted(self) -> bool:
+        return bool(np.count_nonzero(self.correlation) > len(self.widths))
+
+    @property
+    def is_round(self) -> bool:
+        return len(set(self.widths.tolist())) == 1 and not self.is_tilted
+
+    @property
     def log_volume(self) -> float:
-        return float(np.log(self.widths).sum() + np.linalg.slogdet(self.correlation)[1] / 2)
+        tilt = np.linalg.slogdet(self.correlation)[1] / 2 if self.is_tilted else 0.0
+        return float(math.fsum(map(math.log, self.widths.tolist())) + tilt)
 
     def scaled(self, factor: float) -> "Ellipsoid":
         return Ellipsoid(self.widths * factor, self.correlation)
@@ -109,7 +139,7 @@ class Ellipsoid(NamedTuple):
             scaled = points - center
             scaled /= self.widths
         scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
-        if len(self.widths) == 1:
+        if not self.is_tilted:
             return scaled
         # Not a matrix product, whose rounding depends on how many points come at once.
         return np.einsum("ij,kj->ik", scaled, np.linalg.inv(np.linalg.cholesky(self.correlation)))

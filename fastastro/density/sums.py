@@ -9,13 +9,14 @@ import numpy as np
 from fastastro._core.inputs import for_kernel
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.tree import build_tree, in_tree_order
-from fastastro._kernels.density import line, plane, space
+from fastastro._kernels.density import line, plane, radial, space
 from fastastro._kernels.density.blocks import BLOCK_SIZE, Blocks, compact_log_sums
 from fastastro._kernels.density.terms import TRUSTED, WIDE
 from fastastro.density.sample import Sample
 from fastastro.density.shapes import Shape
 
 _TERMS_A_CHUNK = 2 * 10**8
+_DIRECT_TERMS_A_CHUNK = 2**22
 _PLACES_A_CHUNK = 2**14
 _MOST_GRID_SIDE = 2000  # nodes
 
@@ -27,6 +28,10 @@ class Sums:
         self.sample, self.shape, self.workers, self.stage = sample, shape, workers, stage
         self._latest: tuple[float, Any] | None = None
 
+    def __reduce__(self) -> tuple:
+        """Leave out the tables: kernels need them writable, which a memory map is not."""
+        return type(self), (self.sample, self.shape, self.workers, self.stage)
+
     def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
         """The log of the sum of the weights times the kernel's height, which is 1 at its peak.
 
@@ -34,13 +39,26 @@ class Sums:
         """
         raise NotImplementedError
 
+    @property
+    def on_sphere(self) -> bool:
+        """Whether the points are unit vectors, and the kernel is a plane's, of the angle."""
+        return self.sample.points.shape[1] > self.shape.dimensions
+
     def _in_chunks(self, fill: Callable, places: np.ndarray, size: int, beside: Any) -> np.ndarray:
         places, log_sums = for_kernel(places), np.full(len(places), beside)
+        if len(places) <= size:
+            fill(places, log_sums)
+            return log_sums
         chunks = [slice(*span) for span in spans(len(places), max(size, 1))]
         run_chunks(
             lambda rows: fill(places[rows], log_sums[rows]), chunks, self.workers, self.stage
         )
         return log_sums
+
+    def _profile(self, bandwidth: float) -> tuple[int, float, float]:
+        """The kernel and the distance as the sums of any kernel take them."""
+        power = radial.ARC if self.on_sphere else self.shape.power
+        return self.shape.form, self.shape.scale * bandwidth, power
 
     def _kept(self, make: Callable[[float], Any], bandwidth: float) -> Any:
         """``make(bandwidth)``, which is kept until the bandwidth changes."""
@@ -50,8 +68,26 @@ class Sums:
         return latest[1]
 
 
+class DirectSums(Sums):
+    """Sums over every point, which are right to rounding and cost next to nothing to set up."""
+
+    def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
+        coordinates, weights = self._padded
+        fill = partial(radial.direct_log_sums, coordinates, weights, *self._profile(bandwidth))
+        return self._in_chunks(fill, places, _DIRECT_TERMS_A_CHUNK // coordinates.size, beside)
+
+    @cached_property
+    def _padded(self) -> tuple[np.ndarray, np.ndarray]:
+        """One row an axis, and the weights, filled up with weightless points at infinity."""
+        n, d = self.sample.points.shape
+        padded = np.zeros((d + 1, n + -n % WIDE))
+        padded[:d, :n], padded[d, :n] = self.sample.points.T, self.sample.weights
+        padded[:d, n:] = np.inf
+        return padded[:d], padded[d]
+
+
 class LineSums(Sums):
-    """Sums over a sample in one dimension."""
+    """Sums of a Gaussian or a polynomial kernel over a sample in one dimension."""
 
     def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
         size = _PLACES_A_CHUNK
@@ -111,13 +147,13 @@ def _joined(blocks: Blocks, count: int) -> Blocks:
 
 
 class SpaceSums(Sums):
-    """Sums over a sample in two or more dimensions."""
+    """Sums by walks of the tree, which serve any kernel and distance."""
 
     def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
-        if self.shape.is_gaussian:
+        if self.shape.is_gaussian and self.shape.power == 2 and not self.on_sphere:
             fill = partial(space.gaussian_log_sums, self._cloud, bandwidth)
         else:
-            fill = partial(space.compact_log_sums, self._cloud, self.shape.compact(bandwidth))
+            fill = partial(radial.walked_log_sums, self._cloud, *self._profile(bandwidth))
         return self._in_chunks(fill, places, places_a_chunk(self._cloud), beside)
 
     @cached_property
@@ -147,10 +183,20 @@ class PlaneSums(SpaceSums):
 
 def sums_over(sample: Sample, shape: Shape, workers: int | None, stage: str) -> Sums:
     """The quickest sums for this kernel and dimension."""
-    if shape.dimensions == 1:
+    if has_line_sums(shape):
         return LineSums(sample, shape, workers, stage)
-    is_plane = shape.dimensions == 2 and shape.is_gaussian
+    is_plane = sample.points.shape[1] == 2 and shape.is_gaussian and shape.power == 2
     return (PlaneSums if is_plane else SpaceSums)(sample, shape, workers, stage)
+
+
+def density_sums(sample: Sample, shape: Shape, direct: bool, workers: int | None) -> Sums:
+    """The sums that an estimate is evaluated by."""
+    return (DirectSums if direct else sums_over)(sample, shape, workers, "Evaluating the density")
+
+
+def has_line_sums(shape: Shape) -> bool:
+    """Whether there are sums on a line whose time does not grow with the points in reach."""
+    return shape.dimensions == 1 and (shape.is_gaussian or shape.is_polynomial)
 
 
 def cloud_of(sample: Sample, workers: int | None) -> space.Cloud:

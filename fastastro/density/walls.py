@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,11 @@ class Walls(NamedTuple):
     def bounded(self) -> np.ndarray:
         """Which axes have a wall."""
         return np.isfinite(self.low) | np.isfinite(self.high)
+
+    @property
+    def exist(self) -> bool:
+        """Whether there is any wall."""
+        return any(map(math.isfinite, self.low.tolist() + self.high.tolist()))
 
     @property
     def widest_kernel(self) -> float:
@@ -83,8 +89,8 @@ def read_walls(bounds: Any, data: Column) -> Walls:
     """The ``bounds`` argument, in the unit of the data."""
     dimensions = data.values.shape[1]
     if bounds is None:
-        bounds = [(None, None)] * dimensions
-    elif dimensions == 1 and _length(bounds) == 2:
+        return _open_walls(dimensions)
+    if dimensions == 1 and _length(bounds) == 2:
         bounds = [bounds]
     if _length(bounds) != dimensions or any(_length(pair) != 2 for pair in bounds):
         raise InputError(
@@ -102,6 +108,11 @@ def read_walls(bounds: Any, data: Column) -> Walls:
             f"bounds may close at most {MOST_BOUNDED_AXES} axes; give (None, None) for the others"
         )
     return walls
+
+
+@cache
+def _open_walls(dimensions: int) -> Walls:
+    return Walls(np.full(dimensions, -np.inf), np.full(dimensions, np.inf))
 
 
 def _length(items: Any) -> int | None:

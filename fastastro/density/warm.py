@@ -11,3 +11,4 @@ def warm() -> None:
     for data in (points[:, 0], points):
         for kernel in ("gaussian", "boxcar"):
             kde(data, kernel=kernel).pdf(100 * data)
+    kde(points, 1.0, direct=True).pdf(points)

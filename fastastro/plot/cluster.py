@@ -21,10 +21,7 @@ def draw_clusters(result: "DBSCANResult", ax: Axes) -> None:
     labels = result.labels if keep is None else result.labels[keep]
     (x_name, x), (y_name, y), *_ = [*result._axes.items(), ("cluster", labels)]
     if x_name == "RA":
-        x = _unbroken(x)
-        ax.set(xlabel="RA [deg]", ylabel="Dec [deg]")
-        ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:.10g}")
-        ax.xaxis.set_inverted(True)
+        x = sky_axes(ax, x)
     else:
         ax.set(xlabel=axis_label(x_name, x), ylabel=axis_label(y_name, y))
     if y is labels:
@@ -42,6 +39,14 @@ def draw_clusters(result: "DBSCANResult", ax: Axes) -> None:
         f"{result.n_clusters:,} cluster{plural}; {np.count_nonzero(labels < 0):,} "
         f"of {len(labels):,} points are noise"
     )
+
+
+def sky_axes(ax: Axes, ra: np.ndarray) -> np.ndarray:
+    """Label the axes, with east to the left, and give the x at which to draw each RA."""
+    ax.set(xlabel="RA [deg]", ylabel="Dec [deg]")
+    ax.xaxis.set_major_formatter(lambda ra, _: f"{ra % 360:.10g}")
+    ax.xaxis.set_inverted(True)
+    return _unbroken(ra)
 
 
 def _unbroken(ra: np.ndarray) -> np.ndarray:

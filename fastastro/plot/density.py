@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastastro._core.units import with_unit, without_unit
-from fastastro.density import DensityEstimate
+from fastastro.density import DensityEstimate, SkyDensityEstimate
 from fastastro.density.grid import grid_axes, main_body
 from fastastro.plot import axis_label
+from fastastro.plot.cluster import sky_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,6 +20,17 @@ _CROWDED = 0.01  # if half the data are within this share of the axis from zero,
 def draw_density(estimate: DensityEstimate, ax: "Axes") -> None:
     """A curve in one dimension; in more, a map of the density of the first two coordinates."""
     (_draw_curve if estimate._mixture.shape.dimensions == 1 else _draw_map)(estimate, ax)
+
+
+def draw_sky_density(estimate: SkyDensityEstimate, ax: "Axes") -> None:
+    """The sources, coloured by the density at each, with the densest on top."""
+    ra, dec = estimate._ra, estimate._dec
+    density = without_unit(estimate.pdf(ra, dec))
+    order = np.argsort(density)
+    size = np.clip(150 / np.sqrt(len(ra)), 0.5, 5) ** 2
+    x, y = sky_axes(ax, ra[order]), dec[order]
+    dots = ax.scatter(x, y, size, density[order], linewidths=0, vmin=0, rasterized=True)
+    ax.figure.colorbar(dots, ax=ax, label="density [deg⁻²]")
 
 
 def _draw_curve(estimate: DensityEstimate, ax: "Axes") -> None:

@@ -59,6 +59,28 @@ def test_the_likelihood_score_is_its_definition(kernel, bounds):
         )
 
 
+@pytest.mark.twin
+@pytest.mark.parametrize("kernel", ["cosine", "exponential"])
+@pytest.mark.parametrize(("d", "nodes"), [(1, 4001), (2, 201)])
+def test_both_scores_are_their_definitions_for_the_rarer_kernels(kernel, d, nodes):
+    points, weights = np.random.default_rng(0).beta(1, 1.2, (40, d)), np.ones(40)
+    [(covariance, score)] = scored(fa.kde(points, kernel=kernel), [1])
+    margin = 5 * np.sqrt(covariance.max())
+    axes = [np.linspace(-margin, 1 + margin, nodes)] * d
+    expected = naive.least_squares_score(points, covariance, weights, axes, kernel=kernel)
+    assert score == pytest.approx(expected, rel=5e-4 if kernel == "exponential" else 2e-4)
+    [(covariance, score)] = scored(fa.kde(points, "likelihood-cv", kernel=kernel), [2])
+    expected = naive.likelihood_score(points, covariance, weights, kernel=kernel)
+    assert score == pytest.approx(expected, abs=1e-7)
+
+
+@methods
+@pytest.mark.parametrize("kernel", ["cosine", "exponential"])
+def test_the_rarer_kernels_land_near_the_best_bandwidth_on_tied_values(method, kernel):
+    x = np.random.default_rng(1).normal(size=1000).round(1)
+    assert 1 / 1.5 < fa.kde(x, method, kernel=kernel).bandwidth / best_for_normal(1000) < 1.5
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning:statsmodels")  # it tries negative bandwidths
 @pytest.mark.parametrize(("ours", "theirs"), [("lscv", "cv_ls"), ("likelihood-cv", "cv_ml")])
 def test_statsmodels_finds_the_same_bandwidth(ours, theirs):

@@ -14,7 +14,7 @@ from sklearn.neighbors import KernelDensity
 import fastastro as fa
 from tests.naive import density as naive
 
-KERNELS = ["gaussian", "epanechnikov", "triangular", "boxcar"]
+KERNELS = ["gaussian", "epanechnikov", "triangular", "boxcar", "cosine", "exponential"]
 kernels = pytest.mark.parametrize("kernel", KERNELS)
 
 
@@ -44,8 +44,10 @@ def test_a_line_gives_the_direct_sum_tails_included(kernel, name):
     for bandwidth, weights in [(0.003, None), (0.1, 10 ** rng.uniform(-30, 0, len(x))), (2, None)]:
         offsets = bandwidth * rng.normal(size=120) * rng.choice([1, 5, 50], 120)
         places = np.r_[rng.choice(x, 60), [x.min(), x.max()] * 30] + offsets
-        got = fa.kde(x, bandwidth, kernel=kernel, weights=weights).logpdf(places)
-        assert_same_log(got, naive.logpdf(places, x, bandwidth**2, weights, kernel=kernel))
+        expected = naive.logpdf(places, x, bandwidth**2, weights, kernel=kernel)
+        for direct in (False, True):
+            estimate = fa.kde(x, bandwidth, kernel=kernel, weights=weights, direct=direct)
+            assert_same_log(estimate.logpdf(places), expected)
 
 
 @pytest.mark.twin
@@ -67,6 +69,41 @@ def test_a_space_gives_the_direct_sum_tails_included(kernel, n, d):
         covariance = scale * (mixing @ mixing.T + np.eye(d))
         got = fa.kde(points, covariance, kernel=kernel, weights=weights).logpdf(places)
         assert_same_log(got, naive.logpdf(places, points, covariance, weights, kernel=kernel))
+
+
+@pytest.mark.twin
+@kernels
+@pytest.mark.parametrize("metric", [1, 1.5, 2, 7, np.inf])
+@pytest.mark.parametrize("d", [2, 5])
+def test_any_metric_gives_the_direct_sum_tails_included(kernel, metric, d):
+    rng = np.random.default_rng(d)
+    points, weights = rng.standard_t(2, (600, d)), 10 ** rng.uniform(-9, 0, 600)
+    places = points[:60] + rng.normal(size=(60, d)) * np.c_[[0, 0.3, 50] * 20]
+    options = {"kernel": kernel, "metric": metric}
+    for widths in (np.full(d, 0.05), rng.uniform(0.2, 2, d)):
+        expected = naive.logpdf(places, points, np.diag(widths**2), weights, **options)
+        assert_same_log(fa.kde(points, widths, weights=weights, **options).logpdf(places), expected)
+        direct = fa.kde(points, widths, weights=weights, direct=True, **options)
+        assert_allclose(direct.logpdf(places), expected, rtol=1e-13, atol=1e-11)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("kernel", ["gaussian", "boxcar"])
+@pytest.mark.parametrize("direct", [False, True])
+def test_a_square_kernel_is_reflected_in_a_corner(kernel, direct):
+    points, places = np.random.default_rng(0).random((2, 40, 2))
+    options = {"kernel": kernel, "metric": np.inf, "bounds": [(0, None), (0, None)]}
+    expected = naive.logpdf(places, points, 0.09 * np.eye(2), **options)
+    assert_same_log(fa.kde(points, 0.3, direct=direct, **options).logpdf(places), expected)
+
+
+def test_a_metric_is_checked_and_only_the_euclidean_one_cross_validated():
+    points = np.random.default_rng(0).random((50, 2))
+    for metric in ("haversine", 0.5, np.nan, None, True):
+        with pytest.raises(fa.InputError, match="metric must be"):
+            fa.kde(points, 1, metric=metric)
+    with pytest.raises(fa.InputError, match="bandwidth 'lscv' needs metric='euclidean'"):
+        fa.kde(points, metric="manhattan")
 
 
 @pytest.mark.twin
@@ -105,11 +142,14 @@ def test_scikit_learn_is_matched_at_its_radius(ours, theirs, squared_radius):
 
 
 @kernels
-@pytest.mark.parametrize("d", [1, 2])
-def test_the_bandwidth_is_the_standard_deviation(kernel, d):
-    axis = np.linspace(-2.5, 2.5, 600 if d == 2 else 20_000)
+@pytest.mark.parametrize(("d", "metric"), [(1, 2), (2, 2), (2, 1.2), (2, 3), (2, np.inf)])
+def test_the_bandwidth_is_the_standard_deviation(kernel, d, metric):
+    step = np.sqrt(0.75) / 100 if d == 2 else 2.5e-4  # so that a square kernel covers whole cells
+    axis = step * (np.arange(-round(2.5 / step), round(2.5 / step)) + 0.5)
+    axis *= 2 if kernel == "exponential" else 1  # for its long tails
     places = np.stack(np.meshgrid(*[axis] * d), axis=-1).reshape(-1, d)
-    mass = fa.kde(np.zeros((1, d)), 0.5, kernel=kernel).pdf(places) * np.diff(axis)[0] ** d
+    estimate = fa.kde(np.zeros((1, d)), 0.5, kernel=kernel, metric=metric, direct=True)
+    mass = estimate.pdf(places) * np.diff(axis)[0] ** d
     assert_allclose([mass.sum(), mass @ places[:, 0] ** 2], [1, 0.25], rtol=3e-3)
 
 
@@ -142,14 +182,18 @@ def test_bounds_reflect_the_kernels(kernel, bounds):
     places = np.r_[rng.random((30, d)), np.zeros((1, d)), np.ones((1, d))]
     for bandwidth in (0.004, 0.1, 0.9):
         estimate = fa.kde(points, bandwidth, kernel=kernel, weights=weights, bounds=bounds)
-        options = {"kernel": kernel, "bounds": bounds, "repeats": 5}
+        options = {
+            "kernel": kernel,
+            "bounds": bounds,
+            "repeats": 5 if kernel != "exponential" else 8,
+        }
         expected = naive.logpdf(places, points, bandwidth**2 * np.eye(d), weights, **options)
         assert_same_log(estimate.logpdf(places), expected)
 
 
 def at_the_bound(kernel, bandwidth):
     """The mean of a reflected estimate of exp(-x) at 0: twice the integral of K(u) exp(-h u)."""
-    u, step = np.linspace(0, 8, 400_001, retstep=True)
+    u, step = np.linspace(0, 16, 800_001, retstep=True)
     return 2 * np.trapezoid(np.exp(naive.log_kernel(kernel, u, 1) - bandwidth * u), dx=step)
 
 
@@ -161,7 +205,7 @@ def test_the_bias_at_a_bound_is_that_of_theory(kernel, bandwidth):
     assert density == pytest.approx(at_the_bound(kernel, bandwidth), abs=1e-4)
 
 
-@kernels
+@pytest.mark.parametrize("kernel", KERNELS[:4])
 @pytest.mark.parametrize("bandwidth", ["lscv", "likelihood-cv"])
 def test_a_hard_boundary_keeps_its_density_and_all_the_mass(kernel, bandwidth):
     x = np.random.default_rng(0).exponential(size=20_000)

@@ -1,4 +1,4 @@
-"""Kernel sums and pair histograms in two or more dimensions, by one walk of the tree a place."""
+"""Gaussian sums and pair histograms in two or more dimensions, by one walk of the tree a place."""
 
 import math
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._kernels import simd
-from fastastro._kernels.density.terms import NEGLIGIBLE, WIDE, Compact, compact, gaussian
+from fastastro._kernels.density.terms import NEGLIGIBLE, WIDE, gaussian
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.tree import MAX_DEPTH, Tree
 
@@ -46,7 +46,7 @@ def _squared_distances(tree: Tree, position: int, place: np.ndarray) -> Any:
 
 
 @helper(inline=True)
-def _next_run(
+def next_run(
     tree: Tree, place: np.ndarray, limit: float, stack: np.ndarray, depth: int
 ) -> tuple[int, int]:
     """Walk on, near side first, to a small node within the squared distance ``limit``.
@@ -83,7 +83,7 @@ def gaussian_log_sums(
         place = places[row]
         offset, limit, total, total_at_limit = np.inf, 1e300, 0.0, 0.0
         stack[0] = 0
-        node, depth = _next_run(tree, place, limit, stack, 1)
+        node, depth = next_run(tree, place, limit, stack, 1)
         while node >= 0:
             if offset > 100:
                 nearer = min(offset, scale * _least_squared(tree, node, place))
@@ -97,7 +97,7 @@ def gaussian_log_sums(
             if total > 1.5 * total_at_limit:
                 margin = 2 * (math.log(cloud.total_weight / NEGLIGIBLE) - math.log(total))
                 limit, total_at_limit = (offset + margin) / scale, total
-            node, depth = _next_run(tree, place, limit, stack, depth)
+            node, depth = next_run(tree, place, limit, stack, depth)
         log_sums[row] = math.log(total) - offset / 2
 
 
@@ -107,26 +107,6 @@ def _least_squared(tree: Tree, node: int, place: np.ndarray) -> float:
     for position in range(tree.start[node], tree.stop[node], WIDE):
         least = simd.minimum(least, _squared_distances(tree, position, place))
     return simd.smallest(least)
-
-
-@kernel(fastmath=("contract",))
-def compact_log_sums(
-    cloud: Cloud, shape: Compact, places: np.ndarray, log_sums: np.ndarray
-) -> None:
-    """The log of the weighted sum of a compact kernel at each place."""
-    tree, limit = cloud.tree, shape.radius**2
-    stack = simd.stack_array(MAX_DEPTH, np.int64)
-    for row in range(len(places)):
-        place = places[row]
-        sums = simd.splat(0.0, WIDE)
-        stack[0] = 0
-        node, depth = _next_run(tree, place, limit, stack, 1)
-        while node >= 0:
-            for position in range(tree.start[node], tree.stop[node], WIDE):
-                squared = _squared_distances(tree, position, place) * (1 / limit)
-                sums += simd.load(cloud.weights, position, WIDE) * compact(shape, squared)
-            node, depth = _next_run(tree, place, limit, stack, depth)
-        log_sums[row] = math.log(simd.total(sums))
 
 
 @kernel(fastmath=("contract",))
@@ -144,7 +124,7 @@ def bin_pairs(
     for row in range(len(places)):
         place = places[row]
         stack[0] = 0
-        node, depth = _next_run(tree, place, edges[n_bins], stack, 1)
+        node, depth = next_run(tree, place, edges[n_bins], stack, 1)
         while node >= 0:
             for position in range(tree.start[node], tree.stop[node], WIDE):
                 squared = simd.maximum(_squared_distances(tree, position, place), edges[0])
@@ -153,4 +133,4 @@ def bin_pairs(
                 products = weights[row] * simd.load(cloud.weights, position, WIDE)
                 for lane in range(WIDE):
                     histogram[np.uint64(bins[lane])] += products[lane]
-            node, depth = _next_run(tree, place, edges[n_bins], stack, depth)
+            node, depth = next_run(tree, place, edges[n_bins], stack, depth)
