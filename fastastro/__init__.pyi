@@ -6,7 +6,9 @@ from .cluster import DBSCANResult as DBSCANResult
 from .cluster import dbscan as dbscan
 from .cluster import sky_dbscan as sky_dbscan
 from .density import DensityEstimate as DensityEstimate
+from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
+from .density import sky_kde as sky_kde
 from .resampling import BootstrapResult as BootstrapResult
 from .resampling import PermutationTestResult as PermutationTestResult
 from .resampling import bootstrap as bootstrap
