@@ -64,7 +64,8 @@ def refuse_bad_errors(errors: Column | None, rows: Rows) -> None:
 def is_plain_column(data: Any) -> bool:
     """Whether a kernel can take ``data`` as it is, so that a short call need not unpack it."""
     is_column = type(data) is np.ndarray and data.ndim == 1
-    return is_column and data.dtype == _FLOAT and data.flags.carray
+    # Asking a broadcast array whether it is writable raises a warning, so its stride comes first.
+    return is_column and data.dtype == _FLOAT and data.strides == (8,) and data.flags.carray
 
 
 def is_scalar(data: Any) -> bool:

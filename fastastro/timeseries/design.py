@@ -77,9 +77,9 @@ def checked(design: Design, has_bands: bool, unit: Unit | None) -> Design:
         least = 0 if has_bands and band_nterms else 1
         nterms = whole_number("nterms", nterms, least=least, most=MOST_TERMS)
     if mean is not None and not (type(mean) is float and math.isfinite(mean)):
-        if (mean := inputs.setting("mean", mean, unit)).ndim:
+        if (level := inputs.setting("mean", mean, unit)).ndim:
             raise InputError("mean must be one number; take each band's own off y, and give 0")
-        mean = float(mean)
+        mean = float(level)
     return Design(
         nterms, bool(fit_mean), mean, band_nterms, band_ridge, shared_ridge, bool(allow_perfect_fit)
     )

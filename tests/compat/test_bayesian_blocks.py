@@ -9,6 +9,7 @@ from astropy.utils.exceptions import AstropyUserWarning
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastastro.compat.astropy import bayesian_blocks
+from tests.naive import variability as naive
 
 RNG = np.random.default_rng(2)
 T = np.sort(np.r_[RNG.uniform(0, 100, 200), 30 + RNG.exponential(3, 100)])
@@ -38,7 +39,6 @@ def test_signature():
         {"t": T, "x": X, "sigma": SIGMA, "fitness": "measures"},
         {"t": T, "x": X, "fitness": stats.PointMeasures},
         {"t": T, "x": X, "sigma": 0.7, "fitness": OwnMeasures},
-        {"t": 0.1 * np.arange(600), "x": HITS, "fitness": "regular_events", "dt": 0.1},
     ],
 )
 def test_agrees_with_astropy(data, prior):
@@ -65,6 +65,14 @@ def test_masks_and_the_order_of_rows(fitness):
     x.flags.writeable = False
     edges = bayesian_blocks(t, np.ma.masked_equal(x, -999), sigma, fitness)
     assert_array_equal(edges, bayesian_blocks(T, X, SIGMA, fitness))
+    assert_array_equal(edges, bayesian_blocks(t, x, np.where(x == -999, np.inf, sigma), fitness))
+
+
+def test_regular_events():
+    t, options = 0.1 * np.arange(600), {"fitness": "regular_events", "dt": 0.1}
+    assert_allclose(bayesian_blocks(t, HITS, **options), stats.bayesian_blocks(t, HITS, **options))
+    starts = naive.best_starts(np.ones(600), HITS, naive.binomial, 2.5)
+    assert_allclose(bayesian_blocks(t, HITS, ncp_prior=2.5, **options)[1:-1], t[starts[1:]] - 0.05)
 
 
 def test_the_first_and_last_ticks_are_whole():

@@ -182,6 +182,18 @@ def test_bad_errors_are_refused(error):
         LombScargleMultiband(T, Y, BANDS, dy).autopower("fast")
 
 
+def test_one_error_or_band_stands_for_all():
+    expected = LombScargle(T, Y, np.full(60, 0.1)).power(FREQUENCY, "psd")
+    assert_array_equal(LombScargle(T, Y, 0.1).power(FREQUENCY, "psd"), expected)
+    periodogram = LombScargleMultiband(T, Y, "g", 0.1)
+    assert_array_equal(periodogram.power(FREQUENCY, normalization="psd"), expected)
+
+
+def test_dates_have_no_unit_for_a_frequency():
+    with pytest.raises(TypeError, match="datetime64"):
+        LombScargle(np.arange(60).astype("datetime64[D]"), Y)
+
+
 def test_nothing_to_explain():
     assert not lombscargle(T, np.full(60, 0.1), FREQUENCY, floating_mean=True).any()
     assert not LombScargle(T, Y, nterms=0).power(FREQUENCY).any()
@@ -273,7 +285,7 @@ def test_separate_bands_are_one_fit_with_nothing_shared(normalization):
 
 
 def test_summed_bands_are_weighed_by_their_chi_square():
-    alone = [theirs.LombScargle(T[BANDS == b], Y[BANDS == b], DY[BANDS == b]) for b in "gri"]
+    alone = [theirs.LombScargle(T[b == BANDS], Y[b == BANDS], DY[b == BANDS]) for b in "gri"]
     weights = [np.sum(((each.y - each.offset()) / each.dy) ** 2) for each in alone]
     expected = np.average([each.power(FREQUENCY) for each in alone], 0, weights)
     assert_allclose(LombScargleMultiband(T, Y, BANDS, DY).power(FREQUENCY, "fast"), expected, 1e-6)

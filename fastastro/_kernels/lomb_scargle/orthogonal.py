@@ -46,7 +46,7 @@ def orthogonal_power(
             if band < bands:
                 ridge_rows = points + band * each, points + (band + 1) * each
                 spans = (model.starts[band], model.starts[band + 1]), ridge_rows
-                first, stop, weight = np.int64(0), model.own, model.weights[band]
+                first, stop, weight = 0, model.own, model.weights[band]
             else:
                 spans = (model.starts[0], points), (points, rows)
                 first, stop, weight = model.own, last, 1.0

@@ -26,6 +26,8 @@ def bayesian_blocks(
     """
     rule = _rule(fitness, kwargs)
     t, x, sigma = _in_time_order(*without_masked(t, x, sigma))
+    if np.shape(sigma) == np.shape(x) == t.shape and np.isposinf(sigma).any():  # no weight
+        t, x, sigma = (column[sigma != np.inf] for column in (t, x, sigma))
     if type(rule) not in _BUILT_IN.values():
         return rule.fit(t, x, sigma)
     times, values, errors = _checked(rule, t, x, sigma)
@@ -62,7 +64,7 @@ def _rule(fitness: Any, options: dict[str, Any]) -> FitnessFunc:
 def _in_time_order(t: Any, *others: Any) -> list[Any]:
     """As float arrays of our own, since astropy writes to ``x``, and sorts it but not ``sigma``."""
     t = np.asarray(t, float)
-    columns = [None if each is None else np.array(each, float) for each in others]
+    columns: list[Any] = [None if each is None else np.array(each, float) for each in others]
     if t.ndim != 1 or (t[1:] >= t[:-1]).all():
         return [t, *columns]
     if all(each is None for each in columns):

@@ -165,10 +165,16 @@ class LombScargle(Original):
         return dgelss(design, values, _ROUNDING * (1 + phase))[1][:size]
 
     def _to_float64(self) -> None:
+        """Widen narrow types, and write out a scalar that was broadcast."""
         for name in ("_trel", "y", "dy"):
             column = getattr(self, name)
-            if column is not None and column.dtype != _FLOAT:
-                setattr(self, name, column.astype(float))
+            if column is None or (column.dtype == _FLOAT and column.strides != (0,)):
+                continue
+            if column.dtype.kind in "cMm":
+                raise TypeError(
+                    f"t, y and dy cannot be {column.dtype}; give real numbers or a Time"
+                )
+            setattr(self, name, column.astype(float))
 
     def _columns(self) -> tuple[np.ndarray, np.ndarray, Any]:
         dy = None if self.dy is None else np.asarray(self.dy)
@@ -177,7 +183,7 @@ class LombScargle(Original):
     def _from_time_zero(self) -> Self:
         """A twin for astropy's own code, whose sums lose their digits to a large offset in time."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _trel=self._trel - self._trel[0])
+        twin.__dict__ = {**vars(self), "_trel": self._trel - self._trel[0]}
         return twin
 
     def _converted(self, frequency: Any) -> Any:

@@ -39,7 +39,7 @@ class LombScargleMultiband(Original, LombScargle):
     ) -> None:
         terms, ridges = (nterms_base, nterms_band), (reg_base, reg_band, regularize_by_trace)
         columns = without_masked(t, y, bands, dy)
-        super().__init__(*columns, normalization, *terms, *ridges, center_data, fit_mean)
+        Original.__init__(self, *columns, normalization, *terms, *ridges, center_data, fit_mean)
         self._to_float64()
 
     @classmethod
@@ -76,7 +76,7 @@ class LombScargleMultiband(Original, LombScargle):
             power = self._joint_power(flat, normalization)
         else:
             power = self._summed_power(flat, sb_method, normalization)
-        return self._as_given(power, frequency, normalization)
+        return np.asanyarray(self._as_given(power, frequency, normalization))
 
     def model(self, t: Any, frequency: Any, bands_fit: Any = None) -> Any:
         """The best fit of this frequency at times ``t``, with one row a band."""
@@ -106,14 +106,12 @@ class LombScargleMultiband(Original, LombScargle):
         found = self._solved(design, values, max(terms) * float(frequency))
         return self._with_unit(found) if units else found
 
-    def design_matrix(  # type: ignore[override]
-        self, frequency: Any, t_fit: Any = None, bands_fit: Any = None
-    ) -> np.ndarray:
+    def design_matrix(self, frequency: Any, t_fit: Any = None, bands_fit: Any = None) -> np.ndarray:
         """The model's columns. A frequency with a unit is converted to that of the times."""
-        return super().design_matrix(self._converted(frequency), t_fit, bands_fit)
+        return Original.design_matrix(self, self._converted(frequency), t_fit, bands_fit)
 
     def _joint_power(self, frequency: np.ndarray, normalization: str) -> np.ndarray:
-        (t, y, dy), bands = self._columns(), np.asarray(self.bands)
+        (t, y, dy), bands = self._columns(), np.ascontiguousarray(self.bands)
         terms, ridges = (self.nterms_base, self.nterms_band), (self.reg_base, self.reg_band)
         if not any(terms):
             raise InputError("nterms_base and nterms_band are both 0; give either a harmonic")

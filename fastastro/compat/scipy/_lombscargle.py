@@ -77,7 +77,7 @@ def lombscargle(
         if error.status != "constant values" or normalize == "normalize":
             raise
         found = np.zeros(len(frequency), complex if normalize == "amplitude" else float)
-    return found.squeeze()
+    return found.squeeze()[()] if normalize == "amplitude" else found.squeeze()
 
 
 def _curve(x: Any, y: Any, weights: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

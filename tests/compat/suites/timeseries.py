@@ -20,7 +20,7 @@ SUITES = [
         fewest=1500,
         excused={
             r"test_fast_approximations\[1-": private_detail(
-                "it wants the fast method to differ from direct sums, and so few are summed directly"
+                "it wants fast and direct sums to differ, but so small a job is summed directly"
             )
         },
     ),
