@@ -2,6 +2,7 @@
 
 import threading
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -102,7 +103,7 @@ class Spectrum:
             sure_from = self.fill_blocks(last_part, first, abs(step), work, power[slice(*span)])
             return sure_from and min(span[0] + sure_from, size)
 
-        blocks = int(CHUNK_COST / _block_cost(len(self.curve.t), rows)) + 1
+        blocks = int(CHUNK_COST / block_cost(len(self.curve.t), rows)) + 1
         chunks = spans(len(power), blocks * nufft.block_size(rows))
         if sure_from := max(run_chunks(fill, chunks, self.workers, self.stage)):
             unsure = np.flatnonzero(power[:sure_from] < 0)
@@ -122,27 +123,29 @@ def _parts(curve: Curve) -> list[Curve]:
 
 def is_brief(curve: Curve, count: int) -> bool:
     """Whether so many direct fits are over before chunks or transforms could be set up."""
-    return count * _direct_cost(len(curve.t)) < _BRIEF_COST
+    return count * direct_cost(len(curve.t)) < _BRIEF_COST
 
 
 def direct_spans(curve: Curve, count: int, fits_each: int = 1) -> list[tuple[int, int]]:
     """Chunks of ``count`` items that each take ``fits_each`` direct fits."""
-    return spans(count, int(CHUNK_COST / (fits_each * _direct_cost(len(curve.t)))) + 1)
+    return spans(count, int(CHUNK_COST / (fits_each * direct_cost(len(curve.t)))) + 1)
 
 
 @lru_cache(maxsize=1024)
 def cheapest_method(points: int, size: int, regular: bool) -> tuple[int, float]:
     """The rows of the best transform, or 0 for direct sums, and the cost in nanoseconds."""
-    costs = {0: size * _direct_cost(points)}
+    costs = {0: size * direct_cost(points)}
     for rows in ROW_COSTS if regular else ():
         blocks = -(-size // nufft.block_size(rows))
-        costs[rows] = blocks * _block_cost(points, rows) + points * PLACE_COST
+        costs[rows] = blocks * block_cost(points, rows) + points * PLACE_COST
     return min(costs.items(), key=lambda method: method[1])
 
 
-def _direct_cost(points: int) -> float:
+def direct_cost(points: Any) -> Any:
+    """Nanoseconds a frequency by direct sums, for one number of points or for an array."""
     return _DIRECT_POINT_COST * (points + 10)
 
 
-def _block_cost(points: int, rows: int) -> float:
+def block_cost(points: Any, rows: int) -> Any:
+    """Nanoseconds a block by transforms, likewise."""
     return points * (SPREAD_COST + PLACE_COST * (points > nufft.TILE)) + rows * ROW_COSTS[rows]

@@ -172,7 +172,7 @@ class LombScargle(Original):
                 continue
             if column.dtype.kind in "cMm":
                 raise TypeError(
-                    f"t, y and dy cannot be {column.dtype}; give real numbers or a Time"
+                    f"t, y and dy cannot be {column.dtype}; give numbers, or a Time"
                 )
             setattr(self, name, column.astype(float))
 
