@@ -45,6 +45,51 @@ def draw_subsets(key: np.uint64, first: int, taken: np.ndarray, rows: np.ndarray
             taken[np.uint64(subset[k])] = False
 
 
+@kernel
+def shuffle(key: np.uint64, first: int, orders: np.ndarray) -> None:
+    """Fill each ``orders[r, k]`` with its places in a random order, by stream ``first + r``."""
+    for r in range(len(orders)):
+        state = random.stream(key, first + r)
+        for order in orders[r]:
+            order[0] = 0
+            for newest in range(1, len(order)):  # Fisher and Yates's shuffle, as the rows arrive
+                state, u = random.uniform(state)
+                place = np.uint64(int(u * (newest + 1)))
+                order[np.uint64(newest)] = order[place]
+                order[place] = newest
+
+
+@kernel
+def numbered_partitions(
+    numbers: np.ndarray, sizes: np.ndarray, choices: np.ndarray, orders: np.ndarray
+) -> None:
+    """Deal ``orders[r]`` out to parts of these ``sizes``, in the ``numbers[r]``-th of all the ways.
+
+    The ways go in lexicographic order. Part ``p`` can be filled in ``choices[p]`` of them.
+    """
+    n, every = orders.shape[1], 1
+    for ways in choices:
+        every *= ways
+    for number, order in zip(numbers, orders):
+        for row in range(n):
+            order[row] = row
+        filled, later = 0, every
+        for size, ways in zip(sizes[:-1], choices[:-1]):
+            later //= ways
+            choice, number = divmod(number, later)
+            place, stop = filled, filled + size
+            while filled < stop:
+                taking = ways * (stop - filled) // (n - place)  # the ways that take this row
+                if choice < taking:
+                    row = order[place]
+                    for passed in range(place, filled, -1):
+                        order[passed] = order[passed - 1]
+                    order[filled], filled, ways = row, filled + 1, taking
+                else:
+                    choice, ways = choice - taking, ways - taking
+                place += 1
+
+
 @kernel(cached=False, allocates=True)
 def apply(
     function: Callable,

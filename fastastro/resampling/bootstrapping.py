@@ -56,8 +56,8 @@ def bootstrap(
         ``"mean_difference"`` or ``"median_difference"`` (x minus y).
 
         Or a function of the arrays that returns one number, and ignores the order of the rows.
-        NumPy's mean, median, var and std run as the built-in statistics do, and a function
-        under ``numba.njit`` runs compiled, on threads.
+        NumPy's, SciPy's and astropy's functions for the statistics above run as those do, and a
+        function under ``numba.njit`` runs compiled, on threads.
     n_resamples : int
         Up to 10⁸.
     confidence_level : float

@@ -23,6 +23,7 @@ from fastastro._kernels.bootstrap import (
 )
 from fastastro.resampling.batches import Batch
 from fastastro.resampling.intervals import influence_norms
+from fastastro.resampling.recognition import recognise
 from fastastro.resampling.scaling import in_range, restored
 
 Units = Sequence[Unit | None]
@@ -69,6 +70,10 @@ class BuiltIn:
     arrays: tuple[str, ...] = ("values",)
     paired: bool = True
     degrees: tuple[int, ...] = ()
+
+    def with_value(self, value: float) -> "BuiltIn":
+        """The statistic with another number in its option."""
+        return replace(self, option=self.option._replace(value=value))
 
     def costs(self, sizes: np.ndarray) -> np.ndarray:
         """The work of one resample of each group, in rows drawn."""
@@ -137,29 +142,31 @@ BY_NAME = {
     "mean_difference": BuiltIn(mean, Option(), _spread, _XY, paired=False),
     "median_difference": BuiltIn(quantile, Option(value=0.5), _spread, _XY, paired=False),
 }
-_BY_FUNCTION = (
-    ((np.mean, np.nanmean), BY_NAME["mean"]),
-    ((np.median, np.nanmedian), BY_NAME["median"]),
-    ((np.var, np.nanvar), BuiltIn(moments, Option(moments.VARIANCE, 0.0), _square, degrees=(2,))),
-    ((np.std, np.nanstd), BuiltIn(moments, Option(moments.STD, 0.0), _spread, degrees=(1,))),
-)
+
+
+def of_function(function: Callable) -> BuiltIn | None:
+    """The built-in statistic that a library's function computes, if there is one."""
+    if (meaning := recognise(function)) is None:
+        return None
+    name, value = meaning
+    return BY_NAME[name] if value is None else BY_NAME[name].with_value(value)
 
 
 def find(statistic: Any, q: float | None, trim: float | None) -> BuiltIn | None:
-    """The built-in statistic that a name or a NumPy function means; None for other functions."""
+    """The built-in statistic that a name or a library's function means, if there is one."""
     name = None if callable(statistic) else one_of("statistic", statistic, BY_NAME)
     for option, value, owner in (("q", q, "quantile"), ("trim", trim, "trimmed_mean")):
         if value is not None and name != owner:
             raise InputError(f"{option} goes with statistic={owner!r} alone; leave it out")
     if name is None:
-        return next((found for functions, found in _BY_FUNCTION if statistic in functions), None)
+        return of_function(statistic)
     found = BY_NAME[name]
     if name == "quantile":
-        return replace(found, option=Option(value=fraction("q", q)))
+        return found.with_value(fraction("q", q))
     if trim is not None:
         if not (trim == 0 or fraction("trim", trim) < 0.5):
             raise InputError(
                 f"trim is the share cut from each end, and must be under 0.5; got {trim}"
             )
-        return replace(found, option=found.option._replace(value=float(trim)))
+        return found.with_value(float(trim))
     return found

@@ -49,7 +49,7 @@ class ClusterJob(Job):
         numbers = [range(*span) for span in spans(self.n_resamples, a_task)]
         # A part costs what a resample does. They go with the data, and a task names its own.
         parts_a_task = spans_by_cost(np.array([len(some.left_out) for some in parts]), a_task)
-        tasks = [*numbers, *(slice(*span) for span in parts_a_task)]
+        tasks: list[range | slice] = [*numbers, *(slice(*span) for span in parts_a_task)]
         done = list(run_on_cluster(self.client, _evaluate, tasks, (draws, parts), stage))
         left_out = [values for several in done[len(numbers) :] for values in several]
         return np.concatenate(done[: len(numbers)], axis=1), left_out

@@ -16,15 +16,12 @@ from fastastro._core.results import PlottableResult
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._core.units import unit_power, with_unit
 from fastastro.resampling.functions import Function
-from fastastro.resampling.precision import were_single
 from fastastro.resampling.splits import Pool
+from fastastro.resampling.ties import ALTERNATIVES, blur_of, pvalue_of
 
-_ALTERNATIVES = ("two-sided", "less", "greater")
 _BUILT_IN = ("mean_difference", "median_difference")
 _CHEAP_SPLITS = 200_000  # a built-in statistic enumerates so many: ten rows against ten
 _ROWS_A_CHUNK = 1 << 17
-_ROUNDING = 16 * float(np.finfo(float).eps)
-_SINGLE_ROUNDING = 2 * float(np.finfo(np.float32).eps)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,7 +109,7 @@ def permutation_test(
     >>> permutation_test([1, 2, 3], [4, 5, 6], alternative="less").pvalue
     0.05
     """
-    one_of("alternative", alternative, _ALTERNATIVES)
+    one_of("alternative", alternative, ALTERNATIVES)
     n_resamples = whole_number("n_resamples", n_resamples, most=MOST_RESAMPLES)
     workers = thread_count(workers)
     (key,) = draw_seeds(rng, 1)
@@ -145,7 +142,7 @@ def permutation_test(
             "use one that is defined for every split"
         )
 
-    pvalue = _pvalue(null, observed, _tie_margin(pool, null, observed), alternative, bool(every))
+    pvalue = float(pvalue_of(null, observed, blur_of(pool.values), alternative, bool(every)))
     unit = function.returned_unit if callable(statistic) else unit_power(x.unit, 1)
     return PermutationTestResult(
         statistic=with_unit(observed, unit),
@@ -165,34 +162,3 @@ def _usable(column: inputs.Column, nan_policy: inputs.NanPolicy) -> np.ndarray:
     if not len(values):
         raise InputError(f"{column.name} has no usable rows; give at least one")
     return values
-
-
-def _pvalue(
-    null: np.ndarray, observed: float, margin: float, alternative: str, exact: bool
-) -> float:
-    own = 0 if exact else 1  # the data are one more random split
-    less = (int(np.count_nonzero(null <= observed + margin)) + own) / (len(null) + own)
-    greater = (int(np.count_nonzero(null >= observed - margin)) + own) / (len(null) + own)
-    return {"less": less, "greater": greater}.get(alternative, min(2 * less, 2 * greater, 1.0))
-
-
-def _tie_margin(pool: Pool, null: np.ndarray, observed: float) -> float:
-    """How far rounding can move the statistic, which it must not do across a tie.
-
-    The data were rounded when they were stored, by a share of their spread that grows with their
-    offset. A statistic resolves about 1/√n of that spread, whatever its own unit.
-    """
-    finite, spread = null[np.isfinite(null)], _width(pool.values)
-    if not (len(finite) and spread and math.isfinite(observed)):
-        return 0.0
-    offset = abs(pool.values[len(pool.values) // 2])
-    (is_single,) = were_single(pool.values, np.array([0, len(pool.values)]))
-    rounding = _SINGLE_ROUNDING if is_single else _ROUNDING
-    share = rounding * (1 + offset / spread) * math.sqrt(len(pool.values))
-    return min(share, 0.01) * _width(finite) + _ROUNDING * abs(observed)
-
-
-def _width(values: np.ndarray) -> float:
-    """The extent of the values, without their outliers unless nothing else varies."""
-    central = np.quantile(values, 0.1, method="higher"), np.quantile(values, 0.9, method="lower")
-    return float(np.ptp(central) or np.ptp(values))

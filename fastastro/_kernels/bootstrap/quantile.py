@@ -3,7 +3,7 @@
 No resample is made: the two rows that the quantile lies between are drawn from their joint law.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,13 +24,13 @@ class _Place(NamedTuple):
 
 
 @helper(inline=True)
-def _place(n: int, q: float) -> _Place:
+def place_of(n: int, q: float) -> _Place:
     row = int(q * (n - 1))
     return _Place(row, q * (n - 1) - row)
 
 
 @helper(inline=True)
-def _between(low: float, high: float, fraction: float) -> float:
+def interpolate(low: Any, high: Any, fraction: float) -> Any:
     # The first form rounds as np.median does, and the second keeps a tie exact.
     return (low + high) / 2 if fraction == 0.5 else low + (high - low) * fraction
 
@@ -40,7 +40,7 @@ def resample(sample: Sample, option: Option, first: int, out: np.ndarray) -> Non
     g = 0
     while g < len(out):
         n = sample.offsets[g + 1] - sample.offsets[g]
-        place = _place(n, option.value)
+        place = place_of(n, option.value)
         table = pair_table(n, place.row + 1)  # serves a run of groups of this size
         while g < len(out) and sample.offsets[g + 1] - sample.offsets[g] == n:
             state = random.skip(random.stream(sample.keys[g], 0), first)
@@ -65,7 +65,7 @@ def _draw(
             simd.store(rests, i, u - simd.convert(slot, np.float64))
         for i in range(count):
             entry = np.uint64(2 * slots[i] + (rests[i] >= table.chance[slots[i]]))
-            out[i] = _between(x[table.low[entry]], x[table.high[entry]], fraction)
+            out[i] = interpolate(x[table.low[entry]], x[table.high[entry]], fraction)
         out = out[count:]
 
 
@@ -74,10 +74,10 @@ def jackknife(sample: Sample, option: Option, estimate: np.ndarray, left_out: np
     for g in range(len(estimate)):
         rows = slice(sample.offsets[g], sample.offsets[g + 1])
         x, without = sample.x[rows], left_out[rows]
-        k, fraction = _place(len(x), option.value)
-        estimate[g] = _between(x[k], x[k + 1], fraction)
-        k, fraction = _place(len(x) - 1, option.value)
+        k, fraction = place_of(len(x), option.value)
+        estimate[g] = interpolate(x[k], x[k + 1], fraction)
+        k, fraction = place_of(len(x) - 1, option.value)
         after = k + 1 if fraction else k
         for row in range(len(x)):
             low, high = x[k + (row <= k)], x[after + (row <= after)]
-            without[row] = _between(low - x[k], high - x[k], fraction)
+            without[row] = interpolate(low - x[k], high - x[k], fraction)

@@ -31,12 +31,12 @@ def resample(sample: Sample, option: Option, first: int, out: np.ndarray) -> Non
         counts, drawn = np.empty(len(x), np.uint8), np.empty(len(x) + WIDTH)
         for r in range(out.shape[1]):
             random.draw_counts(random.stream(key, first + r), counts)
-            _repeat(x, counts, drawn)
-            out[g, r] = _statistic(drawn[: len(x)], option)
+            repeat(x, counts, drawn)
+            out[g, r] = statistic_of(drawn[: len(x)], option)
 
 
 @helper
-def _repeat(x: np.ndarray, counts: np.ndarray, drawn: np.ndarray) -> None:
+def repeat(x: np.ndarray, counts: np.ndarray, drawn: np.ndarray) -> None:
     """``np.repeat``, which is the resample already sorted. Surplus copies are overwritten."""
     filled = 0
     for row in range(len(x)):
@@ -49,7 +49,7 @@ def _repeat(x: np.ndarray, counts: np.ndarray, drawn: np.ndarray) -> None:
 
 
 @helper
-def _statistic(x: np.ndarray, option: Option) -> float:
+def statistic_of(x: np.ndarray, option: Option) -> float:
     n = len(x)
     if option.kind == TRIMMED_MEAN:
         cut = int(option.value * n)
@@ -121,7 +121,7 @@ def jackknife(sample: Sample, option: Option, estimate: np.ndarray, left_out: np
     for g in range(len(estimate)):
         rows = slice(sample.offsets[g], sample.offsets[g + 1])
         x = sample.x[rows]
-        estimate[g] = _statistic(x, option)
+        estimate[g] = statistic_of(x, option)
         if option.kind == TRIMMED_MEAN:
             _jackknife_trimmed(x, option.value, left_out[rows])
         else:
