@@ -17,12 +17,16 @@ def build_tree(points: np.ndarray, workers: int | None) -> Tree:
     """The tree of finite ``(n, d)`` float64 points, which is the same at any ``workers``."""
     points = for_kernel(points)
     tree = _blank_tree(*points.shape)
+    scratch = aligned_zeros(tree.coordinates.shape[1])
+    if len(points) <= _SUBTREE_SIZE and workers is None:  # even looking for threads would show
+        place_points(points, tree.coordinates, tree.order, 0, len(points))
+        grow(tree, 0, len(tree.start), scratch, scratch.view(np.int64))
+        return tree
     run_chunks(
         lambda span: place_points(points, tree.coordinates, tree.order, *span),
         spans(len(points), 8 * _SUBTREE_SIZE),
         workers,
     )
-    scratch = aligned_zeros(tree.coordinates.shape[1])
 
     def grow_from(node: int) -> list[int]:
         """Split a large node or finish a small one, and name the nodes that are left to do."""

@@ -10,7 +10,7 @@ from fastastro.plot import axis_label
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastastro.spatial import CorrelationFunction, PairCounts
+    from fastastro.spatial import CorrelationFunction, PairCounts, PairsWithin
 
 
 def draw_pair_counts(result: "PairCounts", ax: "Axes") -> None:
@@ -21,6 +21,19 @@ def draw_pair_counts(result: "PairCounts", ax: "Axes") -> None:
         ax.set_yscale("log")
     plain = np.array_equal(weighted, result.counts)
     ax.set_ylabel(axis_label("pairs" if plain else "weighted pairs", result.weighted))
+
+
+def draw_pairs_within(result: "PairsWithin", ax: "Axes") -> None:
+    """The weighted counts on logarithmic axes, whose slope is the correlation dimension."""
+    order = np.argsort(without_unit(result.radii))
+    radii, weighted = without_unit(result.radii)[order], without_unit(result.weighted)[order]
+    ax.plot(radii, weighted, marker="o" if len(radii) <= 30 else "", markersize=4)
+    if radii[0] > 0 and weighted.min() >= 0 and weighted.any():
+        ax.set_xscale("log")
+        ax.set_yscale("log", nonpositive="mask")
+    name = "pairs" if np.array_equal(weighted, result.counts[order]) else "weighted pairs"
+    name += " within r" if result.cumulative else " in the shell up to r"
+    ax.set(xlabel=axis_label("radius r", result.radii), ylabel=axis_label(name, result.weighted))
 
 
 def draw_correlation(result: "CorrelationFunction", ax: "Axes") -> None:

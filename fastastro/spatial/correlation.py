@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.box import box_sides
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of
 from fastastro._core.results import PlottableResult
-from fastastro.spatial.counting import PairCounter, Pairing
+from fastastro._kernels.pairs.job import WEIGHTS
+from fastastro.spatial.counting import PairCounter, Pairing, weight_of_all_pairs
 from fastastro.spatial.samples import (
     Edges,
     Sample,
+    periods,
     points_like,
+    read_weights,
     sky_edges,
     sky_sample,
     space_edges,
@@ -127,24 +129,26 @@ def two_point(
     """
     one_of("estimator", estimator, _ESTIMATORS)
     positions = inputs.points("points", points, dimensions=(2, 3))
-    sides = box_sides(boxsize, positions)
+    sides = periods(boxsize, positions)
     bins = space_edges(edges, positions.unit, sides)
-    given = inputs.optional(inputs.weights, "weights", weights)
+    given = read_weights("weights", weights)
     data = space_sample(positions, given, sides, nan_policy)
-    counter = PairCounter(bins.distances, sides, workers, client)
+    counter = PairCounter(bins.distances**2, sides, workers, client)
     if randoms is not None:
-        given = inputs.optional(inputs.weights, "random_weights", random_weights)
+        given = read_weights("random_weights", random_weights)
         random = space_sample(points_like(positions, "randoms", randoms), given, sides, nan_policy)
         return _against_randoms(data, random, bins, counter, estimator)
     if random_weights is not None:
         raise InputError("random_weights is given without randoms; give both, or use weights")
+    if sides is not None and sides.max() == np.inf:
+        raise InputError("boxsize leaves an axis open; give randoms that fill the volume")
     if sides is None:
         raise InputError(
             "randoms and boxsize are both missing; give randoms that fill the survey's volume, "
             "or the boxsize of a periodic box"
         )
     dd = _fractions(counter, dd=(_contributing(data), None))["dd"]
-    uniform = _shell_fractions(bins.distances, sides)
+    uniform = shell_fractions(bins.distances, sides)
     return _estimate(bins, estimator, dd=dd, dr=uniform, rr=uniform.copy())
 
 
@@ -188,7 +192,7 @@ def angular_two_point(
     bins = sky_edges(edges, ra)
     data = sky_sample("", (ra, dec, weights), nan_policy, workers)
     random = sky_sample("random_", (random_ra, random_dec, random_weights), nan_policy, workers)
-    counter = PairCounter(bins.distances, None, workers, client)
+    counter = PairCounter(bins.distances**2, None, workers, client)
     return _against_randoms(data, random, bins, counter, estimator)
 
 
@@ -217,11 +221,16 @@ def _contributing(sample: Sample) -> Sample:
 
 
 def _fractions(counter: PairCounter, **pairings: Pairing) -> dict[str, np.ndarray]:
-    found = counter.count({f"{name.upper()} pairs": each for name, each in pairings.items()})
-    return {name: each.weighted / each.total for name, each in zip(pairings, found.values())}
+    found = counter.pairs_of_each(
+        {f"{name.upper()} pairs": each for name, each in pairings.items()}
+    )
+    return {
+        name: sums[WEIGHTS] / weight_of_all_pairs(*pairing)
+        for (name, pairing), (_, sums) in zip(pairings.items(), found.values())
+    }
 
 
-def _shell_fractions(edges: np.ndarray, sides: np.ndarray) -> np.ndarray:
+def shell_fractions(edges: np.ndarray, sides: np.ndarray) -> np.ndarray:
     """The share of a box that each bin's ring or shell fills, factored so that none cancels."""
     width = np.diff(edges) / sides[0]
     low, high = edges[:-1] / sides[0], edges[1:] / sides[0]

@@ -6,20 +6,27 @@ from typing import Any
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.box import box_sides
-from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.results import PlottableResult
-from fastastro._core.units import unit_power, with_unit
-from fastastro.spatial.counting import PairCounter
+from fastastro._core.units import with_unit
+from fastastro._kernels.pairs.job import (
+    ANGLES,
+    DISTANCES,
+    SEPARATIONS,
+    UNMEASURED,
+    WEIGHTED_SEPARATIONS,
+    WEIGHTS,
+)
+from fastastro.spatial.counting import PairCounter, weight_of_all_pairs
 from fastastro.spatial.samples import (
     Edges,
     Sample,
-    points_like,
+    pair_weight_unit,
+    periods,
     sky_edges,
     sky_sample,
     space_edges,
-    space_sample,
+    space_samples,
 )
 
 
@@ -37,6 +44,9 @@ class PairCounts(PlottableResult):
         The sum over those pairs of the product of their two weights; without weights, ``counts``.
     total : float or Quantity
         The same sum over all pairs at any separation, by which ``weighted`` is normalised.
+    mean_separation, weighted_mean_separation : ndarray or Quantity
+        The mean separation of each bin's pairs, plain and by their weights. NaN in a bin with no
+        pair or no weight, and throughout unless ``mean_separation=True`` was given.
     angular : bool
         Whether the separations are angles on the sky.
     """
@@ -45,13 +55,22 @@ class PairCounts(PlottableResult):
     counts: np.ndarray
     weighted: Any
     total: Any
+    mean_separation: Any
+    weighted_mean_separation: Any
     angular: bool = field(repr=False)
 
     _drawn_by = "spatial.draw_pair_counts"
 
     def _columns(self) -> dict[str, Any]:
         low, high = self.edges[:-1], self.edges[1:]
-        return {"low": low, "high": high, "counts": self.counts, "weighted": self.weighted}
+        return {
+            "low": low,
+            "high": high,
+            "counts": self.counts,
+            "weighted": self.weighted,
+            "mean_separation": self.mean_separation,
+            "weighted_mean_separation": self.weighted_mean_separation,
+        }
 
 
 def pair_counts(
@@ -61,7 +80,9 @@ def pair_counts(
     others: Any = None,
     weights: Any = None,
     other_weights: Any = None,
+    signed_weights: bool = False,
     boxsize: Any = None,
+    mean_separation: bool = False,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     client: Any = None,
@@ -79,9 +100,13 @@ def pair_counts(
         each unordered pair of two different rows of ``points`` counts once.
     weights, other_weights : array_like, optional
         One weight a row, zero or more; 1 by default. A pair weighs the product of its two.
+    signed_weights : bool
+        Whether weights may be negative, as an overdensity may be. By default that is an error.
     boxsize : float or array_like, optional
-        The side of a periodic box, or one for each axis. Separations are then to the nearest
-        image, and ``edges`` must end by half the shortest side.
+        The side of a periodic box, or one for each axis, with ``np.inf`` for an open one.
+        Separations are then to the nearest image, and ``edges`` must end by half the shortest side.
+    mean_separation : bool
+        Whether to average the separations in each bin too, which takes several times as long.
     nan_policy : {"raise", "omit"}
         Whether a row with NaN or infinity is an error or is dropped.
     workers : int, optional
@@ -100,16 +125,13 @@ def pair_counts(
     Moore et al. 2001, in Mining the Sky, 71 (arXiv:astro-ph/0012333), for counting with k-d trees.
     """
     positions = inputs.points("points", points, dimensions=(2, 3))
-    sides = box_sides(boxsize, positions)
+    sides = periods(boxsize, positions)
     bins = space_edges(edges, positions.unit, sides)
-    given = inputs.optional(inputs.weights, "weights", weights)
-    first, second = space_sample(positions, given, sides, nan_policy), None
-    if others is not None:
-        given = inputs.optional(inputs.weights, "other_weights", other_weights)
-        second = space_sample(points_like(positions, "others", others), given, sides, nan_policy)
-    elif other_weights is not None:
-        raise InputError("other_weights is given without others; give both, or use weights")
-    return _count(first, second, bins, PairCounter(bins.distances, sides, workers, client))
+    given = (others, weights, other_weights)
+    first, second = space_samples(positions, given, sides, signed_weights, nan_policy)
+    measure = DISTANCES if mean_separation else UNMEASURED
+    counter = PairCounter(bins.distances**2, sides, workers, client, measure)
+    return _count(first, second, bins, counter)
 
 
 def angular_pair_counts(
@@ -121,6 +143,8 @@ def angular_pair_counts(
     other_dec: Any = None,
     weights: Any = None,
     other_weights: Any = None,
+    signed_weights: bool = False,
+    mean_separation: bool = False,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     client: Any = None,
@@ -136,7 +160,7 @@ def angular_pair_counts(
     other_ra, other_dec : array_like, optional
         A second catalog: each pair of one source of each counts once. Without it, each unordered
         pair of two different rows counts once.
-    weights, other_weights, nan_policy, workers, client
+    weights, other_weights, signed_weights, mean_separation, nan_policy, workers, client
         As in `pair_counts`.
 
     Returns
@@ -149,16 +173,30 @@ def angular_pair_counts(
     angles where a cosine loses it: below 90°, a separation is good to about 1e-13 degrees.
     """
     bins = sky_edges(edges, ra)
-    first, second = sky_sample("", (ra, dec, weights), nan_policy, workers), None
+    first, second = sky_sample("", (ra, dec, weights), nan_policy, workers, signed_weights), None
     other_columns = (other_ra, other_dec, other_weights)
     if any(column is not None for column in other_columns):
-        second = sky_sample("other_", other_columns, nan_policy, workers)
-    return _count(first, second, bins, PairCounter(bins.distances, None, workers, client))
+        second = sky_sample("other_", other_columns, nan_policy, workers, signed_weights)
+    measure = ANGLES if mean_separation else UNMEASURED
+    counter = PairCounter(bins.distances**2, None, workers, client, measure)
+    return _count(first, second, bins, counter)
 
 
 def _count(first: Sample, second: Sample | None, bins: Edges, counter: PairCounter) -> PairCounts:
-    found = counter.count({"pairs": (first, second)})["pairs"]
-    one, other = (unit_power(each.weight_unit, 1) for each in (first, second or first))
-    unit = other if one is None else one if other is None else one * other
-    weighted, total = with_unit(found.weighted, unit), with_unit(found.total, unit)
-    return PairCounts(bins.shown, found.counts, weighted, total, bins.angular)
+    counts, sums = counter.pairs_of(first, second)
+    means = np.full((2, len(counts)), np.nan)
+    if counter.measure != UNMEASURED:
+        divisors = np.array([counts, sums[WEIGHTS]])
+        np.divide(sums[[SEPARATIONS, WEIGHTED_SEPARATIONS]], divisors, means, where=divisors != 0)
+    unit = pair_weight_unit(first, second)
+    weighted, total = sums[WEIGHTS], weight_of_all_pairs(first, second)
+    mean, weighted_mean = bins.show(means)
+    return PairCounts(
+        bins.shown,
+        counts,
+        with_unit(weighted, unit),
+        with_unit(total, unit),
+        mean,
+        weighted_mean,
+        bins.angular,
+    )

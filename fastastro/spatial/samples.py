@@ -6,16 +6,20 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.box import into_box
+from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.sphere import chord, unit_vectors
-from fastastro._core.units import Unit, difference_unit, unit_of, with_unit
+from fastastro._core.units import Unit, difference_unit, unit_of, unit_power, with_unit
 
-_MOST_BINS = 10_000
+MOST_BINS = 10_000
+NOTHING = np.empty(0)  # what a kernel takes for no weights, or for no box
+
 _SMALLEST_EDGE, _LARGEST_EDGE = 1e-150, 1e150  # their squares must not underflow or overflow
 _SLACK = 1 + 1e-12  # np.logspace or a change of unit may round the last edge just past its limit
 _ROWS_A_CHUNK = 2**15
+_FLOAT = np.dtype(float)
 
 
 class Sample(NamedTuple):
@@ -34,13 +38,90 @@ class Edges(NamedTuple):
     distances: np.ndarray
     angular: bool
 
+    def show(self, separations: np.ndarray) -> Any:
+        """Separations in the unit of the points, or in degrees, given the unit of ``shown``."""
+        unit = unit_of(self.shown)
+        if unit is not None and self.angular:
+            from astropy.units import deg
+
+            separations = deg.to(unit, separations)
+        return with_unit(separations, unit)
+
+
+def lengths(name: str, data: Any, unit: Unit | None) -> np.ndarray:
+    """An option made of lengths, copied into ``unit``. Unlike a `setting`, it may be infinite."""
+    if type(data) is float or (type(data) is np.ndarray and data.dtype == _FLOAT):
+        values = np.array(data, order="C")  # the usual case, which small calls need to be quick
+    else:
+        given = unpack(name, data)
+        infinite = given.values.dtype.kind == "f" and np.isinf(given.values)
+        if not np.any(infinite):
+            return inputs.setting(name, given, unit)
+        values = inputs.setting(
+            name, given._replace(values=np.where(infinite, 0, given.values)), unit
+        )
+        np.copyto(values, given.values, where=infinite)
+    if np.count_nonzero(np.isnan(values)):
+        raise InputError(f"{name} holds a NaN; give numbers")
+    return values
+
+
+def periods(boxsize: Any, points: Column) -> np.ndarray | None:
+    """The side of the box along each axis, which is infinite if it is open; None for no box."""
+    if boxsize is None:
+        return None
+    sides, n_axes = (
+        lengths("boxsize", boxsize, difference_unit(points.unit)),
+        points.values.shape[1],
+    )
+    if sides.shape not in ((), (n_axes,)) or sides.min() <= 0:
+        raise InputError(
+            f"boxsize must be one positive length, or one for each of the {n_axes} axes with "
+            f"np.inf for an open one; got {sides}"
+        )
+    return np.full(n_axes, sides)
+
+
+def read_weights(name: str, data: Any, signed: bool = False) -> Column | None:
+    """One weight a row, if any are given."""
+    return inputs.optional(inputs.numbers if signed else inputs.weights, name, data)
+
+
+def pair_weight_unit(first: Sample, second: Sample | None) -> Unit | None:
+    """The unit of the product of two weights."""
+    one, other = unit_power(first.weight_unit, 1), unit_power((second or first).weight_unit, 1)
+    return other if one is None else one if other is None else one * other
+
+
+def space_samples(
+    points: Column,
+    given: tuple[Any, Any, Any],
+    sides: np.ndarray | None,
+    signed: bool,
+    nan_policy: NanPolicy,
+) -> tuple[Sample, Sample | None]:
+    """One catalog or two, from the arguments ``others``, ``weights`` and ``other_weights``."""
+    others, weights, other_weights = given
+    first = space_sample(points, read_weights("weights", weights, signed), sides, nan_policy)
+    if others is not None:
+        column = read_weights("other_weights", other_weights, signed)
+        return first, space_sample(points_like(points, "others", others), column, sides, nan_policy)
+    if other_weights is not None:
+        raise InputError("other_weights is given without others; give both, or use weights")
+    return first, None
+
 
 def space_sample(
     points: Column, weights: Column | None, sides: np.ndarray | None, nan_policy: NanPolicy
 ) -> Sample:
     """The usable ``points``, wrapped into the periodic box if there is one."""
     rows = inputs.usable_rows(points, weights, nan_policy=nan_policy)
-    wrapped = into_box(points.name, rows.take(points), sides)
+    wrapped = rows.take(points)
+    if sides is None or (periodic := sides < np.inf).all():
+        wrapped = into_box(points.name, wrapped, sides)
+    else:
+        wrapped = wrapped.copy()
+        wrapped[:, periodic] = into_box(points.name, wrapped[:, periodic], sides[periodic])
     return Sample(points.name, wrapped, rows.take(weights), weights and weights.unit)
 
 
@@ -50,14 +131,18 @@ def points_like(first: Column, name: str, data: Any) -> Column:
 
 
 def sky_sample(
-    prefix: str, columns: tuple[Any, Any, Any], nan_policy: NanPolicy, workers: int | None
+    prefix: str,
+    columns: tuple[Any, Any, Any],
+    nan_policy: NanPolicy,
+    workers: int | None,
+    signed: bool = False,
 ) -> Sample:
     """Unit vectors from the arguments ``ra``, ``dec`` and ``weights``, named with a ``prefix``."""
     if columns[0] is None or columns[1] is None:
         raise InputError(f"{prefix}ra and {prefix}dec go together; give both")
     ra = inputs.degrees(f"{prefix}ra", columns[0])
     dec = inputs.declinations(f"{prefix}dec", columns[1])
-    weights = inputs.optional(inputs.weights, f"{prefix}weights", columns[2])
+    weights = read_weights(f"{prefix}weights", columns[2], signed)
     rows = inputs.usable_rows(ra, dec, weights, nan_policy=nan_policy)
     longitude, latitude, vectors = rows.take(ra), rows.take(dec), np.empty((len(rows), 3))
 
@@ -97,16 +182,16 @@ def sky_edges(edges: Any, ra: Any) -> Edges:
 
 
 def _checked(edges: np.ndarray) -> np.ndarray:
-    if edges.ndim != 1 or not 2 <= len(edges) <= _MOST_BINS + 1:
+    if edges.ndim != 1 or not 2 <= len(edges) <= MOST_BINS + 1:
         raise InputError(
-            f"edges must be a list of 2 to {_MOST_BINS + 1:,} separations, such as "
+            f"edges must be a list of 2 to {MOST_BINS + 1:,} separations, such as "
             f"np.geomspace(0.1, 10, 21); got shape {edges.shape}"
         )
-    if edges[0] < 0 or (edges[1:] <= edges[:-1]).any():
+    if edges[0] < 0 or np.count_nonzero(edges[1:] <= edges[:-1]):
         raise InputError(
             "edges must start at zero or above and increase; sort them, with no repeat"
         )
-    if edges[edges > 0][0] < _SMALLEST_EDGE or edges[-1] > _LARGEST_EDGE:
+    if (edges[0] or edges[1]) < _SMALLEST_EDGE or edges[-1] > _LARGEST_EDGE:
         raise InputError(
             f"edges must be zero or lie between {_SMALLEST_EDGE} and {_LARGEST_EDGE}; "
             "use another unit"

@@ -11,7 +11,16 @@ import numpy as np
 from fastastro._core.budget import Span, sums_in_rounds
 from fastastro._core.distributed import run_on_cluster
 from fastastro._core.parallel import spans
-from fastastro._kernels.pairs.job import Job, Tally, Weights, blank_tally
+from fastastro._kernels.pairs.job import (
+    SEPARATIONS,
+    WEIGHTED_SEPARATIONS,
+    WEIGHTS,
+    Job,
+    Tally,
+    Weights,
+    blank_tally,
+)
+from fastastro._kernels.pairs.keys import AXES
 from fastastro._kernels.pairs.walk import count_pairs
 
 # Two leaves meet in about a microsecond, and Dask spends some milliseconds on a task.
@@ -30,13 +39,25 @@ class Work(NamedTuple):
     def tally(self, leaves: np.ndarray, budget: int) -> tuple[int, Tally]:
         """How many of ``leaves`` the budget was enough for, and their pairs."""
         tally = blank_tally(self.job)
+        budget = budget * AXES // max(len(self.job.sides), AXES) + 1  # more axes, dearer meetings
         return count_pairs(self.job, self.weights, leaves, budget, tally), tally
 
 
-def sum_pairs(works: list[Work], workers: int | None, client: Any) -> list[np.ndarray]:
+def sum_pairs(
+    works: list[Work], workers: int | None, client: Any
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """The counts and the sums of each work's bins."""
     if client is None or not works:
-        return [sum(_count_blocks(work, _blocks(work), workers)) for work in works]
+        totals: list[Any] = [sum(_count_blocks(work, _blocks(work), workers)) for work in works]
+    else:
+        totals = _sum_on_cluster(works, client)
+    for work, (counts, sums) in zip(works, totals):
+        if not len(work.weights.points):  # the kernel spares itself the weights of 1
+            sums[WEIGHTS], sums[WEIGHTED_SEPARATIONS] = counts, sums[SEPARATIONS]
+    return [(counts, sums) for counts, sums in totals]
+
+
+def _sum_on_cluster(works: list[Work], client: Any) -> list[Any]:
     tasks = [(index, blocks) for index, work in enumerate(works) for blocks in _tasks(work)]
     totals: list[Any] = [0] * len(works)
     # The works travel as one object, so a tree that several of them use is sent once.
@@ -56,7 +77,7 @@ def _count_blocks(work: Work, blocks: list[Span], workers: int | None) -> list[A
     def count_leaves(first: int, last: int) -> tuple[int, np.ndarray]:
         done, tally = work.tally(work.job.tree.leaves[first:last], _MEETINGS_A_CHUNK)
         # Two arrays held as objects, so that each is summed in its own type.
-        return first + done, np.fromiter((tally.counts[1:-1], tally.weighted[1:-1]), object)
+        return first + done, np.fromiter((tally.counts[1:-1], tally.sums[:, 1:-1]), object)
 
     return sums_in_rounds(count_leaves, [[block] for block in blocks], workers, work.stage)
 

@@ -7,7 +7,15 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, unit_power, with_unit
-from fastastro.spatial.window_shape import NEGLIGIBLE_AREA, Shape, cross, rounding_of, signed_area
+from fastastro.spatial.samples import lengths
+from fastastro.spatial.window_shape import (
+    NEGLIGIBLE_AREA,
+    Rectangle,
+    Shape,
+    cross,
+    rounding_of,
+    signed_area,
+)
 
 MOST_VERTICES = 10_000
 # Areas are multiplied by counts of pairs, and must neither underflow nor overflow.
@@ -60,23 +68,24 @@ def window_shape(window: Any, unit: Unit | None) -> Shape:
     if isinstance(window, Polygon):
         return Shape(inputs.setting("window", window.vertices, unit))
     cure = "window must be ((xmin, xmax), (ymin, ymax)) or a Polygon(vertices)"
-    limits = inputs.setting("window", window, unit)
+    limits = lengths("window", window, unit)
     if limits.shape != (2, 2):
         raise InputError(f"{cure}; got shape {limits.shape}")
-    if (limits[:, 0] >= limits[:, 1]).any():
+    (left, right), (bottom, top) = limits.tolist()
+    if left >= right or bottom >= top:
         raise InputError(f"{cure}, with each minimum below its maximum; got {limits.tolist()}")
-    (left, right), (bottom, top) = limits
+    width, height = right - left, top - bottom
+    _check_size("window", max(-left, right, -bottom, top))
+    _check_area("window", width * height, max(width, height))
     corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
-    _check_size("window", corners)
-    _check_area("window", corners)
-    return Shape(corners)
+    return Rectangle(corners, width, height)
 
 
 def _simple_outline(name: str, vertices: np.ndarray) -> np.ndarray:
     """The distinct corners, anticlockwise, once they are known to bound one region."""
     if not 3 <= len(vertices) <= MOST_VERTICES + 1:
         raise InputError(f"{name} must hold 3 to {MOST_VERTICES:,} corners; got {len(vertices):,}")
-    _check_size(name, vertices)
+    _check_size(name, np.abs(vertices).max())
     steps = np.abs(np.roll(vertices, -1, axis=0) - vertices).max(axis=1)
     rows = np.flatnonzero(steps > rounding_of(vertices))
     corners = vertices[rows]
@@ -86,12 +95,12 @@ def _simple_outline(name: str, vertices: np.ndarray) -> np.ndarray:
             f"{name} makes a polygon that crosses or touches itself, on the edges from row "
             f"{one} and row {other}; list the corners in order around the boundary"
         )
-    _check_area(name, corners)
-    return corners if signed_area(corners) > 0 else corners[::-1].copy()
+    area = signed_area(corners) if len(corners) >= 3 else 0.0
+    _check_area(name, abs(area), np.ptp(vertices, axis=0).max())
+    return corners if area > 0 else corners[::-1].copy()
 
 
-def _check_size(name: str, corners: np.ndarray) -> None:
-    size = np.abs(corners).max()
+def _check_size(name: str, size: float) -> None:
     if not _LEAST_SIZE <= size <= _MOST_SIZE:
         raise InputError(
             f"{name} must reach a size between {_LEAST_SIZE} and {_MOST_SIZE}; got {size:g}. "
@@ -99,10 +108,8 @@ def _check_size(name: str, corners: np.ndarray) -> None:
         )
 
 
-def _check_area(name: str, corners: np.ndarray) -> None:
-    if len(corners) < 3 or (
-        abs(signed_area(corners)) <= NEGLIGIBLE_AREA * np.ptp(corners, axis=0).max() ** 2
-    ):
+def _check_area(name: str, area: float, longer_side: float) -> None:
+    if area <= NEGLIGIBLE_AREA * longer_side**2:
         raise InputError(f"{name} encloses next to no area; give corners that are not in a line")
 
 

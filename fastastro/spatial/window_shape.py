@@ -1,5 +1,6 @@
 """Measure a window, and lay it out for the kernels."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -113,3 +114,24 @@ class Shape:
             "Measuring the window",
         )
         return min(shifts) / _SEARCH_MARGIN
+
+
+@dataclass(frozen=True)
+class Rectangle(Shape):
+    """A rectangle along the axes, from its lower left corner on, which takes no time to measure."""
+
+    width: float
+    height: float
+
+    is_rectangle = True
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
+    def diameter(self) -> float:
+        return math.hypot(self.width, self.height)
+
+    def clearing_shift(self, longest: float, workers: int | None) -> float:
+        return min(self.width, self.height)

@@ -68,11 +68,12 @@ def shared_area(polygon, shift):
     return total
 
 
-def ripley_k(points, radii, vertices, correction):
+def ripley_k(points, radii, vertices, correction, inclusive=True):
+    within = np.less_equal if inclusive else np.less
     points, polygon = ([complex(*each) for each in given] for given in (points, vertices))
     n, whole = len(points), abs(area(polygon))
     clearances = np.array([clearance(polygon, point) for point in points])
-    centers = (clearances[:, None] >= radii) | (correction != "border")
+    centers = within(radii, clearances[:, None]) | (correction != "border")
     sums = np.zeros(len(radii))
     for i, j in permutations(range(n), 2):
         shift = points[j] - points[i]
@@ -84,6 +85,6 @@ def ripley_k(points, radii, vertices, correction):
             weight = 1 / circle_fraction(polygon, points[i], max(distance, 1e-5))
         elif correction == "translation":
             weight = whole / shared_area(polygon, shift)
-        sums += weight * (centers[i] & (distance <= radii))
+        sums += weight * (centers[i] & within(distance, radii))
     with np.errstate(invalid="ignore"):
         return whole * sums / (centers.sum(axis=0) * (n - 1))

@@ -59,3 +59,33 @@ def angular_pair_counts(sky, edges, other_sky=None, weights=None, other_weights=
     limits = np.sin(np.radians(edges) / 2) ** 2
     n_others = None if other_sky is None else len(other_ra)
     return _binned(haversine, len(ra), n_others, limits, weights, other_weights)
+
+
+def all_pairs(points, others=None, weights=None, other_weights=None, boxsize=None):
+    """The squared separation and the weight of every pair, for a few points."""
+    weights = np.ones(len(points)) if weights is None else weights
+    if others is None:
+        (i, j), others, other_weights = np.triu_indices(len(points), 1), points, weights
+    else:
+        i, j = np.indices((len(points), len(others))).reshape(2, -1)
+    squared = np.zeros(len(i))
+    for axis, side in enumerate(
+        np.broadcast_to(np.inf if boxsize is None else boxsize, points.shape[1])
+    ):
+        apart = np.abs(points[i, axis] - others[j, axis])
+        squared += np.minimum(apart, side - apart) ** 2
+    return squared, weights[i] * (1 if other_weights is None else other_weights[j])
+
+
+def pair_sums(points, edges, **options):
+    """By bin: the pairs' number, weight, separation, and weight times separation."""
+    squared, weight = all_pairs(points, **options)
+    slots = np.searchsorted(np.square(edges), squared, side="right")
+    terms = (None, weight, np.sqrt(squared), weight * np.sqrt(squared))
+    return [np.bincount(slots, each, len(edges) + 1)[1:-1] for each in terms]
+
+
+def pairs_within(points, radii, **options):
+    squared, weight = all_pairs(points, **options)
+    held = [(squared <= radius * radius) & (radius >= 0) for radius in map(float, radii)]
+    return [each.sum() for each in held], [weight[each].sum() for each in held]

@@ -101,3 +101,22 @@ def test_2dflens_equals_brute_force(data, cross):
 def test_bad_input(options, message):
     with pytest.raises(fa.InputError, match=message):
         fa.angular_pair_counts(**{"ra": [0, 1], "dec": [0, 1], "edges": [0, 1], **options})
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("size", [1.0, 1e-4])
+def test_mean_separations_agree_with_astropy(size, either_path):
+    rng = np.random.default_rng(8)
+    (ra, dec), weights = np.multiply(whole_sky(rng, 300), size), rng.random(300)
+    i, j = np.triu_indices(300, 1)
+    angles = np.degrees(angular_separation(*np.radians([ra[i], dec[i], ra[j], dec[j]])))
+    edges, products = np.linspace(0, 180, 13) * size, weights[i] * weights[j]
+    n, weight, plain, weighted = (
+        np.histogram(angles, edges, weights=each)[0]
+        for each in (None, products, angles, products * angles)
+    )
+    in_arcmin = (edges * u.deg).to(u.arcmin)
+    result = fa.angular_pair_counts(ra, dec, in_arcmin, weights=weights, mean_separation=True)
+    assert result.mean_separation.unit == u.arcmin
+    assert_allclose(result.mean_separation.value, 60 * plain / n, rtol=1e-10)
+    assert_allclose(result.weighted_mean_separation.value, 60 * weighted / weight, rtol=1e-10)

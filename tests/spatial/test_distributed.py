@@ -1,15 +1,14 @@
 """Pair counts on a real Dask cluster."""
 
 import os
-import pickle
 import signal
 
+import cloudpickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import fastastro as fa
-from fastastro._core import distributed
 
 _rng = np.random.default_rng(1)
 POINTS = fa.simulate.clustered_points(40_000, width=1, boxsize=60, rng=_rng)
@@ -29,6 +28,9 @@ CALLS = {
     "w": lambda **how: fa.angular_two_point(
         *POINTS.T[:2], EDGES / 4, random_ra=RANDOMS[:, 0], random_dec=RANDOMS[:, 1], **how
     ),
+    "means": lambda **how: fa.pair_counts(POINTS, EDGES, mean_separation=True, **how),
+    "within": lambda **how: fa.pairs_within(POINTS, EDGES, weights=WEIGHTS, **how),
+    "few": lambda **how: fa.pair_counts(POINTS[:99], EDGES, weights=WEIGHTS[:99], **how),
     "empty": lambda **how: fa.pair_counts(POINTS[:0], EDGES, others=RANDOMS, **how),
 }
 
@@ -64,11 +66,16 @@ def test_tasks_are_worth_sending(reach, fewest, most, client):
 
 
 def test_each_tree_is_sent_once(client, short_tasks, monkeypatch):
-    sent, send = [], distributed._send
-    monkeypatch.setattr(distributed, "_send", lambda *given: sent.append(given[1]) or send(*given))
+    sizes, submit = [], client.submit
+
+    def measured(*given, **options):
+        sizes.append(len(cloudpickle.dumps(given)))
+        return submit(*given, **options)
+
+    monkeypatch.setattr(client, "submit", measured)
     fa.two_point(POINTS, EDGES, randoms=RANDOMS, client=client)
-    assert len(pickle.dumps(sent)) < 45 * (len(POINTS) + len(RANDOMS))
-    assert len(sent) == 1
+    assert len(sizes) > 20
+    assert 32 < sum(sizes) / (len(POINTS) + len(RANDOMS)) < 45
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(own_cluster, short_tasks):

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import astropy.units as u
 import numpy as np
 import pytest
@@ -85,7 +87,7 @@ def test_edges_within_one_rounding_of_a_pair(offset, spread):
 
 @pytest.mark.twin
 @pytest.mark.parametrize("far", [1e12, 1e150, np.finfo(float).max])
-def test_far_outliers(far):
+def test_far_outliers(far, either_path):
     points = np.random.default_rng(4).random((900, 3))
     points[:5] = far * np.array([[1, 0, 0], [1, 0, 0], [-1, 0, 0], [0, 1, -1], [1, 1, 1]])
     with np.errstate(over="ignore"):
@@ -103,6 +105,51 @@ def test_far_outliers(far):
 )
 def test_any_small_input(points, edges, boxsize):
     assert_equals_brute_force(points, sorted(edges), boxsize=boxsize)
+    with patch("fastastro._kernels.pairs.direct.MOST_POINTS", 0):
+        assert_equals_brute_force(points, sorted(edges), boxsize=boxsize)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("shape", ["clustered", "nested", "lattice", "repeated"])
+@pytest.mark.parametrize("edges", ["linear", "log", "many"])
+@pytest.mark.parametrize("cross", [False, True])
+def test_mean_separations(shape, edges, cross, either_path):
+    rng = np.random.default_rng(9)
+    points, others = np.split(SHAPES[shape](rng, 500, 3), [300])
+    options = {"others": others if cross else None, "boxsize": SIDE}
+    for weights in (None, rng.random(300)):
+        counts, weighted, *sums = naive.pair_sums(points, EDGES[edges], weights=weights, **options)
+        result = fa.pair_counts(
+            points, EDGES[edges], weights=weights, mean_separation=True, **options
+        )
+        assert_array_equal(result.counts, counts)
+        assert_allclose(result.weighted, weighted, rtol=1e-12)
+        with np.errstate(invalid="ignore"):
+            assert_allclose(result.mean_separation, sums[0] / counts, rtol=1e-12)
+            assert_allclose(result.weighted_mean_separation, sums[1] / weighted, rtol=1e-12)
+
+
+def test_mean_separations_are_nan_unless_asked_for_and_have_the_unit_of_the_points():
+    points, options = [[0, 0], [3, 0], [0, 4]] * u.kpc, {"edges": [0, 1, 6], "weights": [1, 2, 3]}
+    assert np.isnan(fa.pair_counts(points, **options).mean_separation).all()
+    result = fa.pair_counts(points, mean_separation=True, **options)
+    assert_allclose(result.mean_separation, [np.nan, 4] * u.kpc)
+    assert_allclose(result.weighted_mean_separation, [np.nan, 48 / 11] * u.kpc)
+
+
+@pytest.mark.twin
+def test_open_axes_and_signed_weights(either_path):
+    rng = np.random.default_rng(10)
+    points, weights = rng.uniform((0, -50, 0), (8, -30, 9), (400, 3)), rng.normal(size=400)
+    edges, options = np.linspace(0, 4, 7), {"weights": weights, "boxsize": [8, np.inf, 9]}
+    counts, weighted = naive.pair_counts(points, edges, **options)
+    result = fa.pair_counts(points, edges, signed_weights=True, **options)
+    assert_array_equal(result.counts, counts)
+    assert_allclose(result.weighted, weighted, rtol=1e-10)
+    spilt = fa.pair_counts(points - (4, 0, 0), edges, boxsize=options["boxsize"])
+    assert_array_equal(spilt.counts, counts)
+    with pytest.raises(fa.InputError, match="boxsize leaves an axis open; give randoms"):
+        fa.two_point(points, edges, boxsize=options["boxsize"])
 
 
 @pytest.mark.parametrize("boxsize", [None, SIDE])
@@ -117,12 +164,12 @@ def test_agrees_with_scipy(boxsize):
     assert_allclose(2 * result.weighted, weighted, rtol=1e-11)
 
 
-def test_weights_one_two_three():
+def test_weights_one_two_three(either_path):
     result = fa.pair_counts([[0, 0], [1, 0], [0, 1]], [0.5, 2], weights=[1, 2, 3])
     assert (result.counts.tolist(), result.weighted.tolist(), result.total) == ([3], [11], 11)
 
 
-def test_one_catalog_may_have_weights_without_the_other():
+def test_one_catalog_may_have_weights_without_the_other(either_path):
     points, others = [[0, 0], [1, 0]], [[0, 1], [1, 1], [9, 9]]
     first = fa.pair_counts(points, [0, 2], others=others, weights=[2, 3])
     second = fa.pair_counts(points, [0, 2], others=others, other_weights=[2, 5, 1])
@@ -167,7 +214,7 @@ def test_an_empty_catalog_has_no_pairs(boxsize):
             assert (result.counts[0], result.weighted[0], result.total) == (0, 0, 0)
 
 
-def test_coincident_points_pair_with_each_other_but_not_with_themselves():
+def test_coincident_points_pair_with_each_other_but_not_with_themselves(either_path):
     assert fa.pair_counts([[1, 1], [1, 1]], [0, 1]).counts == [1]
     assert fa.pair_counts([[1, 1], [1, 1]], [1e-9, 1]).counts == [0]
     assert fa.pair_counts([[1, 1]], [0, 1]).counts == [0]
@@ -177,10 +224,11 @@ def test_coincident_points_pair_with_each_other_but_not_with_themselves():
 def test_a_million_identical_points_are_counted_whole():
     n = 10**6
     assert fa.pair_counts(np.ones((n, 2)), [0, 1, 2]).counts.tolist() == [n * (n - 1) // 2, 0]
+    assert fa.pair_counts(np.ones((n, 2)), [0, 1], mean_separation=True).mean_separation == [0]
 
 
 @pytest.mark.parametrize("x", [(0.5, 9.5), (0.5, -0.5), (10.5, 9.5), (10, 1)])
-def test_separation_is_to_the_nearest_image(x):
+def test_separation_is_to_the_nearest_image(x, either_path):
     points = np.column_stack([x, [3, 3]])
     assert fa.pair_counts(points, [0, 1, 1.001, 5], boxsize=10).counts.tolist() == [0, 1, 0]
 
@@ -210,6 +258,8 @@ def test_units_of_the_other_catalog_and_of_weights():
         ({"edges": [0, np.inf]}, "edges holds"),
         ({"edges": [1e-200, 1]}, "another unit"),
         ({"edges": [0, 5.1], "boxsize": [10, 30]}, "half the shortest side"),
+        ({"boxsize": [9, np.nan]}, "boxsize holds"),
+        ({"boxsize": [9, -np.inf]}, "boxsize must be"),
         ({"boxsize": [9, 9, 9]}, "boxsize must be"),
         ({"points": np.zeros((3, 50))}, r"points must have shape \(n, 2\) or \(n, 3\)"),
         ({"others": np.zeros((4, 3))}, r"others must have shape \(n, 2\)"),

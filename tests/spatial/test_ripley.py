@@ -1,3 +1,5 @@
+from itertools import product
+
 import astropy.units as u
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,15 +8,16 @@ from astropy.stats import RipleysKEstimator
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.integrate import quad
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
 import fastastro as fa
-from fastastro.spatial.ripley import CORRECTIONS
 from tests.naive import ripley as naive
 from tests.spatial.windows import WINDOWS, scattered
 
 SQUARE = ((0, 1), (0, 1))
+CORRECTIONS = ("none", "border", "translation", "isotropic")  # those that take any window
 RADII = np.array([0.0, 0.3, 1.1, 1.9, 2.9])
 every_correction = pytest.mark.parametrize("correction", CORRECTIONS)
 
@@ -22,6 +25,55 @@ every_correction = pytest.mark.parametrize("correction", CORRECTIONS)
 def k(points, radii, window=SQUARE, correction="isotropic", **options):
     window = window if isinstance(window, tuple) else fa.Polygon(window)
     return fa.ripley_k(points, radii, window=window, correction=correction, **options).k
+
+
+@pytest.mark.twin
+@every_correction
+@pytest.mark.parametrize("inclusive", [True, False])
+def test_the_twin_on_a_lattice_in_a_rectangle(correction, inclusive, either_path):
+    points = np.random.default_rng(0).integers(0, (11, 8), (30, 2))
+    points = np.vstack([points, [(0, 0), (0, 0), (3, 7), (3, 7)]])
+    radii = np.array([2, 0, 1, 5, 3, 2, 5**0.5])
+    expected = naive.ripley_k(points, radii, WINDOWS["rectangle"], correction, inclusive)
+    found = k(points, radii, ((0, 10), (0, 7)), correction, inclusive=inclusive)
+    assert_allclose(found, expected, rtol=1e-7)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("correction", ["translation", "isotropic"])
+def test_allow_bias_carries_on_past_the_limit(correction, either_path):
+    points, radii = scattered(WINDOWS["rectangle"], 30), np.array([1, 7.5, 11, np.inf])
+    expected = naive.ripley_k(points, radii, WINDOWS["rectangle"], correction)
+    found = k(points, radii, ((0, 10), (0, 7)), correction, allow_bias=True)
+    assert_allclose(found, expected, rtol=1e-10)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("sides", [(10, 7), (7, 10)])
+@pytest.mark.parametrize("distance", [0, 3, 7, 8.5, 10, 11.9])
+def test_ohsers_weight_is_the_translation_area_averaged_over_bearings(sides, distance, either_path):
+    def shared(bearing):
+        return np.maximum(sides - distance * np.array([np.cos(bearing), np.sin(bearing)]), 0).prod()
+
+    kinks = np.minimum(np.divide(sides, distance or 1), 1)
+    breaks = [np.arccos(kinks[0]), np.arcsin(kinks[1])]
+    mean = quad(shared, 0, np.pi / 2, points=breaks, epsabs=0)[0] / (np.pi / 2)
+    points = [(0, 0), np.multiply(sides, distance / np.hypot(*sides))]
+    found = k(points, [12, 12.3], ((0, sides[0]), (0, sides[1])), "ohser")
+    assert_allclose(found, [70**2 / mean, np.nan], rtol=1e-9)
+
+
+def test_ohser_needs_a_rectangle():
+    points = scattered(WINDOWS["rectangle"], 20)
+    expected = k(points, RADII, ((0, 10), (0, 7)), "ohser")
+    assert_allclose(k(points, RADII, WINDOWS["rectangle"], "ohser"), expected, rtol=1e-13)
+    with pytest.raises(fa.InputError, match=r"correction 'ohser' needs a rect.*translation"):
+        k(points, RADII, WINDOWS["triangle"], "ohser")
+
+
+def test_a_point_outside_a_rectangle_is_named(either_path):
+    with pytest.raises(fa.InputError, match="points is outside the window in row 1"):
+        k([(0.5, 0.5), (0.5, 1.01), (0, 0)], 0.1)
 
 
 @pytest.mark.twin
@@ -93,7 +145,7 @@ def test_translation_is_astropys():
     assert_allclose(k(points, radii, ((0, 10), (0, 7)), "translation"), expected, rtol=1e-12)
 
 
-def test_each_point_of_a_pair_has_its_own_circle():
+def test_each_point_of_a_pair_has_its_own_circle(either_path):
     points = [(0.05, 0.5), (0.25, 0.5)]
     assert_allclose([k(points, 0.3), k(points[::-1], 0.3)], 1.361429, rtol=1e-6)
 
@@ -106,8 +158,13 @@ def test_coincident_points_get_the_weight_of_a_vanishing_circle(place, weight):
     assert_allclose(k([place] * 3, [0, 1], WINDOWS["ell"]), 64 * weight, rtol=1e-14)
 
 
-@pytest.mark.parametrize("correction", ["border", "translation", "isotropic"])
-@pytest.mark.parametrize("name", ["rectangle", "star"])
+@pytest.mark.parametrize(
+    ("name", "correction"),
+    [
+        *product(["rectangle", "star"], ["border", "translation", "isotropic"]),
+        ("rectangle", "ohser"),
+    ],
+)
 def test_random_points_give_pi_r_squared_on_average(name, correction):
     window, radii = fa.Polygon(WINDOWS[name]), np.array([0.5, 1, 1.5])
     samples = scattered(WINDOWS[name], 400 * 80).reshape(400, 80, 2)
@@ -120,7 +177,7 @@ def test_random_points_give_pi_r_squared_on_average(name, correction):
     ("correction", "last", "undefined"),
     [("isotropic", 2.499, 2.5), ("translation", 2.999, 3), ("border", 1.25, 1.251)],
 )
-def test_radii_past_a_correction_are_nan(correction, last, undefined):
+def test_radii_past_a_correction_are_nan(correction, last, undefined, either_path):
     points, window = [(0, 0), (4, 3), (4, 0), (2, 1.25)], ((0, 4), (0, 3))
     result = fa.ripley_k(points, [undefined, last, 1e300], window=window, correction=correction)
     assert np.isnan(result.k).tolist() == np.isnan(result.l).tolist() == [True, False, True]
@@ -133,7 +190,7 @@ def test_translation_ends_where_a_thin_ell_can_clear_itself():
     assert np.isnan(found).tolist() == [False, True, True]
 
 
-def test_without_correction_k_runs_from_nothing_to_the_area():
+def test_without_correction_k_runs_from_nothing_to_the_area(either_path):
     points, window = [(0, 0), (4, 3), (4, 0)], ((0, 4), (0, 3))
     assert k(points, [0, 1e-320, 1e-160, 5, 1e300], window, "none").tolist() == [0, 0, 0, 12, 12]
     for radius in (0, 1e-320, 1e-160):
@@ -204,6 +261,6 @@ def test_cutting_a_center_s_neighbours_into_parts_loses_no_pair(monkeypatch, n_p
     window = fa.Polygon([(-1, -1), (3, -1), (-1, 4)])
     points = np.random.default_rng(0).random((100, 2))
     whole = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
-    monkeypatch.setattr("fastastro.spatial.ripley._parts_a_center", lambda *_: n_parts)
+    monkeypatch.setattr("fastastro.spatial.ripley_sums._parts_a_center", lambda *_: n_parts)
     cut = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
     np.testing.assert_allclose(cut.k, whole.k, rtol=1e-13)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastastro as fa
-from fastastro._kernels.ripley.boundary import _ARC_SERIES
+from fastastro._kernels.arcs import _ARC_SERIES
 from fastastro.spatial.window_shape import Shape
 from tests.naive import ripley as naive
 from tests.spatial.windows import WINDOWS

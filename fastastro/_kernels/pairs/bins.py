@@ -10,8 +10,9 @@ from fastastro._kernels.jit import helper
 EDGES_AT_ONCE = 8  # the lanes of a vector of edges
 BATCH = 16  # the lanes of a vector of pairs
 _FEW_EDGES = 20  # comparing with this many is as quick as using the index
-_FEWEST_CELLS = 4096
+_AMPLE_CELLS = 4096
 _CELLS_AN_EDGE = 64
+_LEAST_SQUARE, _GREATEST_SQUARE = 1e-301, 1e301
 
 
 class Bins(NamedTuple):
@@ -24,24 +25,28 @@ class Bins(NamedTuple):
 
     squared: np.ndarray  # followed by a vector of NaN, which ends every search
     reach: float  # the last squared edge
-    inverse: np.ndarray  # one over each edge
+    inverse: np.ndarray  # one over each edge, or NaN if its square is next to zero or infinity
     cell_slots: np.ndarray  # the slot at the bottom of each cell
     shift: int  # a value's cell is (bits >> shift) - offset
     offset: int
 
 
-def index_edges(edges: np.ndarray) -> Bins:
-    """For Python: the `Bins` of increasing edges, of which only the first may be zero."""
-    squared = edges * edges
-    first, last = squared[squared > 0][[0, -1]].view(np.int64).tolist()
-    most_cells = max(_FEWEST_CELLS, _CELLS_AN_EDGE * len(edges))
+def index_edges(squared: np.ndarray, n_points: int) -> Bins:
+    """For Python: the `Bins` of squared edges that never decrease, from zero to infinity.
+
+    A few points get a coarser index, since a fine one would take longer than their pairs do.
+    """
+    ordinary = (squared >= _LEAST_SQUARE) & (squared <= _GREATEST_SQUARE)
+    lowest = squared[ordinary.argmax()]  # all below it share a cell, so zeros waste none
+    first, last = np.array([lowest or squared[-1], squared[-1]]).view(np.int64).tolist()
+    most_cells = max(min(_AMPLE_CELLS, n_points // 8), _CELLS_AN_EDGE * len(squared))
     shift = ((last - first) // most_cells).bit_length()
     offset = (first >> shift) - 1
     bottoms = (np.arange(offset, (last >> shift) + 1) << shift).view(np.float64)
     bottoms[0] = 0.0
-    cell_slots = np.searchsorted(squared, bottoms, side="right")
-    inverse = 1 / np.where(edges > 0, edges, np.nan)
-    padded = np.append(squared, [np.nan] * EDGES_AT_ONCE)
+    cell_slots = squared.searchsorted(bottoms, side="right")
+    inverse = 1 / np.sqrt(np.where(ordinary, squared, np.nan))
+    padded = np.concatenate([squared, [np.nan] * EDGES_AT_ONCE])
     return Bins(padded, float(squared[-1]), inverse, cell_slots, shift, offset)
 
 

@@ -1,15 +1,21 @@
 """What the pair kernels are given and what they fill."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastastro._kernels import simd
+from fastastro._kernels.arcs import angle_of_chord
 from fastastro._kernels.jit import helper
 from fastastro._kernels.pairs.bins import Bins
 from fastastro._kernels.tree import Tree
 
 # Successive pairs add to different copies of a slot, so that none waits for the one before.
 COPIES = 4
+
+UNMEASURED, DISTANCES, ANGLES = range(3)  # what is summed for the mean separation
+N_SUMS = 3
+WEIGHTS, SEPARATIONS, WEIGHTED_SEPARATIONS = range(N_SUMS)
 
 
 class Job(NamedTuple):
@@ -23,6 +29,7 @@ class Job(NamedTuple):
     auto: bool
     sides: np.ndarray  # the period of each axis; infinite in open space
     bins: Bins
+    measure: int
 
 
 class Weights(NamedTuple):
@@ -47,16 +54,24 @@ class Tally(NamedTuple):
     """The pairs found so far, by slot. The first and last slots are in no bin, and incomplete."""
 
     counts: np.ndarray
-    weighted: np.ndarray
+    sums: np.ndarray  # (N_SUMS, slots)
     # (slots, COPIES, 2): the weight and the number of the current leaf's pairs, side by side so
     # that one vector addition takes a pair. Short sums also round less.
     recent: np.ndarray
+    recent_separations: np.ndarray  # likewise, their weighted and their plain separations
 
 
 def blank_tally(job: Job) -> Tally:
     """For Python: a tally of no pairs."""
     n_slots = len(job.bins.inverse) + 1
-    return Tally(np.zeros(n_slots, np.int64), np.zeros(n_slots), np.zeros((n_slots, COPIES, 2)))
+    recent = np.zeros((2, n_slots, COPIES, 2))
+    return Tally(np.zeros(n_slots, np.int64), np.zeros((N_SUMS, n_slots)), *recent)
+
+
+@helper(inline=True)
+def separations_of(squared: Any, measure: int) -> Any:
+    """Distances, or the angles in degrees that chords span, from a vector of their squares."""
+    return angle_of_chord(squared) * (180 / np.pi) if measure == ANGLES else simd.sqrt(squared)
 
 
 @helper(inline=True)

@@ -24,11 +24,12 @@ RADIUS = 255.0  # its square just fits 16 bits
 KEY_OF_ZERO = -32768
 ERROR = 0.25
 UNSUITED = -1
+AXES = 3  # at most
 
 _WIDEST_LEAF = 14 * RADIUS  # keeps the coordinates of the points in reach under 2048
 _WIDEST_BOX = 2.0**24 * RADIUS
 _FAR = 4096.0  # stands for the padding, whose infinity no integer holds
-_COORDINATES = 3 * LEAF_SIZE
+_COORDINATES = AXES * LEAF_SIZE
 
 
 class Keys(NamedTuple):
@@ -89,7 +90,7 @@ def _move_and_scale(
         simd.store(points, axis * LEAF_SIZE, scaled)
         gap = abs(scaled) - simd.minimum(abs(scaled), half * scale)
         nearest += gap * gap
-    if len(job.sides) == 2:
-        simd.store(points, 2 * LEAF_SIZE, simd.splat(np.float32(0), LEAF_SIZE))
-        simd.store(others, 2 * LEAF_SIZE, simd.splat(np.float32(0), LEAF_SIZE))
+    for axis in range(len(job.sides), AXES):
+        simd.store(points, axis * LEAF_SIZE, simd.splat(np.float32(0), LEAF_SIZE))
+        simd.store(others, axis * LEAF_SIZE, simd.splat(np.float32(0), LEAF_SIZE))
     return simd.bits(nearest < (RADIUS + 1) ** 2)

@@ -1,11 +1,22 @@
-"""Find the bin of each pair of two leaves in float64: for weights, and where keys do not suit."""
+"""Find the bin of each pair of two leaves in float64, where keys do not tell enough."""
 
 import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 from fastastro._kernels.pairs.bins import BATCH, slots_of
-from fastastro._kernels.pairs.job import COPIES, Job, Meeting, Tally, Weights
+from fastastro._kernels.pairs.job import (
+    COPIES,
+    SEPARATIONS,
+    UNMEASURED,
+    WEIGHTED_SEPARATIONS,
+    WEIGHTS,
+    Job,
+    Meeting,
+    Tally,
+    Weights,
+    separations_of,
+)
 from fastastro._kernels.pairs.separations import list_within_reach, squared_separations, wraps
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.compress import compress
@@ -30,23 +41,49 @@ def look_up(job: Job, weights: Weights, meeting: Meeting, tally: Tally) -> None:
         slots = slots_of(job.bins, some, meeting.first_slot, meeting.last_slot)
         simd.store(places, first, 2 * (slots * COPIES + copies))
     simd.store(places, n_pairs, 2 * copies)
+    _scatter(tally.recent, places, n_pairs, products, squared, False)
+    if job.measure != UNMEASURED:
+        for first in range(0, n_pairs, BATCH):
+            separations = separations_of(simd.load(squared, first, BATCH), job.measure)
+            simd.store(squared, first, separations)
+        _scatter(tally.recent_separations, places, n_pairs, products, squared, True)
 
+
+@helper(inline=True)
+def _scatter(
+    recent: np.ndarray,
+    places: np.ndarray,
+    n_pairs: int,
+    products: np.ndarray,
+    factors: np.ndarray,
+    scaled: bool,
+) -> None:
+    """Add each pair's weight and a one at its place, both times its factor if ``scaled``."""
     is_weight = simd.lane_numbers(np.int64, 2) == 0
     for group in range((n_pairs + COPIES - 1) // COPIES):
         for copy in range(COPIES):
             pair = np.uint64(group * COPIES + copy)
             at, added = places[pair], simd.where(is_weight, products[pair], 1.0)
-            simd.store(tally.recent, at, simd.load(tally.recent, at, 2) + added)
+            if scaled:
+                added *= factors[pair]
+            simd.store(recent, at, simd.load(recent, at, 2) + added)
 
 
 @helper(inline=True)
-def bank_recent(tally: Tally) -> None:
+def bank_recent(job: Job, tally: Tally) -> None:
     """Move what `look_up` has found since the last call into the tally's totals."""
+    recent = tally.recent
     for slot in range(len(tally.counts)):
         for copy in range(COPIES):
-            tally.weighted[slot] += tally.recent[slot, copy, 0]
-            tally.counts[slot] += np.int64(tally.recent[slot, copy, 1])
-            tally.recent[slot, copy, 0] = tally.recent[slot, copy, 1] = 0.0
+            tally.sums[WEIGHTS, slot] += recent[slot, copy, 0]
+            tally.counts[slot] += np.int64(recent[slot, copy, 1])
+            recent[slot, copy, 0] = recent[slot, copy, 1] = 0.0
+    recent = tally.recent_separations
+    for slot in range(len(tally.counts) if job.measure != UNMEASURED else 0):
+        for copy in range(COPIES):
+            tally.sums[WEIGHTED_SEPARATIONS, slot] += recent[slot, copy, 0]
+            tally.sums[SEPARATIONS, slot] += recent[slot, copy, 1]
+            recent[slot, copy, 0] = recent[slot, copy, 1] = 0.0
 
 
 @helper(inline=True)

@@ -10,7 +10,15 @@ from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 from fastastro._kernels.pairs.bins import EDGES_AT_ONCE, Bins
 from fastastro._kernels.pairs.job import Job, Meeting, size_of
-from fastastro._kernels.pairs.keys import ERROR, KEY_OF_ZERO, RADIUS, UNSUITED, Keys, fill_keys
+from fastastro._kernels.pairs.keys import (
+    AXES,
+    ERROR,
+    KEY_OF_ZERO,
+    RADIUS,
+    UNSUITED,
+    Keys,
+    fill_keys,
+)
 from fastastro._kernels.pairs.separations import squared_separations
 from fastastro._kernels.simd.saturate import narrow_unordered, saturated_difference
 from fastastro._kernels.tree import LEAF_SIZE
@@ -28,6 +36,8 @@ def screen(job: Job, meeting: Meeting, counts: np.ndarray) -> bool:
     if not 0 < slot - first_slot <= _MOST_EDGES:
         return False
     scale = RADIUS * job.bins.inverse[slot - 1]
+    if np.isnan(scale) or len(job.sides) > AXES:
+        return False
     least, most = simd.stack_array(_MOST_EDGES, np.int16), simd.stack_array(_MOST_EDGES, np.int16)
     _keys_in_doubt(job.bins, meeting, scale, least, most)
     keys = Keys(simd.stack_array(_KEYS, np.int16), simd.stack_array(LEAF_SIZE, np.int64))

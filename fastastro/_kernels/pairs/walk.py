@@ -2,9 +2,18 @@
 
 import numpy as np
 
+from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.pairs.bins import slot_of
-from fastastro._kernels.pairs.job import Job, Meeting, Tally, Weights, size_of
+from fastastro._kernels.pairs.job import (
+    UNMEASURED,
+    Job,
+    Meeting,
+    Tally,
+    Weights,
+    separations_of,
+    size_of,
+)
 from fastastro._kernels.pairs.lookup import bank_recent, look_up
 from fastastro._kernels.pairs.screen import screen
 from fastastro._kernels.pairs.separations import node_bounds
@@ -17,6 +26,7 @@ def count_pairs(job: Job, weights: Weights, leaves: np.ndarray, budget: int, tal
 
     It stops early, between two leaves, once it has held ``budget`` meetings.
     """
+    plain = not len(weights.points) and job.measure == UNMEASURED
     for done, leaf in enumerate(leaves):
         if budget <= 0:
             return done
@@ -26,27 +36,41 @@ def count_pairs(job: Job, weights: Weights, leaves: np.ndarray, budget: int, tal
             nearest, farthest = node_bounds(job, leaf, node)
             if nearest < job.bins.reach:
                 slot = slot_of(job.bins, nearest)
-                if job.others.left[node] and farthest >= job.bins.squared[slot]:
+                alike = _are_alike(job, slot, nearest, farthest)
+                if job.others.left[node] and not alike:
                     node += 1  # its first child
                     continue
-                _meet(job, weights, Meeting(leaf, node, slot, slot_of(job.bins, farthest)), tally)
+                meeting = Meeting(leaf, node, slot, slot_of(job.bins, farthest))
+                if alike and not (job.auto and node == leaf):
+                    _add_whole(job, weights, meeting, nearest, tally)
+                elif not (plain and screen(job, meeting, tally.counts)):
+                    look_up(job, weights, meeting, tally)
                 budget -= 1
             node = _after(job.others, node)
-        bank_recent(tally)
+        bank_recent(job, tally)
     return len(leaves)
 
 
 @helper(inline=True)
-def _meet(job: Job, weights: Weights, meeting: Meeting, tally: Tally) -> None:
-    """Add the pairs of a leaf and a node, which is a leaf too unless they all lie in one slot."""
-    leaf, node, slot, last_slot = meeting
-    weighted = len(weights.points) > 0
-    if slot == last_slot and not (job.auto and node == leaf):
-        tally.counts[slot] += size_of(job.tree, leaf) * size_of(job.others, node)
-        if weighted:
-            tally.recent[slot, 0, 0] += weights.nodes[leaf] * weights.other_nodes[node]
-    elif weighted or not screen(job, meeting, tally.counts):
-        look_up(job, weights, meeting, tally)
+def _are_alike(job: Job, slot: int, nearest: float, farthest: float) -> bool:
+    """Whether the bounds on some pairs tell all that is wanted of them."""
+    if job.measure == UNMEASURED or slot == 0:
+        return farthest < job.bins.squared[slot]
+    return farthest == nearest
+
+
+@helper(inline=True)
+def _add_whole(job: Job, weights: Weights, meeting: Meeting, squared: float, tally: Tally) -> None:
+    """Add the pairs of a leaf and a node that are all alike."""
+    leaf, node, slot, _ = meeting
+    n_pairs = size_of(job.tree, leaf) * size_of(job.others, node)
+    weight = weights.nodes[leaf] * weights.other_nodes[node] if len(weights.points) else 0.0
+    tally.counts[slot] += n_pairs
+    tally.recent[slot, 0, 0] += weight
+    if job.measure != UNMEASURED:
+        separation = separations_of(simd.splat(squared), job.measure)[0]
+        tally.recent_separations[slot, 0, 0] += weight * separation
+        tally.recent_separations[slot, 0, 1] += n_pairs * separation
 
 
 @helper(inline=True)

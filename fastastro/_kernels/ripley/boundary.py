@@ -11,30 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._kernels import simd
+from fastastro._kernels.arcs import arccos_of_one_minus
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.simd import LANES
 
-# arccos(1 - y) / sqrt(2 y) on [0, 1] to 5e-16: its Taylor series, economised, highest power first.
-_ARC_SERIES = (
-    5.518585706811958e-06,
-    -3.811225059801136e-05,
-    0.00012550166039127737,
-    -0.00025302372063923866,
-    0.00035003417836926986,
-    -0.00034444880438669014,
-    0.0002565928470288629,
-    -0.00013021207953425689,
-    7.589167360830954e-05,
-    2.769818398046254e-05,
-    0.00011303955414522465,
-    0.00027049517300843374,
-    0.0006992027370979303,
-    0.0018988660839291708,
-    0.005580357389998645,
-    0.018749999994096208,
-    0.08333333333338912,
-    0.9999999999999999,
-)
 WIDE: int = 4 * LANES  # several vectors at once hide the latency of the series
 
 
@@ -132,15 +112,7 @@ def circle_weights(
         for edge in range(len(near)):
             depth, start, end = near[edge, 0], near[edge, 1], near[edge, 2]
             if widest > near[edge, 3]:
-                half = _arccos_of_one_minus(simd.maximum((radius - abs(depth)) / radius, 0.0))
+                half = arccos_of_one_minus(simd.maximum((radius - abs(depth)) / radius, 0.0))
                 arc = simd.maximum(simd.minimum(half, end) - simd.maximum(-half, start), 0.0)
                 inside -= arc * math.copysign(1.0, depth)
         simd.store(weights, pair, 2 * np.pi / inside)
-
-
-@helper(fastmath=("contract",), inline=True)
-def _arccos_of_one_minus(y: Any) -> Any:
-    series = simd.splat(0.0, WIDE)
-    for coefficient in _ARC_SERIES:
-        series = series * y + coefficient
-    return series * simd.sqrt(y + y)

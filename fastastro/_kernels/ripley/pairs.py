@@ -8,11 +8,17 @@ from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.ripley.boundary import WIDE, Outline, circle_weights, list_near_edges
 from fastastro._kernels.ripley.overlap import Segments, shared_area
+from fastastro._kernels.ripley.rectangle import (
+    BORDER,
+    CIRCLE,
+    SHIFTED_POLYGON,
+    SHIFTED_RECTANGLE,
+    TURNED_RECTANGLE,
+    turned_overlap,
+)
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.compress import compress
 from fastastro._kernels.tree import LEAF_SIZE, MAX_DEPTH, Tree
-
-UNWEIGHTED, CIRCLE, SHIFTED_RECTANGLE, SHIFTED_POLYGON = range(4)
 
 _BATCH = 512
 _ROOM = _BATCH + LEAF_SIZE + WIDE
@@ -95,7 +101,7 @@ def sum_pairs(
             depth, count = _collect(tree, center, among, reach, stack, depth, batch)
             steps += MAX_DEPTH + count + _weigh(correction, near[:n_near], turn, batch, count)
             _tally(bins, batch, count, sums)
-            if correction.kind == UNWEIGHTED:
+            if correction.kind == BORDER:
                 sums[n_usable] -= count
         if steps > BUDGET:
             return item + 1
@@ -157,6 +163,11 @@ def _weigh(correction: Correction, near: np.ndarray, turn: float, batch: Batch, 
             width = correction.width - abs(simd.load(batch.dx, pair))
             height = correction.height - abs(simd.load(batch.dy, pair))
             simd.store(batch.weights, pair, 2 * correction.area / (width * height))
+    elif correction.kind == TURNED_RECTANGLE:
+        for pair in range(count):
+            area = turned_overlap(correction.width, correction.height, batch.distances[pair])
+            batch.weights[pair] = 2 * correction.area / area
+        steps = 4 * count
     elif correction.kind == SHIFTED_POLYGON:
         for pair in range(count):
             area, cost = shared_area(correction.segments, batch.dx[pair], batch.dy[pair])
