@@ -15,11 +15,13 @@ from .resampling import bootstrap as bootstrap
 from .resampling import permutation_test as permutation_test
 from .spatial import CorrelationFunction as CorrelationFunction
 from .spatial import PairCounts as PairCounts
+from .spatial import PairsWithin as PairsWithin
 from .spatial import Polygon as Polygon
 from .spatial import RipleyK as RipleyK
 from .spatial import angular_pair_counts as angular_pair_counts
 from .spatial import angular_two_point as angular_two_point
 from .spatial import pair_counts as pair_counts
+from .spatial import pairs_within as pairs_within
 from .spatial import ripley_k as ripley_k
 from .spatial import two_point as two_point
 from .survival import BinnedDistributionResult as BinnedDistributionResult
