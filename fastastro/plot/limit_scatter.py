@@ -1,6 +1,6 @@
 """Figures of one variable against another, with arrows for limits."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,6 +33,7 @@ def draw_points(scatter: "Scatter", ax: Axes, x_name: str = "x") -> None:
     x, y, _ = scatter
     right, up = (each.lower.astype(int) - each.upper for each in (x, y))
     size = 4 if len(up) < 300 else 2
+    style: dict[str, Any]
     for way in sorted(set(zip(right.tolist(), up.tolist())), key=np.count_nonzero):
         chosen = (right == way[0]) & (up == way[1])
         if any(way):
@@ -51,7 +52,8 @@ def draw_points(scatter: "Scatter", ax: Axes, x_name: str = "x") -> None:
 def show_legend(scatter: "Scatter", ax: Axes) -> None:
     """The legend, which says so if only some rows are drawn."""
     shown = len(scatter.y.values)
-    ax.legend(title=f"{shown:,} of {scatter.n:,} rows" if shown < scatter.n else None, loc="best")
+    title = f"{shown:,} of {scatter.n:,} rows" if shown < scatter.n else None
+    ax.legend(title=title, loc="best", fontsize="small", markerscale=0.7, labelspacing=0.7)
 
 
 def _kind(right: int, up: int) -> str:

@@ -11,13 +11,17 @@ from fastastro.survival.limits import Direction, sign_of
 
 
 class Variable(NamedTuple):
-    """The usable rows of one argument. The names of its flags start with ``prefix``."""
+    """The usable rows of one argument. The names of its flags start with ``prefix``.
+
+    ``direction`` is that of the limits or, if no row is one, of the flag that was given.
+    """
 
     name: str
     prefix: str
     values: np.ndarray
     upper: np.ndarray
     lower: np.ndarray
+    direction: Direction
     unit: Unit | None
 
     @property
@@ -31,11 +35,6 @@ class Variable(NamedTuple):
         return int(np.count_nonzero(self.upper) + np.count_nonzero(self.lower))
 
     @property
-    def direction(self) -> Direction:
-        """The way that the limits point, if they all point one way."""
-        return "lower" if self.lower.any() else "upper"
-
-    @property
     def sign(self) -> float:
         """The factor that turns the values into times, in which all limits are lower limits."""
         return sign_of(self.direction)
@@ -44,6 +43,18 @@ class Variable(NamedTuple):
         """A copy of some rows."""
         return self._replace(
             values=self.values[rows], upper=self.upper[rows], lower=self.lower[rows]
+        )
+
+    def refuse_constant(self) -> None:
+        """Raise if the values are all the same."""
+        if not np.ptp(self.values):
+            raise InputError(f"{self.name} is constant; give a variable that varies")
+
+    def unranked(self) -> InputError:
+        """The error for a variable whose limits and ties leave no pair of rows in order."""
+        return InputError(
+            f"no two rows of {self.name} can be ranked, as the values are tied or the limits too "
+            "shallow; give more detections"
         )
 
     def refuse_mixed(self, method: str, cure: str) -> None:
@@ -102,7 +113,9 @@ class Argument(NamedTuple):
             self.upper.refuse(both, f"and {self.lower.name} are both set", "choose one for each")
         if (upper | lower).all():
             raise InputError(f"{name} has only limits; give at least one detection")
-        return Variable(name, self.prefix, values, upper, lower, self.column.unit)
+        is_lower = lower.any() or (self.lower is not None and self.upper is None)
+        direction: Direction = "lower" if is_lower else "upper"
+        return Variable(name, self.prefix, values, upper, lower, direction, self.column.unit)
 
 
 def read_variables(*arguments: Argument, nan_policy: inputs.NanPolicy) -> list[Variable]:

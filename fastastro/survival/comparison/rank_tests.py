@@ -185,10 +185,24 @@ def _read(
 
 
 def _in_order(variable: Variable, sizes: np.ndarray) -> Sample:
-    time = variable.sign * variable.values
-    order = np.argsort(time)
-    group = np.arange(len(sizes), dtype=np.uint8).repeat(sizes)
-    return Sample(time.take(order), variable.detected.take(order), group.take(order))
+    """Sort each group's limits and detections apart, and merge them.
+
+    `np.sort` is several times as fast as `np.argsort`, whose stable kind merges sorted runs.
+    """
+    cuts = np.cumsum(sizes)[:-1]
+    runs = [
+        time.compress(chosen)
+        for time, detected in zip(
+            np.split(variable.sign * variable.values, cuts), np.split(variable.detected, cuts)
+        )
+        for chosen in (~detected, detected)
+    ]
+    for run in runs:
+        run.sort()
+    time = np.concatenate(runs)
+    order = np.argsort(time, kind="stable")
+    kind = np.arange(len(runs), dtype=np.uint8).repeat([len(run) for run in runs]).take(order)
+    return Sample(time.take(order), (kind & 1).view(bool), kind >> 1)
 
 
 def _refuse_incomparable(labels: np.ndarray, covariance: np.ndarray) -> None:

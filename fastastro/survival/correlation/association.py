@@ -92,7 +92,8 @@ def censored_correlation(
 
     Examples
     --------
-    >>> censored_correlation([1, 2, 3, 4, 5], [2, 1, 4, 5, 6], upper_limit=[1, 0, 0, 0, 0]).coefficient
+    >>> test = censored_correlation([1, 2, 3, 4, 5], [2, 1, 4, 5, 6], upper_limit=[1, 0, 0, 0, 0])
+    >>> round(test.coefficient, 2)
     0.9
     """
     one_of("method", method, _METHODS)
@@ -175,7 +176,7 @@ def _permute(
         start, stop = span
         rows = np.tile(np.arange(n), (stop - start, 1))
         return test.studentised(
-            np.random.default_rng([key, start]).permuted(rows, axis=1, out=rows)
+            np.random.default_rng([int(key), start]).permuted(rows, axis=1, out=rows)
         )
 
     chunks = spans(n_resamples, _ROWS_A_CHUNK // n + 1)

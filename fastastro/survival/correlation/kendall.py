@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from fastastro._core.errors import InputError
 from fastastro._core.parallel import run_chunks
 from fastastro._kernels.ranks.concordance import Ranges, Sweep, add_concordance, mean_square_ranks
 from fastastro.survival.correlation.result import Measure
@@ -32,10 +31,7 @@ class Ranked:
         self.ordered_pairs = 2.0 * below.sum()
         self.triples = np.sum((below - above) ** 2.0) - self.ordered_pairs
         if not self.ordered_pairs:
-            raise InputError(
-                f"no two rows of {variable.name} can be ranked, as the values are tied or the "
-                "limits too shallow; give more detections"
-            )
+            raise variable.unranked()
 
     def sweeps(self) -> tuple[Sweep, Sweep]:
         """Upwards, and downwards."""

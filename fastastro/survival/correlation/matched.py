@@ -41,13 +41,14 @@ def matched_log_pvalue(x: Variable, y: Variable, given: Variable, workers: int |
         # The unbiased variance of a sum over pairs, in which each block has its own mean.
         pairs, apart = size * (size - 1), (size - 2) * (size - 3)
         variance = (pairs * (np.sum(sums**2) - ordered) - (4 * size - 6) * squares) / apart
+        variance *= size / (size - 2)  # the two trends were fitted to these rows
         return np.array([concordance.sum(), variance, ordered])
 
     total, variance, ordered = np.sum(
         run_chunks(add_up, _blocks(rows), workers, "Matching"), axis=0
     )
     # Student's t allows for the noise of that variance. This is its normal deviate (Wallace 1959).
-    dof = max(min(np.count_nonzero(each.detected[rows]) for each in (x, y)) - 3, 1)
+    dof = max(min(int(each.detected[rows].sum()) for each in (x, y)) - 3, 1)
     t_squared = total**2 / max(variance, ordered, 1)
     return log_chi_square_tail((dof - 0.5) * math.log1p(t_squared / dof))
 

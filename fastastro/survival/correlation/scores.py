@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from fastastro._core.errors import InputError
 from fastastro.survival.correlation.result import Measure
 from fastastro.survival.variables import Variable
 
@@ -21,10 +20,7 @@ class Steps:
         self.detections = np.bincount(step, detected)
         rate = self.detections / self.at_risk
         if not ((rate > 0) & (rate < 1)).any():
-            raise InputError(
-                f"no two rows of {variable.name} can be ranked, as the values are tied or the "
-                "limits too shallow; give more detections"
-            )
+            raise variable.unranked()
         self.weight = np.cumprod(np.append(1, 1 - rate[:-1])) if wilcoxon else np.ones(len(rate))
         # Scores rise with the value, and add up to zero. Wilcoxon's are expected ranks, rescaled.
         passed = np.cumsum(self.weight * rate)
@@ -64,8 +60,7 @@ class Cox(ScoreTest):
     def __init__(self, x: Variable, y: Variable) -> None:
         x.refuse_limits("Cox's test", "use method='kendall'")
         y.refuse_mixed("Cox's test", "use method='kendall'")
-        if not np.ptp(x.values):
-            raise InputError("x is constant; give a variable that varies")
+        x.refuse_constant()
         super().__init__(x.values, Steps(y, wilcoxon=False))
 
     def measure(self) -> Measure:

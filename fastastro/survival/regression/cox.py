@@ -49,7 +49,7 @@ def cox_regression(
 ) -> CoxRegressionResult:
     """Relate a variable with limits to covariates, with no model of its distribution.
 
-    With upper limits, or none, the model is ``cdf(y | x) = cdf₀(y) ** exp(coefficient @ x)``, so a
+    With upper limits, or no flags, the model is ``cdf(y | x) = cdf₀(y) ** exp(coefficient @ x)``, so a
     positive coefficient means that y is larger where x is larger. With lower limits it is the
     same for ``1 - cdf``, as in medicine, and a positive coefficient means that y is smaller.
 
@@ -92,6 +92,7 @@ def cox_regression(
         nan_policy=nan_policy,
     )
     y.refuse_mixed("cox_regression", "use censored_regression with method='normal'")
+    y.refuse_constant()
     standard, time = Standard.of(x.values), y.sign * y.values
     order = np.argsort(-time)
     design = np.ones((len(time), len(standard.scale) + 1))

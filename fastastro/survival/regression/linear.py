@@ -13,7 +13,7 @@ from fastastro._core.parallel import thread_count
 from fastastro._core.seeds import draw_seeds
 from fastastro._core.units import unit_power, with_unit
 from fastastro.survival.regression.buckley_james import BuckleyJames
-from fastastro.survival.regression.covariates import Standard, read_covariates
+from fastastro.survival.regression.covariates import Standard, read_covariates, refuse_extreme
 from fastastro.survival.regression.likelihood import FAILURE_TIME, maximum_likelihood
 from fastastro.survival.regression.resampled import Fitter, with_errors
 from fastastro.survival.regression.results import CensoredRegressionResult, Line
@@ -105,6 +105,7 @@ def censored_regression(
         nan_policy=nan_policy,
     )
     _refuse_what_does_not_apply(x, y, method, bins)
+    refuse_extreme("y", y.values)
     n_detections, p = np.count_nonzero(x.detected & y.detected), x.values[0].size + 1
     if n_detections <= p:
         raise InputError(
@@ -155,9 +156,8 @@ def _resampled(
         x, y = x.at(x.detected), y.at(x.detected)
     detected, standard = x.detected & y.detected, Standard.of(x.values)
     Standard.of(x.values[detected], " among the detections")
+    y.refuse_constant()
     distinct = np.unique(y.values)
-    if len(distinct) == 1:
-        raise InputError("y is constant; give a variable that varies")
     centre = np.median(distinct)
     scale = np.median(np.abs(distinct - centre))  # which no outlier or tie upsets
     x, y = x._replace(values=standard.values[:, 0]), y._replace(values=(y.values - centre) / scale)
@@ -168,7 +168,7 @@ def _resampled(
     elif method == "akritas-theil-sen":
         fitter = AkritasTheilSen(x.values, y)
     else:
-        fitter = Schmitt(x, y, _cells(bins, np.count_nonzero(detected)))
+        fitter = Schmitt(x, y, _cells(bins, int(detected.sum())))
     line, n_resamples = with_errors(fitter, detected, *bootstrap)
     coefficients = scale * line.coefficients
     coefficients[0] += centre

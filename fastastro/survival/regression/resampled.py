@@ -35,11 +35,11 @@ def with_errors(
     (estimate,), (is_bound,) = fitter.fit(np.arange(n)[np.newaxis], None)
     if np.isnan(estimate).any():
         raise InputError("the limits of y leave the slope unbounded; give more detections")
-    size = min(n, math.ceil(_PLENTY * n / max(np.count_nonzero(detected), 1)))
+    size = min(n, math.ceil(_PLENTY * n / detected.sum()))
 
     def draw(span: tuple[int, int]) -> np.ndarray:
         start, stop = span
-        rows = np.random.default_rng([key, start]).integers(n, size=(stop - start, size))
+        rows = np.random.default_rng([int(key), start]).integers(n, size=(stop - start, size))
         return fitter.fit(rows, estimate).estimates
 
     chunks = spans(n_resamples, _ROWS_A_CHUNK // size + 1)

@@ -1,36 +1,58 @@
-"""Least squares on a binned estimate of the joint distribution of x and y."""
+"""Least squares on a binned estimate of the joint distribution of x and y.
+
+Where there are only limits, the data do not say how probability is spread beyond them. Spreading
+it evenly, over a grid that ends with the data, flattens the slope: by a third at 80% limits. So the
+grid reaches past the limits, and the iteration starts from the censored normal line, whose shape
+survives only where the data are silent.
+"""
 
 import math
 
 import numpy as np
 
+from fastastro._core.errors import InputError
 from fastastro._kernels.ranks.cells import redistribute
+from fastastro.survival.regression.likelihood import maximum_likelihood
 from fastastro.survival.regression.resampled import Fits
+from fastastro.survival.regression.results import Line
 from fastastro.survival.variables import Variable
 
 MOST_BINS = 100
 _PARTS = 16  # a limit is placed to this fraction of a cell, so that many rows share a box
 _ROUNDS, _MOST_ROUNDS = 10, 5000
-_SETTLED, _ROUGHLY = 1e-7, 3e-4  # the share of the rows that changes cell in a round
+# The share of the rows that changes cell in a round. Going on adds noise from cells with one or two
+# detections, which a bootstrap misses.
+_SETTLED = 3e-4
+_X_MARGIN = 0.25  # of the range of x
+_Y_MARGIN = 3.0  # times the scatter
+_FLOOR = 1e-6  # of the line's ridge, so that a limit far from it still has cells to go to
 
 
 def default_bins(n_detections: int) -> int:
-    """Cells along each axis: more with more detections, but few enough that most hold some."""
-    return min(max(round(2 * n_detections ** (1 / 3)), 6), 40)
+    """Cells along each axis: more with more detections, but few enough that many hold some."""
+    return min(max(round(4 * n_detections ** (1 / 3)), 12), 50)
+
+
+def _extent(variable: Variable, low: float, high: float) -> tuple[float, float]:
+    """The range of the values, widened to ``low`` and ``high`` on the sides that limits face."""
+    least, most = variable.values.min(), variable.values.max()
+    return (
+        min(least, low) if variable.upper.any() else least,
+        max(most, high) if variable.lower.any() else most,
+    )
 
 
 class _Axis:
-    """Equal cells, the first and last centred on the extremes, and the stretch of each row."""
+    """Equal cells, the first and last centred on the ``ends``, and the stretch of each row."""
 
-    def __init__(self, variable: Variable, bins: int) -> None:
+    def __init__(self, variable: Variable, ends: tuple[float, float], bins: int) -> None:
         values, detected = variable.values, variable.detected
-        width = np.ptp(values) / (bins - 1)
+        self.centres, self.width = np.linspace(*ends, bins, retstep=True)
         # Rounding first keeps a value on an edge in one cell, whatever its unit.
-        position = np.round((values - values.min()) / width + 0.5, 7)
+        position = np.round((values - ends[0]) / self.width + 0.5, 7)
         self.cell, limit = position.astype(int), np.floor(position * _PARTS + 0.5) / _PARTS
         self.low = np.where(detected, self.cell, np.where(variable.lower, limit, 0))
         self.high = np.where(detected, self.cell + 1, np.where(variable.upper, limit, bins))
-        self.centres = values.min() + width * np.arange(bins)
         held = np.bincount(self.cell, detected, bins)
         sums = np.bincount(self.cell, detected * values, bins)
         self.means = np.where(held, sums / np.maximum(held, 1), self.centres)
@@ -40,9 +62,15 @@ class Schmitt:
     """The method of Schmitt (1985), which takes limits of both kinds in both variables."""
 
     def __init__(self, x: Variable, y: Variable, bins: tuple[int, int]) -> None:
-        across, up = _Axis(x, bins[0]), _Axis(y, bins[1])
-        # The centres of the cells would widen x, and so flatten the slope.
-        self._x, self._y, self._shape = across.means, up.centres, bins
+        self._x, self._y, self._shape = x, y, bins
+        line, margin = self._normal_line(np.arange(len(x.values))), _X_MARGIN * np.ptp(x.values)
+        x_ends = _extent(x, x.values.min() - margin, x.values.max() + margin)
+        ridge, margin = np.polyval(line.coefficients[::-1], x_ends), _Y_MARGIN * line.scatter
+        y_ends = _extent(y, ridge.min() - margin, ridge.max() + margin)
+        across, up = _Axis(x, x_ends, bins[0]), _Axis(y, y_ends, bins[1])
+        # Along x, the centres of the cells would add to its spread, and so flatten the slope.
+        self._grid = np.reshape(np.meshgrid(across.means, up.centres, indexing="ij"), (2, -1))
+        self._height = up.width
         self._detected, self._cell = x.detected & y.detected, across.cell * bins[1] + up.cell
         edges = np.column_stack([across.low, across.high, up.low, up.high])
         corners = (max(bins) * _PARTS + 1,) * 4
@@ -51,30 +79,41 @@ class Schmitt:
         self._edges = edges[first]
 
     def fit(self, rows: np.ndarray, near: np.ndarray | None) -> Fits:
-        tolerance = _SETTLED if near is None else _ROUGHLY
-        lines = [self._line(self._distribution(sample, tolerance)) for sample in rows]
-        return Fits(np.array(lines), np.zeros(len(rows), bool))
+        lines = np.full((len(rows), 3), np.nan)
+        for line, sample in zip(lines, rows):
+            try:
+                start = self._normal_line(sample)
+            except InputError:  # a resample with too few distinct detections has no line
+                continue
+            line[:] = self._least_squares(sample, self._shared(sample, start))
+        return Fits(lines, np.zeros(len(rows), bool))
 
-    def _distribution(self, rows: np.ndarray, tolerance: float) -> np.ndarray:
-        """The probability of each cell."""
-        detected, cells = self._detected[rows], math.prod(self._shape)
-        detections = np.bincount(self._cell[rows], detected, cells).reshape(self._shape)
+    def _normal_line(self, rows: np.ndarray) -> Line:
+        rows = rows[self._x.detected[rows]]
+        return maximum_likelihood(self._x.values[rows], self._y.at(rows), "normal")
+
+    def _shared(self, rows: np.ndarray, start: Line) -> np.ndarray:
+        """How many of the rows with limits fall to each cell."""
+        detected, (x, y) = self._detected[rows], self._grid
+        detections = np.bincount(self._cell[rows], detected, len(x)).reshape(self._shape)
         used, repeats = np.unique(self._box[rows[~detected]], return_counts=True)
         boxes = np.column_stack([self._edges[used], repeats])
-        tables, counts = np.zeros((2, *np.add(self._shape, 1))), detections + 1 / cells
+        miss = (y - np.polyval(start.coefficients[::-1], x)) / max(start.scatter, self._height / 2)
+        counts = (np.exp(-(miss**2) / 2) + _FLOOR).reshape(self._shape)
+        tables = np.zeros((2, *np.add(self._shape, 1)))
         for _ in range(_MOST_ROUNDS // _ROUNDS):
             before = counts.copy()
             redistribute(boxes, detections, _ROUNDS, tables, counts)
-            if np.abs(counts - before).sum() < tolerance * _ROUNDS * len(rows):
+            if np.abs(counts - before).sum() < _SETTLED * _ROUNDS * len(rows):
                 break
-        return counts / counts.sum()
+        return (counts - detections).ravel()
 
-    def _line(self, mass: np.ndarray) -> tuple[float, float, float]:
-        by_x, by_y = mass.sum(axis=1), mass.sum(axis=0)
-        if np.count_nonzero(by_x) < 2:
-            return np.nan, np.nan, np.nan
-        x_mean, y_mean = by_x @ self._x, by_y @ self._y
-        x, y = self._x - x_mean, self._y - y_mean
-        slope = x @ mass @ y / (by_x @ x**2)
-        scatter = math.sqrt(np.sum(mass * (y - slope * x[:, np.newaxis]) ** 2))
-        return y_mean - slope * x_mean, slope, scatter
+    def _least_squares(self, rows: np.ndarray, shared: np.ndarray) -> tuple[float, float, float]:
+        """The intercept, slope and scatter. Detections keep their own values, unbinned."""
+        known = rows[self._detected[rows]]
+        points = np.hstack([[self._x.values[known], self._y.values[known]], self._grid])
+        mass = np.append(np.ones(len(known)), shared) / len(rows)
+        mean = np.sum(points * mass, axis=1)
+        x, y = points - mean[:, np.newaxis]
+        slope = np.sum(mass * x * y) / np.sum(mass * x * x)
+        return mean[1] - slope * mean[0], slope, math.sqrt(np.sum(mass * (y - slope * x) ** 2))
