@@ -39,10 +39,12 @@ def between(family: Family, a: np.ndarray, b: np.ndarray) -> Between:
     """The probability of each interval, from its nearer tail. Either end may be infinite."""
     terms = np.zeros((6, len(a)))
     above = np.flatnonzero((a >= -b) & (a > -np.inf))
-    terms[:, above] = _in_tail(family.upper_tail, a[above], b[above])
+    if len(above):
+        terms[:, above] = _in_tail(family.upper_tail, a[above], b[above])
     below = np.flatnonzero(a < -b)
-    flipped = _in_tail(family.lower_tail, -b[below], -a[below])
-    terms[:, below] = flipped.log, -flipped.b, -flipped.a, flipped.bb, flipped.aa, flipped.ab
+    if len(below):
+        flipped = _in_tail(family.lower_tail, -b[below], -a[below])
+        terms[:, below] = flipped.log, -flipped.b, -flipped.a, flipped.bb, flipped.aa, flipped.ab
     return Between(*terms)
 
 
@@ -50,6 +52,8 @@ def _in_tail(tail: Callable[[np.ndarray], Triple], a: np.ndarray, b: np.ndarray)
     log_a, hazard_a, growth_a = tail(a)
     odds, hazard_b, growth_b = np.zeros((3, len(a)))  # the odds of passing b, given that a is
     closed = np.flatnonzero(b < np.inf)
+    if not len(closed):
+        return Between(log_a, -hazard_a, odds, -hazard_a * growth_a, odds, odds)
     log_b, hazard_b[closed], growth_b[closed] = tail(b[closed])
     odds[closed] = np.exp(log_b - log_a[closed]) / -np.expm1(log_b - log_a[closed])
     by_a, by_b = -hazard_a * (1 + odds), hazard_b * odds

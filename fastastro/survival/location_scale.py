@@ -158,6 +158,7 @@ def maximise(
     scale: float,
     *,
     hold: int | None = None,
+    tolerance: float = _SETTLED,
 ) -> LocationScaleFit:
     """Climb from a guess to the peak of the sum of `Term` objects, `Detections` first.
 
@@ -177,7 +178,7 @@ def maximise(
         sizes = np.maximum(np.abs(curvatures), _EPSILON * np.abs(curvatures).max(initial=1e-200))
         step = np.zeros(p + 1)
         step[free] = directions @ (gradient[free] @ directions / sizes)
-        settled = np.abs(step).max() < _SETTLED
+        settled = np.abs(step).max() < tolerance
         step, terms, expansion = _climb(terms, family, expansion, step, n_detections)
         scale /= 1 + step[-1]
         coefficients = coefficients + scale * step[:-1]

@@ -16,6 +16,8 @@ from fastastro.survival.location_scale import (
 )
 from fastastro.survival.parametric.data import Data, Model
 
+_ROUGHLY = 1e-3  # the height of a peak is wrong by only the fourth power of the last step
+
 
 class Located(NamedTuple):
     """A member of a family."""
@@ -72,7 +74,7 @@ class LocatedPeak:
         error = np.sqrt(self.covariance[index, index])
         start = self.parameters + self.covariance[index] / error * np.clip(shift / error, -3, 3)
         start[index] = self.parameters[index] + shift
-        fit = maximise(self._terms, self._family, start[:1], np.exp(start[1]), hold=index)
+        fit = maximise(self._terms, self._family, start[:1], np.exp(start[1]), hold=index, tolerance=_ROUGHLY)
         return fit.log_likelihood
 
 
