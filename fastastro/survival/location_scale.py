@@ -6,20 +6,25 @@ standardised anew after each step, so every tolerance is in units of the fitted 
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastastro._core.errors import InputError
-from fastastro.survival.families import Family, between
-
-# A log-likelihood with its gradient and Hessian, by the `shift` and `stretch` of `Term.moved`.
-Expansion: TypeAlias = tuple[float, np.ndarray, np.ndarray]
+from fastastro.survival.families import Family
+from fastastro.survival.likelihood import Detections, Expansion, Intervals, Term
 
 _MOST_STEPS = 200
-_MOST_HALVINGS = 60
+_MOST_HALVINGS = 30
+_MOST_IDLE_STEPS = 6  # in a row, that gain nothing and yet do not settle
+_IDLE = 1e-9  # a gain in log-likelihood, per detection
+_LONGEST_STEP = 100.0
 _SETTLED = 1e-8  # a step, in units of the scale; the error after it is about its square
 _FLAT = 1e-11  # the least curvature, as a share of the greatest, that still marks a peak
+_RUNS_OFF = (
+    "the likelihood has no maximum: the limits or the truncation leave a parameter free to run to "
+    "infinity; fit fewer parameters, or give more detections"
+)
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -36,58 +41,14 @@ class LocationScaleFit(NamedTuple):
     log_likelihood: float
 
 
-class Term(Protocol):
-    """Some rows' part of the log-likelihood, held as standardised values."""
+class Summit(NamedTuple):
+    """Where a climb ended: at a peak, or on a ridge that has levelled off."""
 
-    def moved(self, shift: np.ndarray, stretch: float) -> "Term":
-        """The term with each value ``z`` replaced by ``stretch * z - design @ shift``."""
-
-    def expand(self, family: Family) -> Expansion:
-        """Its log-likelihood, but for the Jacobian of the scale, and the derivatives of all."""
-
-
-class Detections(NamedTuple):
-    """Rows whose values are known."""
-
-    design: np.ndarray
-    z: np.ndarray
-
-    def moved(self, shift: np.ndarray, stretch: float) -> "Detections":
-        return self._replace(z=stretch * self.z - self.design @ shift)
-
-    def expand(self, family: Family) -> Expansion:
-        log, slope, curvature = family.density(self.z)
-        rates = _rates(self.design, self.z)
-        gradient, hessian = rates @ slope, rates * curvature @ rates.T
-        gradient[-1] += len(self.z)
-        hessian[-1, -1] -= len(self.z)
-        return log.sum(), gradient, hessian
-
-
-class Intervals(NamedTuple):
-    """Rows known to lie between two ends. A negative ``weight`` conditions on that instead."""
-
-    design: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    weight: float = 1.0
-
-    def moved(self, shift: np.ndarray, stretch: float) -> "Intervals":
-        centre = self.design @ shift
-        return self._replace(low=stretch * self.low - centre, high=stretch * self.high - centre)
-
-    def expand(self, family: Family) -> Expansion:
-        by = between(family, self.low, self.high)
-        a, b = _rates(self.design, self.low), _rates(self.design, self.high)
-        cross = a * by.ab @ b.T
-        hessian = a * by.aa @ a.T + b * by.bb @ b.T + cross + cross.T
-        gradient = a @ by.a + b @ by.b
-        return self.weight * by.log.sum(), self.weight * gradient, self.weight * hessian
-
-
-def _rates(design: np.ndarray, z: np.ndarray) -> np.ndarray:
-    """How each ``z`` moves with each parameter. An infinite end stays where it is."""
-    return np.vstack([-design.T, np.where(np.isinf(z), 0, z)])
+    coefficients: np.ndarray
+    scale: float
+    log_likelihood: float
+    hessian: np.ndarray
+    is_peak: bool
 
 
 def fit_location_scale(
@@ -152,6 +113,26 @@ def _orthogonal(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def maximise(
+    terms: Sequence[Term],
+    family: Family,
+    coefficients: np.ndarray,
+    scale: float,
+    *,
+    hold: int | None = None,
+) -> LocationScaleFit:
+    """The peak that `climb` reaches, with its covariance."""
+    summit = climb(terms, family, coefficients, scale, hold=hold)
+    if not summit.is_peak:
+        raise NoMaximumError(_RUNS_OFF)
+    free = np.arange(len(coefficients) + 1) != hold
+    covariance = np.zeros_like(summit.hessian)
+    covariance[np.ix_(free, free)] = np.linalg.inv(-summit.hessian[np.ix_(free, free)])
+    units = np.append(np.full(len(coefficients), summit.scale), -1.0)
+    covariance *= np.outer(units, units)
+    return LocationScaleFit(summit.coefficients, summit.scale, covariance, summit.log_likelihood)
+
+
+def climb(
     terms: Sequence[Any],
     family: Family,
     coefficients: np.ndarray,
@@ -159,52 +140,51 @@ def maximise(
     *,
     hold: int | None = None,
     tolerance: float = _SETTLED,
-) -> LocationScaleFit:
-    """Climb from a guess to the peak of the sum of `Term` objects, `Detections` first.
+) -> Summit:
+    """Go from a guess up the sum of `Term` objects, `Detections` first.
 
     ``hold`` numbers a parameter that keeps its guess: a coefficient or, after those, the scale.
     """
     n_detections, p = terms[0].design.shape
     free = np.flatnonzero(np.arange(p + 1) != hold)
-    block = np.ix_(free, free)
     rounding = 0.0 if hold == p else 32 * _EPSILON * np.abs(terms[0].z).max()
     _refuse_no_scatter(scale, rounding)
     terms = [term.moved(coefficients, 1.0).moved(np.zeros(p), 1 / scale) for term in terms]
-    expansion = _expand(terms, family)
+    expansion, height, n_idle = _expand(terms, family), -np.inf, 0
     for _ in range(_MOST_STEPS):
-        _, gradient, hessian = expansion
-        curvatures, directions = np.linalg.eigh(-hessian[block])
-        # Truncation can bend the surface upwards: the step then still goes uphill.
-        sizes = np.maximum(np.abs(curvatures), _EPSILON * np.abs(curvatures).max(initial=1e-200))
-        step = np.zeros(p + 1)
-        step[free] = directions @ (gradient[free] @ directions / sizes)
+        step, is_curved = _newton_step(expansion, free)
         settled = np.abs(step).max() < tolerance
-        step, terms, expansion = _climb(terms, family, expansion, step, n_detections)
+        step, terms, expansion = _take(step, terms, family, expansion, n_detections)
         scale /= 1 + step[-1]
         coefficients = coefficients + scale * step[:-1]
         _refuse_no_scatter(scale, rounding)
-        if settled or not step.any():
-            break
-    if not settled or curvatures[0] <= _FLAT * curvatures[-1]:
-        raise NoMaximumError(
-            "the likelihood has no maximum: the limits or the truncation leave a parameter free to "
-            "run to infinity; fit fewer parameters, or give more detections"
-        )
-    covariance = np.zeros((p + 1, p + 1))
-    covariance[block] = np.linalg.inv(-expansion[2][block])
-    units = np.append(np.full(p, scale), -1.0)
-    log_likelihood = float(expansion[0] - n_detections * np.log(scale))
-    return LocationScaleFit(
-        coefficients, scale, covariance * np.outer(units, units), log_likelihood
-    )
+        before, height = height, float(expansion[0] - n_detections * np.log(scale))
+        n_idle = n_idle + 1 if height - before < _IDLE * n_detections else 0
+        if settled or n_idle > _MOST_IDLE_STEPS or not step.any():
+            return Summit(coefficients, scale, height, expansion[2], settled and is_curved)
+    raise NoMaximumError(_RUNS_OFF)
 
 
-def _climb(
-    terms: Sequence[Term], family: Family, start: Expansion, step: np.ndarray, n_detections: int
+def _newton_step(expansion: Expansion, free: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The step, and whether the surface curves down in every direction, as it does at a peak."""
+    _, gradient, hessian = expansion
+    if not np.isfinite(hessian).all():
+        raise NoMaximumError(_RUNS_OFF)
+    curvatures, directions = np.linalg.eigh(-hessian[np.ix_(free, free)])
+    # Truncation can bend the surface upwards: the step then still goes uphill.
+    sizes = np.maximum(np.abs(curvatures), _EPSILON * np.abs(curvatures).max(initial=1e-200))
+    step = np.zeros(len(gradient))
+    step[free] = directions @ (gradient[free] @ directions / sizes)
+    return step, curvatures[0] > _FLAT * curvatures[-1]
+
+
+def _take(
+    step: np.ndarray, terms: Sequence[Term], family: Family, start: Expansion, n_detections: int
 ) -> tuple[np.ndarray, Sequence[Term], Expansion]:
     """Halve ``step`` until it does not go downhill. Returns it, and what it leads to."""
     lowest = start[0] - 1e-13 * (abs(start[0]) + n_detections)
-    step = step / max(1, -2 * step[-1])  # the scale at most doubles, and so stays positive
+    # The scale at most doubles, and so stays positive.
+    step = step / max(1, -2 * step[-1], np.abs(step).max() / _LONGEST_STEP)
     for _ in range(_MOST_HALVINGS):
         moved = [term.moved(step[:-1], 1 + step[-1]) for term in terms]
         there = _expand(moved, family)

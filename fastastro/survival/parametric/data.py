@@ -65,6 +65,7 @@ class Peak(Protocol):
     model: Model
     parameters: np.ndarray
     covariance: np.ndarray
+    strides: np.ndarray  # how far each parameter can move before the model is quite another
     log_likelihood: float
 
     def profile(self, index: int, shift: float) -> float:

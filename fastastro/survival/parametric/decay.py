@@ -69,6 +69,7 @@ class DecayPeak:
         self.parameters = np.array([np.log(rate) if self._is_positive else rate])
         information = self._derivatives(rate)[1] * (rate**2 if self._is_positive else 1)
         self.covariance = np.array([[1 / information]])
+        self.strides = np.array([1.0 if self._is_positive else np.inf])
         self.log_likelihood = self.profile(0, 0.0)
 
     def profile(self, index: int, shift: float) -> float:

@@ -155,6 +155,7 @@ def _with_completeness(
     return data._replace(grid=grid), float(np.log(chance).sum())
 
 
+@np.errstate(over="ignore")  # an end that is all but open becomes infinite
 def _named(
     peak: Peak, parameters: tuple[Parameter, ...], unit: Unit | None, confidence_level: float
 ) -> dict[str, Any]:
@@ -164,8 +165,7 @@ def _named(
     fields: dict[str, Any] = {"parameters": {}, "errors": {}, "intervals": {}}
     for index, each in enumerate(parameters):
         own_unit = each.unit(unit)
-        with np.errstate(over="ignore"):
-            ends = np.sort(each.of(np.array(profile_interval(peak, index, confidence_level))))
+        ends = np.sort(each.of(np.array(profile_interval(peak, index, confidence_level))))
         fields["parameters"][each.name] = with_unit(
             float(each.of(peak.parameters[index])), own_unit
         )

@@ -6,16 +6,11 @@ import numpy as np
 from scipy.special import logsumexp
 
 from fastastro.survival.families import Family, between
-from fastastro.survival.location_scale import (
-    Detections,
-    Expansion,
-    Intervals,
-    Term,
-    first_guess,
-    maximise,
-)
+from fastastro.survival.likelihood import Detections, Expansion, Intervals, Term
+from fastastro.survival.location_scale import climb, first_guess, maximise
 from fastastro.survival.parametric.data import Data, Model
 
+_WIDEST = 10.0  # a scale e¹⁰ times the best is as flat across the data as any wider one
 _ROUGHLY = 1e-3  # the height of a peak is wrong by only the fourth power of the last step
 
 
@@ -67,15 +62,21 @@ class LocatedPeak:
         fit = maximise(self._terms, family, *guess)
         self.model: Model = Located(family, fit.coefficients[0], fit.scale)
         self.parameters = np.append(fit.coefficients, np.log(fit.scale))
+        self.strides = np.array([fit.scale, 1.0])
         self.covariance, self.log_likelihood = fit.covariance, fit.log_likelihood
 
     def profile(self, index: int, shift: float) -> float:
         """The other parameter starts where their covariance points, if that is near."""
-        error = np.sqrt(self.covariance[index, index])
-        start = self.parameters + self.covariance[index] / error * np.clip(shift / error, -3, 3)
-        start[index] = self.parameters[index] + shift
-        fit = maximise(self._terms, self._family, start[:1], np.exp(start[1]), hold=index, tolerance=_ROUGHLY)
-        return fit.log_likelihood
+        location, log_scale = self.parameters
+        slope = self.covariance[0, 1] / self.covariance[index, index]
+        lead = np.clip(slope * shift / self.strides[1 - index], -1, 1)
+        if index == 0:
+            start = location + shift, max(np.exp(log_scale + lead), abs(shift) / 3)
+        else:
+            start = location + lead * self.strides[0], np.exp(log_scale + min(shift, _WIDEST))
+        return climb(
+            self._terms, self._family, np.array(start[:1]), start[1], hold=index, tolerance=_ROUGHLY
+        ).log_likelihood
 
 
 def _terms(data: Data) -> list[Term]:

@@ -9,24 +9,24 @@ from fastastro.survival.curves import normal_deviate
 from fastastro.survival.location_scale import NoMaximumError
 from fastastro.survival.parametric.data import Peak
 
-_MOST_DOUBLINGS = 10
+_MOST_DOUBLINGS = 9
 _CLOSE = 1e-3  # of a standard error
 
 
 def profile_interval(peak: Peak, index: int, confidence_level: float) -> tuple[float, float]:
     """The values of one parameter that the likelihood allows. An open end is infinite."""
-    z, error = normal_deviate(confidence_level), np.sqrt(peak.covariance[index, index])
-    low, high = (step * _errors_to_end(peak, index, step, z) for step in (-error, error))
+    z = normal_deviate(confidence_level)
+    size = min(np.sqrt(peak.covariance[index, index]), peak.strides[index] / z)
+    low, high = (step * _steps_to_end(peak, index, step, z) for step in (-size, size))
     return peak.parameters[index] + low, peak.parameters[index] + high
 
 
-def _errors_to_end(peak: Peak, index: int, step: float, z: float) -> float:
+def _steps_to_end(peak: Peak, index: int, step: float, z: float) -> float:
     """How many steps lower the likelihood as far as ``z`` standard errors would a parabola."""
 
     @cache
     def excess(steps: float) -> float:
-        with np.errstate(over="raise"):
-            drop = peak.log_likelihood - peak.profile(index, steps * step) if steps else 0.0
+        drop = peak.log_likelihood - peak.profile(index, steps * step) if steps else 0.0
         return np.sqrt(2 * max(drop, 0)) - z
 
     near, far = 0.0, z
@@ -37,6 +37,6 @@ def _errors_to_end(peak: Peak, index: int, step: float, z: float) -> float:
             if excess(far) > 0:
                 return brentq(excess, near, far, xtol=_CLOSE)
             near, far = far, 2 * far
-    except (NoMaximumError, FloatingPointError):
-        pass  # the other parameter runs off before the likelihood has fallen that far
+    except NoMaximumError:
+        pass  # the other parameter has run off, with the likelihood still rising
     return np.inf
