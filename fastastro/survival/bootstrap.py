@@ -135,12 +135,12 @@ def bootstrap_summary(
     value, truly = summary.of(estimate)
     errors, n_undefined = np.full((3, len(keys)), np.nan), np.full(len(keys), n_resamples)
     resampled = np.full((2, n_resamples), np.nan)
-    for g in np.flatnonzero(estimate.status == OK):
+    for g in np.flatnonzero(estimate.status == OK).tolist():
         resampled = _resample(estimate, g, summary, keys[g], n_resamples, workers)
         defined = resampled[:, ~np.isnan(resampled[0])]
         n_undefined[g] -= defined.shape[1]
         if defined.shape[1] > 1:
-            errors[:, g] = _errors(*defined, confidence_level)
+            errors[:, g] = _errors(defined[0], defined[1], confidence_level)
 
     def shown(by_group: np.ndarray, unit: Unit | None = None) -> Any:
         return with_unit(by_group[0].item() if alone else by_group, unit)

@@ -20,7 +20,7 @@ def turnbull(sample: Sample, confidence_level: float | None, workers: int | None
     spread = Spread(*np.empty((2, found.offsets[-1])))
     errors.find_spread(found, spread)
 
-    room = rows + count + np.count_nonzero(found.mass[found.detections == 0])
+    room = rows + count + int(np.count_nonzero(found.mass[found.detections == 0]))
     curves, links = empty_curves(count, room), np.empty(room)
     cells.write_steps(sample.times, sample.cuts, found, spread, curves, links)
     if confidence_level is not None:

@@ -79,14 +79,15 @@ def fit_distribution(
         rows.take(flags[side]).copy() if side in flags else np.zeros(len(rows), bool)
         for side in ("upper", "lower")
     )
-    given = Data(rows.take(column).copy(), upper, lower, *map(np.copy, bounds.take(rows, column)))
-    data, log_jacobian = _on_model_axis(given, distribution, column, rows)
+    low, high = bounds.take(rows, column)
+    given = Data(rows.take(column).copy(), upper, lower, low.copy(), high.copy())
+    data, constant = _on_model_axis(given, distribution, column, rows)
     if completeness is not None:
         data, log_chance = _with_completeness(data, completeness, chosen.is_log, column, rows)
-        log_jacobian += log_chance
+        constant += log_chance
 
     peak = chosen.fit(data)
-    log_likelihood = peak.log_likelihood + log_jacobian
+    log_likelihood = peak.log_likelihood + constant
     return DistributionFitResult(
         distribution=distribution,
         **_named(peak, chosen.named(data), column.unit, confidence_level),

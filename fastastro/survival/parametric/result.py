@@ -93,11 +93,11 @@ class DistributionFitResult(PlottableResult):
 
     def _sample_estimate(self) -> KaplanMeierResult:
         values = with_unit(np.exp(self._data.y) if self._is_log else self._data.y, self._unit)
-        flags = {"upper_limit": self._data.upper, "lower_limit": self._data.lower}
+        flags: dict[str, Any] = {"upper_limit": self._data.upper, "lower_limit": self._data.lower}
         return kaplan_meier(values, **flags, confidence_level=self.confidence_level)
 
     def _columns(self) -> dict[str, Any]:
-        columns = {}
+        columns: dict[str, Any] = {}
         for name, value in self.parameters.items():
             columns |= {name: value, f"{name}_error": self.errors[name]}
             columns |= dict(zip((f"{name}_low", f"{name}_high"), self.intervals[name]))

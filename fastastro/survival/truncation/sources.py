@@ -84,20 +84,7 @@ def from_survey(
     redshift = inputs.numbers("redshift", survey.redshift)
     columns = [limit for limit in limits if isinstance(limit, inputs.Column)]
     rows = _usable(values, redshift, *columns, weights, nan_policy=nan_policy)
-    taken = [
-        rows.take(each) if isinstance(each, inputs.Column) else each for each in (values, *limits)
-    ]
-    if is_flux and not (np.min(taken[1]) > 0 and np.min(taken[-1]) > 0):
-        raise InputError(
-            "flux_limit and bright_limit must be above zero; give fluxes, not their logs"
-        )
-    with np.errstate(all="ignore"):  # a flux that is not positive fails the test below
-        apparent, faint, *bright = (-2.5 * np.log10(each) if is_flux else each for each in taken)
-    bright = bright[0] if bright else -np.inf
-    outside = ~((apparent <= faint) & (apparent >= bright))
-    refuse(
-        values, rows, outside, f"is beyond {name} or bright_limit", "cut the catalog there first"
-    )
+    apparent, faint, bright = _magnitudes(values, limits, rows, name)
 
     z = rows.take(redshift)
     depths = _depths(survey, redshift, rows)
@@ -115,6 +102,27 @@ def from_survey(
     volume_unit = None if unit is None else import_module("astropy.units").Mpc ** 3
     quantity = "luminosity" if is_flux else "absolute magnitude"
     return Sources(quantity, absolute, limit, total, nearer, tuple(seen), unit, volume_unit), rows
+
+
+def _magnitudes(
+    values: inputs.Column, limits: list[inputs.Column | float], rows: inputs.Rows, name: str
+) -> tuple[np.ndarray, Any, Any]:
+    """The apparent magnitudes of the sources, of the faint limit and of the bright one."""
+    apparent = rows.take(values)
+    ends = [rows.take(end) if isinstance(end, inputs.Column) else end for end in limits]
+    if name == "flux_limit":
+        if min(np.min(end) for end in ends) <= 0:
+            raise InputError(
+                "flux_limit and bright_limit must be above zero; give fluxes, not logs"
+            )
+        with np.errstate(all="ignore"):  # a flux that is not positive fails the test below
+            apparent, ends = -2.5 * np.log10(apparent), [-2.5 * np.log10(end) for end in ends]
+    faint, bright = [*ends, -np.inf][:2]
+    outside = ~((apparent <= faint) & (apparent >= bright))
+    refuse(
+        values, rows, outside, f"is beyond {name} or bright_limit", "cut the catalog at its limits"
+    )
+    return apparent, faint, bright
 
 
 def _usable(*columns: inputs.Column | None, nan_policy: inputs.NanPolicy) -> inputs.Rows:

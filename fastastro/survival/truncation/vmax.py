@@ -1,6 +1,8 @@
 """Schmidt's 1/Vmax estimator of a luminosity function."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -141,8 +143,9 @@ def _result(
             f"edges hold none of the sources, whose {sources.quantity} runs from "
             f"{sources.luminosity.min():.4g} to {sources.luminosity.max():.4g}; move them there"
         )
-    units = [unit_power(sources.volume_unit, -1), None if per_dex else unit_power(sources.unit, -1)]
-    phi_unit = units[0] * units[1] if None not in units else units[0] or units[1]
+    divisors = [sources.volume_unit, None if per_dex else sources.unit]
+    factors: list[Any] = [unit_power(unit, -1) for unit in divisors if unit is not None]
+    phi_unit = reduce(mul, factors) if factors else None
     ratio = sources.volume / sources.max_volume
     mean = float(np.average(ratio, weights=weight))
 
