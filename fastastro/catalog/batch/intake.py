@@ -21,6 +21,7 @@ from fastastro.catalog.source import Catalog
 
 _ROWS_A_BATCH = 2**17
 _SCREENED_ROWS = 2**12
+_FIRST_RUN, _RUN_SHARE = 24e6, 0.01  # bytes, and the share of all that was read before
 _WIDER = {pa.int64(): pa.uint64(), pa.uint64(): pa.string()}
 
 
@@ -106,14 +107,14 @@ class Intake:
         return rows.filter(pc.and_(pc.greater_equal(rows.column(0), first), before_stop))
 
     def _sort(self, batches: Iterable[pa.Table], spill: Spill) -> None:
-        """Other threads sort and write runs while this one reads. A sole run stays in memory."""
+        """Other threads sort and write runs while this one reads."""
         sorters, size = self.budget.sorters(self.threads)
         sorting: deque[Future[Counter[Label]]] = deque()
         largest: Counter[Label] = Counter()
 
-        def sort(number: int, rows: pa.Table, in_memory: bool) -> Counter[Label]:
+        def sort(number: int, rows: pa.Table) -> Counter[Label]:
             run = sorted_by_label(rows)
-            spill.add(number, run, in_memory=in_memory)
+            spill.add(number, run)
             return _large_objects(run.column(0), self.budget.most_rows // 256 + 1)
 
         def finish(leaving: int) -> None:
@@ -123,27 +124,30 @@ class Intake:
                     refuse_too_large(self.job, label, count, self.budget)
 
         with ThreadPoolExecutor(sorters) as pool:
-            for number, (rows, is_last) in enumerate(_runs(batches, size)):
+            for number, rows in enumerate(_runs(batches, size)):
                 finish(sorters - 1)
-                sorting.append(pool.submit(sort, number, rows, is_last and number == 0))
+                sorting.append(pool.submit(sort, number, rows))
                 del rows
                 if self.threads == 1:
                     finish(0)
             finish(0)
 
 
-def _runs(batches: Iterable[pa.Table], size: float) -> Iterator[tuple[pa.Table, bool]]:
-    """The rows in runs of about ``size`` bytes, each with whether it is known to be the last."""
+def _runs(batches: Iterable[pa.Table], most: float) -> Iterator[pa.Table]:
+    """The rows in runs of up to about ``most`` bytes.
+
+    Short runs sort fastest, but each adds a piece to every partition. So they grow with the input.
+    """
     held: list[pa.Table] = []
-    n_bytes = 0
+    n_bytes = total = 0
     for rows in filter(len, batches):
         held.append(rows)
-        n_bytes += rows.nbytes
-        if n_bytes >= size:
-            yield pa.concat_tables(held), False
+        n_bytes, total = n_bytes + rows.nbytes, total + rows.nbytes
+        if n_bytes >= min(max(_FIRST_RUN, _RUN_SHARE * total), most):
+            yield pa.concat_tables(held)
             held, n_bytes = [], 0
     if held:
-        yield pa.concat_tables(held), True
+        yield pa.concat_tables(held)
 
 
 def _large_objects(labels: pa.Array, stride: int) -> Counter[Label]:

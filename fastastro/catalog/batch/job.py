@@ -37,6 +37,7 @@ class Job(ABC):
 
     def __init__(self, wanted: list[Wanted], options: dict[str, Any]) -> None:
         self.wanted, self.options = wanted, options
+        self.names: Mapping[str, str] = {}
         self.units: Mapping[str, Unit | None] = {}
         self.facts: dict[str, Any] = {}
 
@@ -52,7 +53,7 @@ class Job(ABC):
 
     @abstractmethod
     def call(self, labels: pa.Array, index: np.ndarray, rows: pa.RecordBatch, workers: int) -> Any:
-        """The function's result for ``rows``, each of which has the label ``labels[index]``."""
+        """The function's table for ``rows``, each of which has the label ``labels[index]``."""
 
     @abstractmethod
     def demand(self, index: np.ndarray, rows: pa.RecordBatch) -> Demand:
@@ -63,7 +64,7 @@ class Job(ABC):
         return self.options
 
     def check(self) -> None:  # noqa: B027
-        """Refuse bad options, now that the units are known."""
+        """Refuse bad options, now that the columns are known."""
 
     def screen(self, index: np.ndarray, rows: pa.RecordBatch) -> None:  # noqa: B027
         """Refuse a request that these rows, a sample of the table's, show to be hopeless."""
@@ -84,8 +85,8 @@ class Job(ABC):
         tables = []
         for start, stop in spans(len(labels), _OBJECTS_A_CALL):
             some = slice(*index.searchsorted([start, stop]))
-            result = self.call(labels[start:stop], index[some] - start, rows[some], workers)
-            table = to_arrow(dict(list(result.to_table().columns.items())[1:]), {})
+            found = self.call(labels[start:stop], index[some] - start, rows[some], workers)
+            table = to_arrow(dict(list(found.columns.items())[1:]), {})
             tables.append(table.add_column(0, self.key, labels[start:stop]))
         return pa.concat_tables(tables).combine_chunks()
 

@@ -15,9 +15,9 @@ _LIBRARIES = 400e6  # Python, the imports, the compiler, and what reading leaves
 _A_ROW = 300  # bytes, while it is worked on
 _A_THREAD = 20e6  # the kernels' own work space
 _COPIES_IN_SORTING = 5
-_LONGEST_RUN = 128e6  # bytes. A longer one sorts more slowly, and keeps Ctrl-C waiting
+_LONGEST_RUN = 256e6  # bytes. A longer one would keep Ctrl-C waiting
 _MOST_SORTERS = 4  # which keep up with the one thread that reads
-_SPAN_SHARE = 0.1
+_HELD_SHARE = 0.1  # for sorted rows that stay in memory, and as much again for those fetched
 _PREFIXES = "kmgt"
 
 
@@ -38,7 +38,7 @@ class Budget:
 
     def needed_for(self, rows: int) -> float:
         """The least total in which so many rows can be worked on together."""
-        return _LIBRARIES + (rows * _A_ROW + _A_THREAD + self.scratch) / (1 - _SPAN_SHARE)
+        return _LIBRARIES + (rows * _A_ROW + _A_THREAD + self.scratch) / (1 - 2 * _HELD_SHARE)
 
     @property
     def most_rows(self) -> int:
@@ -46,14 +46,19 @@ class Budget:
         return int((self._for_work - _A_THREAD - self.scratch) / _A_ROW)
 
     @property
+    def held_bytes(self) -> float:
+        """How much of the sorted rows may stay in memory."""
+        return _HELD_SHARE * (self.total - _LIBRARIES)
+
+    @property
     def span_bytes(self) -> float:
         """How much to fetch from the spill at a time."""
-        return min(_SPAN_SHARE * (self.total - _LIBRARIES) / 2, _LONGEST_RUN)
+        return min(self.held_bytes, _LONGEST_RUN) / 2
 
     def sorters(self, threads: int) -> tuple[int, float]:
-        """How many runs to sort while the next is read, and the bytes of one."""
+        """How many runs to sort while the next is read, and the most bytes of one."""
         count = min(threads, _MOST_SORTERS)
-        room = (self.total - _LIBRARIES) / (1 + count * _COPIES_IN_SORTING)
+        room = self._for_work / (1 + count * _COPIES_IN_SORTING)
         return count, min(room, _LONGEST_RUN)
 
     def partitions_at_once(self, rows: int) -> int:
@@ -70,7 +75,7 @@ class Budget:
 
     @property
     def _for_work(self) -> float:
-        return (1 - _SPAN_SHARE) * (self.total - _LIBRARIES)
+        return (1 - 2 * _HELD_SHARE) * (self.total - _LIBRARIES)
 
 
 def read_memory(memory: Any) -> float:

@@ -12,7 +12,7 @@ from fastastro._core.containers import Unpacked
 from fastastro._core.errors import InputError
 from fastastro._core.options import whole_number
 from fastastro._core.parallel import report_progress
-from fastastro._core.units import unit_power
+from fastastro._core.units import Unit, unit_power
 from fastastro.catalog.batch.job import Demand, Job, nulls
 from fastastro.catalog.batch.labels import sort_keys
 from fastastro.catalog.batch.memory import MEMORY
@@ -95,11 +95,9 @@ def find_periods(
         Wanted("band", band, "label", required=False),
     ]
     if n_frequencies is not None:
-        n_frequencies = whole_number("n_frequencies", n_frequencies, least=2, most=MOST_FREQUENCIES)
-        if frequency is not None or min_period is None or max_period is None:
-            raise InputError(
-                "n_frequencies needs the ends of its grid; give min_period and max_period with it"
-            )
+        n_frequencies = _read_count(n_frequencies, min_period, max_period)
+        if frequency is not None:
+            raise InputError("frequency and n_frequencies each fix the grid; give one of them")
     grid = {"frequency": frequency, "min_period": min_period, "max_period": max_period}
     search = {"n_frequencies": n_frequencies, "method": method, "bins": bins, "refine": refine}
     return run(
@@ -114,6 +112,21 @@ def find_periods(
         workers=workers,
         on_open=on_open,
     )
+
+
+def even_grid(n_frequencies: int, min_period: Any, max_period: Any, unit: Unit | None) -> np.ndarray:
+    """So many evenly spaced frequencies between two periods, in cycles per ``unit``."""
+    count = _read_count(n_frequencies, min_period, max_period)
+    ends: Any = read_search(None, min_period, max_period, unit)
+    return np.linspace(ends.lowest, ends.highest, count)
+
+
+def _read_count(n_frequencies: int, min_period: Any, max_period: Any) -> int:
+    if min_period is None or max_period is None:
+        raise InputError(
+            "n_frequencies needs the ends of its grid; give min_period and max_period with it"
+        )
+    return whole_number("n_frequencies", n_frequencies, least=2, most=MOST_FREQUENCIES)
 
 
 class _Periods(Job):
@@ -151,7 +164,8 @@ class _Periods(Job):
         return Demand(np.mean(seconds / np.bincount(index)), _A_FREQUENCY * np.max(held, initial=0))
 
     def call(self, labels: pa.Array, index: np.ndarray, rows: pa.RecordBatch, workers: int) -> Any:
-        return periods.find_periods(index, **self._curves(rows), **self._search(), workers=workers)
+        found = periods.find_periods(index, **self._curves(rows), **self._search(), workers=workers)
+        return found.to_table()
 
     def _forecast(self, index: np.ndarray, rows: pa.RecordBatch) -> Forecast:
         with report_progress(lambda *_: None):
@@ -167,9 +181,6 @@ class _Periods(Job):
     def _search(self) -> dict[str, Any]:
         options = dict(self.options)
         if count := options.pop("n_frequencies"):
-            ends: Any = read_search(
-                None, options["min_period"], options["max_period"], self.units["time"]
-            )
-            grid = np.linspace(ends.lowest, ends.highest, count)
+            grid = even_grid(count, options["min_period"], options["max_period"], self.units["time"])
             options |= {"frequency": grid, "min_period": None, "max_period": None}
         return options

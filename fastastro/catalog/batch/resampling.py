@@ -131,7 +131,7 @@ class _Bootstrap(Job):
         weights = self.roles[-1]
         if self.options["statistic"] == "weighted_mean" and (np.asarray(rows[weights]) < 0).any():
             raise InputError(
-                f"column {self.wanted[-1].name!r} holds a negative weight; weights must be zero or "
+                f"column {self.names[weights]!r} holds a negative weight; weights must be zero or "
                 "more, so leave out such rows with --where"
             )
 
@@ -148,7 +148,7 @@ class _Bootstrap(Job):
         rng = deepcopy(self.rng)
         return resampling.bootstrap(
             data, **self.options, groups=groups[index], rng=rng, workers=workers
-        )
+        ).to_table()
 
     def _trial(self, n_rows: int) -> Any:
         """The result for one made-up group."""

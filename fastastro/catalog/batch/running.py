@@ -51,7 +51,7 @@ def run(
     catalog = open_catalog(
         path, job.wanted, where=where, extension=extension, exclude=folder.path if folder else None
     )
-    job.units = catalog.units
+    job.names, job.units = catalog.names, catalog.units
     job.check()
     if on_open:
         on_open(catalog)
@@ -75,7 +75,7 @@ def _into_folder(pipeline: Pipeline, folder: Folder, overwrite: bool) -> Run:
         manifest = _recorded(pipeline, folder)
         if manifest and folder.is_complete(manifest):
             return summary_of_folder(folder, manifest, guessed, len(manifest.first_labels))
-    with folder.locked(), closing(Spill(folder.path)) as spill:
+    with folder.locked(), closing(Spill(folder.path, pipeline.budget.held_bytes)) as spill:
         manifest = None if overwrite else _recorded(pipeline, folder)
         if manifest is None:
             manifest, done = pipeline.request(), {}
@@ -118,7 +118,7 @@ def _into_file(pipeline: Pipeline, output: Path | None) -> Run:
     manifest, statuses = pipeline.request(), Counter[str]()
     place = output.parent if output else _somewhere_on_disk()
     with ExitStack() as stack:
-        spill = stack.enter_context(closing(Spill(place)))
+        spill = stack.enter_context(closing(Spill(place, pipeline.budget.held_bytes)))
         pipeline.sort(manifest, spill)
         write = stack.enter_context(table_stream(output, manifest.options)) if output else None
         copy = stack.enter_context(closing(Tape(place)))

@@ -17,10 +17,13 @@ _WORTH_MAPPING = 2**22  # bytes. A map holds on to an open file
 
 
 class Spill:
-    """Runs in the order of the input, each sorted by its first column, in one file."""
+    """Runs in the order of the input, each sorted by its first column.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    They stay in memory until they pass ``room`` bytes. The rest share one file in ``folder``.
+    """
+
+    def __init__(self, folder: Path, room: float) -> None:
+        self.folder, self.room = folder, room
         self.n_rows = self.n_bytes = 0
         self._runs: dict[int, pa.RecordBatch | tuple[int, int]] = {}
         self._file: IO[bytes] | None = None
@@ -39,10 +42,11 @@ class Spill:
                 run = pa.ipc.open_stream(pa.py_buffer(pages)).read_next_batch()
             yield run
 
-    def add(self, number: int, run: pa.RecordBatch, *, in_memory: bool = False) -> None:
+    def add(self, number: int, run: pa.RecordBatch) -> None:
         """Keep the run that has this place in the input. Threads may call this at once."""
         with self._lock:
-            self._runs[number] = run if in_memory else self._write(run)
+            fits = self.n_bytes + run.nbytes <= self.room
+            self._runs[number] = run if fits else self._write(run)
             self.n_rows, self.n_bytes = self.n_rows + len(run), self.n_bytes + run.nbytes
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """The Kaplan-Meier estimate of every group in a catalog."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from fastastro import survival
 from fastastro._core.containers import Unpacked
 from fastastro._core.errors import InputError
 from fastastro._core.options import fraction
-from fastastro.catalog.batch.job import Demand, Job, nulls
+from fastastro.catalog.batch.job import Demand, Job
 from fastastro.catalog.batch.memory import MEMORY
 from fastastro.catalog.batch.running import Place, run
 from fastastro.catalog.batch.summary import Run
@@ -19,9 +20,9 @@ from fastastro.catalog.limits import limit_codes
 from fastastro.catalog.roles import Wanted
 from fastastro.catalog.source import Catalog
 
-_DIRECTIONS = ("upper", "lower")
-_MOST_SPELLINGS = 100  # of a column's two codes
-_A_ROW = 2e-7  # seconds
+_LIMITS = ("upper_limit", "lower_limit")
+_MOST_KINDS = 1000  # of row, by their flags as they are spelled
+_A_ROW, _A_MIXED_ROW = 2e-7, 1e-6  # seconds
 
 
 def kaplan_meier(
@@ -51,9 +52,10 @@ def kaplan_meier(
     group : str
         The column of labels.
     upper_limit, lower_limit : str, optional
-        The column that flags the limits.
+        The columns that flag the limits, which may be the same one.
     flag : optional
-        The value in that column that means a limit; by default, true or 1.
+        The value that means a limit; by default, true or 1. If the kinds differ, the upper's and
+        the lower's, as in ``(-1, 1)`` or ``"-1,1"``.
     confidence_level : float
         The level of the median's interval.
     path, output, where, extension, memory, overwrite, client, workers, on_open
@@ -65,7 +67,7 @@ def kaplan_meier(
     """
     flags = {"upper_limit": upper_limit, "lower_limit": lower_limit}
     flagged = [Wanted(role, name, "flag") for role, name in flags.items() if name is not None]
-    if len(flagged) > 1 or (flag is not None and not flagged):
+    if flag is not None and not flagged:
         raise InputError("name the column of flags in one of --upper-limit and --lower-limit")
     wanted = [Wanted("group", group, "label"), Wanted("column", column, "limited"), *flagged]
     options = {"flag": flag, "confidence_level": fraction("confidence_level", confidence_level)}
@@ -83,71 +85,104 @@ def kaplan_meier(
     )
 
 
+def flag_values(flag: Any, is_shared: bool) -> tuple[Any, Any]:
+    """What marks an upper limit and what a lower one, in a column each or in a shared one."""
+    given = flag.split(",") if isinstance(flag, str) else np.ravel(flag).tolist()
+    if len(given) not in (1, 2) or (is_shared and len(set(given)) != 2):
+        raise InputError(
+            "--flag takes one value or, where one column flags both kinds of limit, the upper's "
+            "and the lower's, as in --flag=-1,1"
+        )
+    return given[0], given[-1]
+
+
 class _KaplanMeier(Job):
-    """The whole table decides which way the limits point, and what each flag means."""
+    """The whole table decides what each flag means, and which way the limits point."""
 
     name, stage = "kaplan_meier", "Estimating rows"
 
     def __init__(self, wanted: list[Wanted], options: dict[str, Any]) -> None:
         super().__init__(wanted, options)
-        self.flags = wanted[2].role if wanted[2:] else None
-        self.limit_flags: list[Any] = []
-        self.blank_is_unknown = False
+        self.flags = [each.role for each in wanted[2:]]
+        self.meanings: dict[str, tuple[list[Any], bool]] = {}
+        self.in_use: list[str] = []
+
+    def check(self) -> None:
+        self._flag_values()
 
     def begin(self) -> None:
-        self.directions: set[str] = set()
-        self.codes: dict[Any, None] = {}
-        self.codes_in_use: set[Any] = set()
-        self.n_blank = 0
+        self.kinds_of_row: pa.Table | None = None
 
     def observe(self, rows: pa.Table) -> None:
-        usable = rows.filter(rows["column"].is_valid()) if rows["column"].null_count else rows
-        self.directions |= {d for d in _DIRECTIONS if pc.any(usable[f"column_{d}_limit"]).as_py()}
-        if self.flags:
-            self.codes |= dict.fromkeys(rows[self.flags].unique().drop_null().to_pylist())
-            self.codes_in_use |= set(usable[self.flags].unique().to_pylist())
-            self.n_blank += usable[self.flags].null_count
-            if len(self.codes) > _MOST_SPELLINGS:
-                self._read_codes()  # raises
+        kinds = rows.drop_columns([self.key, "column"]).append_column(
+            "usable", rows["column"].is_valid()
+        )
+        names = kinds.column_names
+        kinds = kinds.append_column("n", pa.array(np.ones(len(rows), np.int64)))
+        if self.kinds_of_row is not None:
+            kinds = pa.concat_tables([self.kinds_of_row, kinds])
+        counted = kinds.group_by(names, use_threads=False).aggregate([("n", "sum")])
+        self.kinds_of_row = counted.rename_columns({"n_sum": "n"})
+        if len(counted) > _MOST_KINDS:
+            self._read_flags(counted)  # raises, since these are not columns of flags
 
     def settle(self) -> int:
-        named = "upper"
-        if self.flags:
-            self._read_codes()
-            named = self.flags.removesuffix("_limit")
-            self.directions |= {named} if self.codes_in_use & set(self.limit_flags) else set()
-        if len(self.directions) > 1:
+        assert self.kinds_of_row is not None
+        self._read_flags(self.kinds_of_row)
+        kinds = self.kinds_of_row.filter(self.kinds_of_row["usable"])
+        limits, unknown = self._limits(kinds)
+        if (limits["upper_limit"] & limits["lower_limit"] & ~unknown).any():
             raise InputError(
-                f"column {self.wanted[1].name!r} has both upper and lower limits, but the "
-                "Kaplan-Meier estimator takes one direction only; leave out one kind with --where"
+                f"a row of column {self.names['column']!r} is marked as both an upper and a lower "
+                "limit; check its flags, or leave such rows out with --where"
             )
-        self.facts = {"limits": min(self.directions, default=named)}
-        return self.n_blank if self.blank_is_unknown else 0
-
-    def _read_codes(self) -> None:
-        codes = sorted(self.codes)
-        limits, self.blank_is_unknown = limit_codes(
-            str(self.wanted[2].name), codes, self.options["flag"]
-        )
-        self.limit_flags = [code for code, is_limit in zip(codes, limits) if is_limit]
+        self.in_use = [role for role in _LIMITS if limits[role][~unknown].any()]
+        self.in_use = self.in_use or [*self.flags, *_LIMITS][:1]
+        direction = "both" if self.in_use[1:] else self.in_use[0].removesuffix("_limit")
+        self.facts = {"limits": direction}
+        return int(kinds["n"].to_numpy()[unknown].sum())
 
     def demand(self, index: np.ndarray, rows: pa.RecordBatch) -> Demand:
-        return Demand(_A_ROW)
+        return Demand(_A_MIXED_ROW if self.in_use[1:] else _A_ROW)
 
     def call(self, labels: pa.Array, index: np.ndarray, rows: pa.RecordBatch, workers: int) -> Any:
-        role = f"{self.facts['limits']}_limit"
-        is_limit, unknown = np.asarray(rows[f"column_{role}"]), None
-        if self.flags:
-            flags = rows[self.flags]
-            is_limit = is_limit | np.asarray(
-                pc.is_in(flags, pa.array(self.limit_flags, flags.type))
-            )
-            unknown = nulls(flags) if self.blank_is_unknown else None
-        limits: dict[str, Any] = {role: Unpacked(is_limit, unknown)}
-        return survival.kaplan_meier(
-            self.column(rows, "column"),
-            **limits,
-            groups=index,
+        # The estimator follows the kinds of limit in the call. A last, made-up group has all of
+        # the table's kinds, so that every partition gets the same one.
+        limits, unknown = self._limits(rows)
+        values, null, unit = self.column(rows, "column")
+        extra = np.zeros(len(self.in_use), int)
+        null = np.append(unknown if null is None else unknown | null, extra > 0)
+        marks: dict[str, Any] = {
+            role: np.append(limits[role], np.array(self.in_use) == role) for role in self.in_use
+        }
+        result = survival.kaplan_meier(
+            Unpacked(np.append(values, extra), null, unit),
+            **marks,
+            groups=np.append(index, extra + len(labels)),
             confidence_level=self.options["confidence_level"],
             workers=workers,
         )
+        return result.to_table()[:-1]
+
+    def _flag_values(self) -> dict[str, tuple[Any, Any]]:
+        """For each direction, its flag, and the other's if they share a column."""
+        is_shared = len({self.names[role] for role in self.flags}) < len(self.flags)
+        values = flag_values(self.options["flag"], is_shared)
+        return dict(zip(_LIMITS, zip(values, values[::-1] if is_shared else (None, None))))
+
+    def _read_flags(self, kinds: pa.Table) -> None:
+        for role in self.flags:
+            codes = sorted(kinds[role].unique().drop_null().to_pylist())
+            flag, beside = self._flag_values()[role]
+            is_limit, blank_is_unknown = limit_codes(self.names[role], codes, flag, beside)
+            self.meanings[role] = list(compress(codes, is_limit)), blank_is_unknown
+
+    def _limits(self, rows: Any) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """Which rows are limits of each kind, and which are of an unknown kind."""
+        limits = {role: np.asarray(rows[f"column_{role}"]) for role in _LIMITS}
+        unknown = np.zeros(len(rows), bool)
+        for role, (codes, blank_is_unknown) in self.meanings.items():
+            flagged = pc.is_in(rows[role], pa.array(codes, rows[role].type))
+            limits[role] = limits[role] | np.asarray(flagged)
+            unknown |= np.asarray(rows[role].is_null()) & blank_is_unknown
+        return limits, unknown
