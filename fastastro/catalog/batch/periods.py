@@ -114,7 +114,9 @@ def find_periods(
     )
 
 
-def even_grid(n_frequencies: int, min_period: Any, max_period: Any, unit: Unit | None) -> np.ndarray:
+def even_grid(
+    n_frequencies: int, min_period: Any, max_period: Any, unit: Unit | None
+) -> np.ndarray:
     """So many evenly spaced frequencies between two periods, in cycles per ``unit``."""
     count = _read_count(n_frequencies, min_period, max_period)
     ends: Any = read_search(None, min_period, max_period, unit)
@@ -181,6 +183,8 @@ class _Periods(Job):
     def _search(self) -> dict[str, Any]:
         options = dict(self.options)
         if count := options.pop("n_frequencies"):
-            grid = even_grid(count, options["min_period"], options["max_period"], self.units["time"])
+            grid = even_grid(
+                count, options["min_period"], options["max_period"], self.units["time"]
+            )
             options |= {"frequency": grid, "min_period": None, "max_period": None}
         return options

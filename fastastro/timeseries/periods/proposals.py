@@ -1,7 +1,7 @@
 """Propose frequencies: the high peaks of each star's Lomb-Scargle periodogram."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from fastastro._kernels.simd import LANES
 from fastastro.timeseries.climbing import Hills, Tops, highest_apart, polished
 from fastastro.timeseries.peaks import SAMPLED_SHARE
 from fastastro.timeseries.periods.batch import Batch, offsets_of
-from fastastro.timeseries.spectrum import Scratch, cheapest_method
+from fastastro.timeseries.spectrum import PLACE_COST, ROW_COSTS, Scratch, _block_cost, _direct_cost
 
 _SUMMITS = 64
 _PROPOSED_SHARE = 1 / 3  # a peak below this share of the highest is not worth a closer look
@@ -33,10 +33,17 @@ class Proposals(NamedTuple):
 def screening_plan(
     n_points: np.ndarray, n_bands: np.ndarray, grids: Grids
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each star, the rows of its transforms (0 for direct sums) and their cost in ns."""
-    facts = (n_points // n_bands).tolist(), grids.size.tolist(), (grids.step > 0).tolist()
-    rows, cost = np.array(list(map(cheapest_method, *facts))).reshape(-1, 2).T
-    return rows.astype(np.int64), cost * n_bands
+    """For each star, the rows of its transforms (0 for direct sums) and their cost in ns.
+
+    This is `cheapest_method` for all stars at once, since a loop would keep other threads waiting.
+    """
+    points: Any = n_points // n_bands
+    costs = [grids.size * _direct_cost(points)]
+    for rows in ROW_COSTS:
+        blocks = -(-grids.size // nufft.block_size(rows))
+        cost = blocks * _block_cost(points, rows) + points * PLACE_COST
+        costs.append(np.where(grids.step > 0, cost, np.inf))
+    return np.array([0, *ROW_COSTS])[np.argmin(costs, axis=0)], np.min(costs, axis=0) * n_bands
 
 
 def propose(batch: Batch, grids: Grids, scratch: Scratch, many: bool) -> Proposals:

@@ -144,7 +144,7 @@ def find_periods(
     workers, curves = thread_count(workers), read_columns(t, y, dy)
     search = read_search(frequency, min_period, max_period, curves[0].unit)
     bands = inputs.optional(inputs.labels, "bands", bands)
-    survey = plan_survey(inputs.labels("ids", ids), curves, bands, search, nan_policy)
+    survey = plan_survey(inputs.labels("ids", ids), curves, bands, search, nan_policy, workers)
     return _result(survey, _search(survey, folding, refine, workers), curves[0].unit)
 
 

@@ -1,5 +1,6 @@
 """Sort a catalog into stars and bands, set aside what cannot be searched, and choose the grids."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.periods.screen import Grids
 from fastastro._kernels.periods.stars import Epochs
 from fastastro.timeseries.curves import CurveError, make_curve
-from fastastro.timeseries.grids import Grid, Search
+from fastastro.timeseries.grids import MOST_FREQUENCIES, SAMPLES_PER_PEAK, Grid, Search
 from fastastro.timeseries.periods.batch import Batch, offsets_of, some_stars
 
 _ROWS_A_CHUNK = 2**16
@@ -34,6 +35,7 @@ def plan_survey(
     bands: Column | None,
     search: Search,
     nan_policy: NanPolicy,
+    workers: int = 1,
 ) -> Survey:
     """A band that has no period by itself is left out, and a star with no other gets a status."""
     groups = grouped_rows(ids, *curves, bands, nan_policy=nan_policy)
@@ -50,8 +52,9 @@ def plan_survey(
         usable[its_bands] = batch.usable
         _choose_grids(batch, search, status[part], limits[:, part])
 
-    # One thread, since a grid is chosen in Python.
-    run_chunks(plan, spans_by_cost(groups.sizes + 10, _ROWS_A_CHUNK), 1, "Grids")
+    # The top of an automatic grid is chosen in Python, where threads would only take turns.
+    threads = workers if search.grid or search.highest else 1
+    run_chunks(plan, spans_by_cost(groups.sizes + 10, _ROWS_A_CHUNK), threads, "Grids")
     ok, n_points = status == OK, groups.sizes
     epochs = _only(epochs, ok, usable)
     n_points[ok] = np.diff(epochs.first_row[epochs.first_band])
@@ -88,7 +91,9 @@ def _choose_grids(batch: Batch, search: Search, status: np.ndarray, limits: np.n
     t, y, dy, first_row, _ = batch.epochs
     baseline, chief = _baselines(batch), _chief_bands(batch)
     status[(baseline == np.inf) & (status == OK)] = "values out of range"
-    stars = np.flatnonzero(status == OK)
+    plain = (status == OK) & batch.usable[chief]
+    limits[:, plain] = _plain_grids(search, baseline[plain])
+    stars = np.flatnonzero((status == OK) & (limits[2] == 0))
     band = chief[stars]
     facts = stars, first_row[band], first_row[band + 1], batch.usable[band], baseline[stars]
     for star, start, stop, usable, span in zip(*(each.tolist() for each in facts)):
@@ -98,6 +103,26 @@ def _choose_grids(batch: Batch, search: Search, status: np.ndarray, limits: np.n
             limits[:, star] = search.grid_for(t[start:stop], _NO_POINTS._replace(baseline=span))[:4]
         except CurveError as error:
             status[star] = error.status
+
+
+def _plain_grids(search: Search, baseline: np.ndarray) -> np.ndarray:
+    """What `Search.grid_for` gives where the baseline alone decides, and otherwise zeros.
+
+    Such searches are the quick ones, beside which a loop over stars would hold up the threads.
+    """
+    if search.grid is not None:
+        with suppress(CurveError):  # what suits the longest baseline suits all
+            longest = _NO_POINTS._replace(baseline=float(baseline.max(initial=0)))
+            return np.array(search.grid_for(longest.t, longest)[:4])[:, None]
+    if search.highest is None:
+        return np.zeros((4, 1))
+    with np.errstate(all="ignore"):
+        step = 1 / (SAMPLES_PER_PEAK * baseline)
+        lowest, highest, _ = np.broadcast_arrays(search.lowest or step, search.highest, step)
+        needed = (highest - lowest) / step
+        steps = np.maximum(np.ceil(needed - 0.01), 1)
+        grids = lowest, highest, steps + 1, (highest - lowest) / steps
+    return np.where((lowest < highest) & (needed < MOST_FREQUENCIES), grids, 0)
 
 
 def _baselines(batch: Batch) -> np.ndarray:

@@ -151,6 +151,26 @@ def test_the_whole_table_decides_what_limits_mean(tmp_path, direction, written):
     assert (run.facts, run.n_used) == ({"limits": direction}, expected.n.sum())
 
 
+@pytest.mark.parametrize("written", ["signs", "one column", "two columns"])
+def test_mixed_limits_take_one_estimator_in_every_partition(tmp_path, written):
+    rng = np.random.default_rng(7)
+    group, values = np.arange(2000) // 20, rng.normal(size=2000).round(2)
+    kind = np.select([group < 30, group > 60], [-1, 1], 0) * (rng.random(2000) < 0.3)
+    kind[-3:] = -1
+    signed = np.strings.add(np.array(["", ">", "<"])[kind], values.astype(str))
+    table = {"g": group, "v": values, "signed": signed, "f": kind, "u": kind < 0, "l": kind > 0}
+    csv.write_csv(pa.table(table), tmp_path / "in.csv")
+    options = {
+        "signs": {"column": "signed"},
+        "one column": {"column": "v", "upper_limit": "f", "lower_limit": "F", "flag": "-1,1"},
+        "two columns": {"column": "v", "upper_limit": "u", "lower_limit": "l"},
+    }
+    run = fa.catalog.kaplan_meier(tmp_path / "in.csv", group="g", **options[written])
+    expected = fa.kaplan_meier(values, groups=group, upper_limit=kind < 0, lower_limit=kind > 0)
+    assert_same(run.to_table(), expected.to_table())
+    assert run.facts == {"limits": "both"}
+
+
 @pytest.mark.parametrize("name", ["out", "out.parquet", "out.csv", "out.fits", "out.ecsv"])
 def test_every_kind_of_output_holds_the_same_table(tmp_path, name):
     rows = curves(24)
