@@ -44,6 +44,8 @@ def run(
     threads, budget = thread_count(workers), Budget(read_memory(memory), job.scratch)
     folder = Folder(Path(output)) if output is not None and is_folder(output) else None
     if folder:
+        if Path(path).resolve().is_relative_to(folder.path.resolve()):
+            raise InputError(f"{folder.path} holds the input; choose another folder for the output")
         folder.manifest()
     elif output is not None:
         check_output(Path(output), overwrite=overwrite, sources=[Path(path)])
@@ -68,9 +70,7 @@ def is_folder(output: Place) -> bool:
 
 
 def _into_folder(pipeline: Pipeline, folder: Folder, overwrite: bool) -> Run:
-    guessed, first_input = pipeline.catalog.guessed, pipeline.catalog.files[0]
-    if first_input.resolve().is_relative_to(folder.path.resolve()):
-        raise InputError(f"{folder.path} holds the input; choose another folder for the output")
+    guessed = pipeline.catalog.guessed
     if not (overwrite or folder.is_marked):  # a finished folder need not even be writable
         manifest = _recorded(pipeline, folder)
         if manifest and folder.is_complete(manifest):

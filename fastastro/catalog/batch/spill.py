@@ -8,6 +8,7 @@ import mmap
 import tempfile
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -53,7 +54,8 @@ class Spill:
         """Forget every run, and free the disk."""
         with self._lock:
             if self._file is not None:
-                self._file.close()
+                with suppress(OSError):  # a full disk, which `add` has reported
+                    self._file.close()
             self._runs, self._file, self.n_rows, self.n_bytes = {}, None, 0, 0
 
     def _write(self, run: pa.RecordBatch) -> tuple[int, int]:
