@@ -9,11 +9,12 @@ from typing import Any
 from fastastro._core.errors import InputError
 
 MEMORY = "2GB"
-PARTITION_ROWS = 200_000
+PARTITION_ROWS = 100_000  # which fit the least memory, so that any memory can resume a run
 
 _LIBRARIES = 400e6  # Python, the imports, the compiler, and what reading leaves behind
-_A_ROW = 300  # bytes, while it is worked on
-_A_THREAD = 20e6  # the kernels' own work space
+_A_FILE = 4000  # bytes, for its name and its columns
+_A_ROW = 400  # bytes, while it is worked on
+_A_THREAD = 15e6  # the kernels' own work space
 _COPIES_IN_SORTING = 5
 _LONGEST_RUN = 128e6  # bytes. A longer one would keep Ctrl-C waiting
 _MOST_SORTERS = 4  # which keep up with the one thread that reads
@@ -23,10 +24,11 @@ _PREFIXES = "kmgt"
 
 @dataclass(frozen=True)
 class Budget:
-    """The ``total`` bytes of the process, of which each working thread needs ``scratch``."""
+    """The ``total`` bytes of a process that reads ``n_files``. Each thread needs ``scratch``."""
 
     total: float
     scratch: float = 0.0
+    n_files: int = 0
 
     def __post_init__(self) -> None:
         if self.total < (least := self.needed_for(PARTITION_ROWS * 3 // 2)):
@@ -38,7 +40,7 @@ class Budget:
 
     def needed_for(self, rows: int) -> float:
         """The least total in which so many rows can be worked on together."""
-        return _LIBRARIES + (rows * _A_ROW + _A_THREAD + self.scratch) / (1 - 2 * _HELD_SHARE)
+        return self._fixed + (rows * _A_ROW + _A_THREAD + self.scratch) / (1 - 2 * _HELD_SHARE)
 
     @property
     def most_rows(self) -> int:
@@ -48,7 +50,7 @@ class Budget:
     @property
     def held_bytes(self) -> float:
         """How much of the sorted rows may stay in memory."""
-        return _HELD_SHARE * (self.total - _LIBRARIES)
+        return _HELD_SHARE * (self.total - self._fixed)
 
     @property
     def span_bytes(self) -> float:
@@ -74,8 +76,12 @@ class Budget:
         return max(int((self._for_work - rows * _A_ROW) / (_A_THREAD + self.scratch)), 1)
 
     @property
+    def _fixed(self) -> float:
+        return _LIBRARIES + _A_FILE * self.n_files
+
+    @property
     def _for_work(self) -> float:
-        return (1 - 2 * _HELD_SHARE) * (self.total - _LIBRARIES)
+        return (1 - 2 * _HELD_SHARE) * (self.total - self._fixed)
 
 
 def read_memory(memory: Any) -> float:

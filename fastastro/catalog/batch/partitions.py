@@ -15,7 +15,9 @@ from fastastro.catalog.batch.spill import Spill
 
 # A partition is the unit of parallel work, and what an interruption loses.
 _SHORTEST, _LONGEST = 0.25, 5.0  # seconds on one core
-_ENOUGH, _TOO_MANY = 64, 20_000  # partitions, to keep cores busy and to keep a folder handy
+# So many keep the cores busy; are worth spending memory to stay under; and are worth longer work.
+_ENOUGH, _MANY, _TOO_MANY = 64, 2500, 20_000
+_SHARING_MEMORY = 8
 _SAMPLES_A_PARTITION, _MOST_SAMPLES = 256, 2**19
 _PROBED_OBJECTS, _PROBED_ROWS = 32, 2**12
 _GOLDEN = 0.6180339887
@@ -31,11 +33,12 @@ class Partition:
     n_rows: int
 
 
-def rows_a_partition(n_rows: int, seconds_a_row: float) -> int:
-    """The size that makes a partition a few seconds of work."""
+def rows_a_partition(n_rows: int, seconds_a_row: float, most_rows: int) -> int:
+    """The size that makes a partition at most a few seconds of work."""
+    largest = max(PARTITION_ROWS, min(n_rows // _MANY, most_rows // _SHARING_MEMORY))
     seconds = n_rows * seconds_a_row
     each = max(min(max(seconds / _ENOUGH, _SHORTEST), _LONGEST), seconds / _TOO_MANY)
-    return max(int(min(each / seconds_a_row, PARTITION_ROWS)), 1)
+    return max(int(min(each / seconds_a_row, largest)), 1)
 
 
 def cut(spill: Spill, size: int) -> list[Partition]:

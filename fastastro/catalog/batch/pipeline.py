@@ -58,7 +58,9 @@ class Pipeline:
         demand = self.job.demand(index, sample)
         self.budget = replace(self.budget, scratch=max(demand.scratch, self.job.scratch))
         if not left:
-            size = partitions.rows_a_partition(spill.n_rows, demand.seconds_a_row)
+            size = partitions.rows_a_partition(
+                spill.n_rows, demand.seconds_a_row, self.budget.most_rows
+            )
             left = partitions.cut(spill, size)
             manifest.rows, manifest.facts = dict(intake.rows), self.job.facts
             manifest.label_type = str(intake.label_type)

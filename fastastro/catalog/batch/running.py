@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -57,6 +58,7 @@ def run(
     job.check()
     if on_open:
         on_open(catalog)
+    budget = replace(budget, n_files=len(catalog.files))
     pipeline = Pipeline(job, catalog, reading, budget, threads, client)
     if folder:
         return _into_folder(pipeline, folder, overwrite)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from fastastro._core.distributed import run_on_cluster
 from fastastro._core.parallel import report_progress
 from fastastro.catalog.batch.job import Job
-from fastastro.catalog.batch.memory import PARTITION_ROWS, Budget
+from fastastro.catalog.batch.memory import Budget
 
 
 def on_threads(
@@ -23,7 +23,7 @@ def on_threads(
     A thread takes a partition of its own, so that sorting and checking run in parallel too. One
     that is much larger than the rest has all the threads, and the memory, to itself.
     """
-    usual = min(median_high(sizes), PARTITION_ROWS) * 3 // 2
+    usual = median_high(sizes) * 3 // 2
     lanes = min(threads if job.is_thread_safe else 1, len(sizes), budget.partitions_at_once(usual))
     each = max(min(threads, budget.threads_for(lanes * usual)) // lanes, 1)
     pool, stop = ThreadPoolExecutor(lanes), threading.Event()

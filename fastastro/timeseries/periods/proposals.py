@@ -12,7 +12,7 @@ from fastastro._kernels.simd import LANES
 from fastastro.timeseries.climbing import Hills, Tops, highest_apart, polished
 from fastastro.timeseries.peaks import SAMPLED_SHARE
 from fastastro.timeseries.periods.batch import Batch, offsets_of
-from fastastro.timeseries.spectrum import PLACE_COST, ROW_COSTS, Scratch, _block_cost, _direct_cost
+from fastastro.timeseries.spectrum import PLACE_COST, ROW_COSTS, Scratch, block_cost, direct_cost
 
 _SUMMITS = 64
 _PROPOSED_SHARE = 1 / 3  # a peak below this share of the highest is not worth a closer look
@@ -38,10 +38,10 @@ def screening_plan(
     This is `cheapest_method` for all stars at once, since a loop would keep other threads waiting.
     """
     points: Any = n_points // n_bands
-    costs = [grids.size * _direct_cost(points)]
+    costs = [grids.size * direct_cost(points)]
     for rows in ROW_COSTS:
         blocks = -(-grids.size // nufft.block_size(rows))
-        cost = blocks * _block_cost(points, rows) + points * PLACE_COST
+        cost = blocks * block_cost(points, rows) + points * PLACE_COST
         costs.append(np.where(grids.step > 0, cost, np.inf))
     return np.array([0, *ROW_COSTS])[np.argmin(costs, axis=0)], np.min(costs, axis=0) * n_bands
 
