@@ -132,7 +132,8 @@ def any_of(masks: list[np.ndarray | None]) -> np.ndarray | None:
 
 def for_kernel(values: np.ndarray) -> np.ndarray:
     """``values`` in the one layout that kernels are compiled for."""
-    return values if values.flags.carray else np.array(values, order="C")
+    flags = values.flags  # asking a broadcast array whether it is writeable gives a warning
+    return values if flags.c_contiguous and flags.carray else np.array(values, order="C")
 
 
 def optional(read: Callable[[str, Any], Column], name: str, data: Any) -> Column | None:

@@ -96,6 +96,10 @@ def run_chunks(
 
     The caller takes chunks too, so a single chunk starts no thread.
     """
+    if len(chunks) == 1 and workers is None:  # counting the cores takes longer than a tiny job
+        part = task(chunks[0])
+        report(stage, 1, 1)
+        return [part]
     parts: list[Any] = [None] * len(chunks)
     waiting = list(reversed(range(len(chunks))))  # list.pop is atomic, so no lock is needed
     finished: list[int] = []
