@@ -6,6 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 import pytest
+from scipy._lib._array_api import xp_capabilities_table
 
 from tests.compat.suites import SUITES
 
@@ -17,6 +18,9 @@ def pytest_collection():
     substitutes = SUITES[os.environ["PEER_SUITE"]].substitutes
     ours = {place: resolve_name(name) for place, name in substitutes.items()}
     for place, replacement in ours.items():
+        # SciPy's tests look up which array libraries a function takes.
+        if (original := resolve_name(place)) in xp_capabilities_table:
+            xp_capabilities_table[replacement] = xp_capabilities_table[original]
         module, name = place.split(":")
         pytest.MonkeyPatch().setattr(resolve_name(module), name, replacement)
 

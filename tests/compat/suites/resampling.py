@@ -7,7 +7,6 @@ SUITES = [
         "scipy resampling",
         [
             "scipy.stats.tests.test_resampling",
-            "-ptests.compat.capabilities",
             "-k",
             "TestBootstrap or TestPermutationTest or test_parameter_vectorized",
         ],
