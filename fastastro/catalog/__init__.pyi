@@ -2,14 +2,12 @@ from .batch import Run as Run
 from .batch import bootstrap as bootstrap
 from .batch import find_periods as find_periods
 from .batch import kaplan_meier as kaplan_meier
-from .read import read_catalog as read_catalog
 from .source import Catalog as Catalog
 from .source import Columns as Columns
 from .source import Wanted as Wanted
 from .source import open_catalog as open_catalog
 from .write import check_output as check_output
 from .write import check_place as check_place
-from .write import table_writer as table_writer
 from .write import to_arrow as to_arrow
 from .write import write_table as write_table
 from .write import written_whole as written_whole

@@ -185,9 +185,3 @@ _WRITERS: dict[str, Callable[[Path, Any], AbstractContextManager]] = {
     ".ecsv": _at_the_end,
     ".csv": _csv,
 }
-
-
-def table_writer(path: Path) -> Callable[[Any, Path], None]:
-    """The function that writes an astropy table in the format that ``path``'s ending names."""
-    _writer(path)
-    return partial(write_table, options={})

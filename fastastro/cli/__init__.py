@@ -16,11 +16,12 @@ from fastastro.cli.kde import kde
 from fastastro.cli.periods import periods
 from fastastro.cli.pulsations import pulsations
 from fastastro.cli.ripley import ripley
+from fastastro.cli.survival import survival
 from fastastro.cli.two_point import two_point
 from fastastro.cli.warm import warm
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-ANALYSES = (periods, pulsations, two_point, ripley, dbscan, kde, kaplan_meier, bootstrap)
+ANALYSES = (periods, pulsations, two_point, ripley, dbscan, kde, kaplan_meier, survival, bootstrap)
 for command in (*ANALYSES, demo, warm):
     app.command()(command)
 
@@ -30,7 +31,7 @@ def overview(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Fast, careful statistics for astronomical catalogs in CSV, FITS or Parquet."""
+    """Fast, careful statistics for astronomical catalogs."""
     if version or context.invoked_subcommand is None:
         print(f"fastastro {fa.__version__}" if version else context.get_help())
         raise typer.Exit

@@ -1,17 +1,22 @@
 """The arrival times of a table's photons, in seconds, with what its header says about them."""
 
 import math
+import re
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import fastastro as fa
 from fastastro._core.units import unit_of
-from fastastro.catalog.events import read_timing
+from fastastro.cli.sample import Sample
+
+if TYPE_CHECKING:
+    from fastastro.catalog.events import Timing
 
 _DAY = 86400
+_UNLIKELY = 1e-6  # the chance of so many photons in a row failing a cut on something else
 
 
 class Arrivals:
@@ -20,12 +25,14 @@ class Arrivals:
     What the user gives and is shown is on the file's own clock: its times plus TIMEZERO.
     """
 
-    def __init__(self, path: Path, name: str, column: Any, unit: str | None) -> None:
+    def __init__(self, sample: Sample, extension: str | None, unit: str | None) -> None:
         from astropy.table import MaskedColumn
 
-        self.path, self.timing = path, read_timing(path, name)
+        name, column = sample.names["time"], sample["time"]
+        self.path, self.timing = sample.files[0], _timing(sample.files, name, extension)
         self._scale = _seconds_in(unit or unit_of(column) or self.timing.unit or "s", name)
         stored = np.ma.array(np.asarray(column), mask=np.ma.getmaskarray(column))
+        self._name, self._stored = name, stored
         self._start = math.floor(stored.min())
         self.duration = float(stored.max() - stored.min()) * self._scale
         self.t = MaskedColumn(self._seconds(stored), unit="s")
@@ -78,6 +85,19 @@ class Arrivals:
                 "or add --allow-unbarycentred"
             )
 
+    def require_no_hole(self, where: str) -> None:
+        """Refuse a condition that cuts out a stretch of time which the good times still count."""
+        if not re.search(rf"(?<!\w){re.escape(self._name)}(?!\w)", where, re.IGNORECASE):
+            return
+        kept = np.flatnonzero(~self._stored.mask[np.argsort(self._stored.data)])
+        longest = np.diff(kept).max(initial=1) - 1
+        share_cut = 1 - len(kept) / (kept[-1] - kept[0] + 1)
+        if longest and len(kept) * share_cut**longest < _UNLIKELY:
+            raise fa.InputError(
+                "--where cuts a stretch out of the middle of the times, whose edges would pass "
+                "for a pulse; take it out of the file's good times instead"
+            )
+
     def require_resolution(self, frequency: float, harmonics: int) -> None:
         """Refuse frequencies at which the steps of the clock would pass for a pulse."""
         step = (self.timing.resolution or 0) * self._scale
@@ -86,6 +106,28 @@ class Arrivals:
                 f"the times in {self.path} come in steps of {step:g} s (TIMEDEL), which would "
                 f"pass for a pulse; stay below {1 / (max(harmonics, 2) * step):.4g} Hz"
             )
+
+
+def _timing(files: list[Path], column: str, extension: str | None) -> "Timing":
+    """The clock that all the files keep, with the good times of all."""
+    from fastastro.catalog.events import read_timing
+
+    timings = [read_timing(file, column, extension) for file in files]
+    clocks = [
+        (each.unit, each.zero, each.reference_mjd, each.barycentred, each.good_times is None)
+        for each in timings
+    ]
+    for file, clock in zip(files, clocks):
+        if clock != clocks[0]:
+            raise fa.InputError(
+                f"{files[0]} and {file} differ in TIMEUNIT, TIMEZERO, MJDREF, TIMEREF or in having "
+                "good times; merge them with the mission's tools first"
+            )
+    good = [each.good_times for each in timings if each.good_times is not None]
+    return timings[0]._replace(
+        resolution=max(each.resolution or 0 for each in timings),
+        good_times=np.concatenate(good) if good else None,
+    )
 
 
 def _seconds_in(unit: Any, column: str) -> float:

@@ -1,16 +1,18 @@
 """``fastastro bootstrap``."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 import fastastro as fa
 from fastastro.cli import options
 from fastastro.cli.files import Files
+from fastastro.cli.many import Batch, print_groups, print_run
 from fastastro.cli.messages import naming_columns
 from fastastro.cli.progress import showing_progress
-from fastastro.cli.sample import Sample
-from fastastro.cli.summary import print_summary, status_counts
+from fastastro.cli.sample import Sample, Source, named, numbered
+from fastastro.cli.scheduler import connected
+from fastastro.cli.summary import print_summary
 
 _STATISTICS = """Of one column: mean, variance, std, median, quantile, mad, nmad, trimmed_mean,
 biweight_location, biweight_scale. Of two: weighted_mean (values, weights), pearson, spearman,
@@ -18,6 +20,7 @@ slope (x, y), mean_difference, median_difference."""
 
 
 def bootstrap(
+    context: Context,
     table: options.TableFile,
     column: Annotated[list[str], options.column("The values, or x,y.", "--column", "--columns")],
     statistic: Annotated[str, Option(help=_STATISTICS)] = "mean",
@@ -30,38 +33,49 @@ def bootstrap(
     rng: Annotated[
         int | None, Option("--rng", "--seed", min=0, help="A seed, to repeat a run.")
     ] = None,
+    where: options.Where = None,
+    extension: options.Extension = None,
     workers: options.Workers = None,
-    output: options.Output = None,
+    memory: options.Memory = None,
+    scheduler: options.Scheduler = None,
+    output: options.OutputOrFolder = None,
     plot: options.Plot = None,
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
     """A statistic with its standard error and confidence interval."""
-    files = Files(output, plot, overwrite, [table])
-    names = options.split_names(column)
+    source, names = Source(table, where, extension), options.split_names(column)
+    batch = Batch(output, overwrite, memory, scheduler, workers)
+    facts = {"statistic": statistic, "method": method.lower(), "confidence_level": confidence_level}
+    settings: dict[str, Any] = {
+        **facts,
+        "n_resamples": n_resamples,
+        "q": q,
+        "trim": trim,
+        "rng": rng,
+    }
+    if group is not None and plot is None:
+        run = batch.run(fa.catalog.bootstrap, source, columns=names, group=group, **settings)
+        print_run(run, facts, json)
+        return
+
+    batch.refuse("without --group" if group is None else "with --plot", "memory")
+    files = Files(context, output, plot, overwrite, [table])
     arguments = {"data": names, **{f"data[{k}]": name for k, name in enumerate(names)}}
-    with showing_progress("Resampling"):
-        sample = Sample(table, names, group=group)
+    with connected(scheduler) as client, showing_progress("Resampling"):
+        sample = Sample(source.open([*numbered(names), named("group", group, "label")]))
         with naming_columns(arguments):
             result = fa.bootstrap(
-                tuple(map(sample.numbers, names)),
-                statistic,
-                n_resamples=n_resamples,
-                confidence_level=confidence_level,
-                method=method,
-                groups=sample.labels(group),
-                q=q,
-                trim=trim,
-                rng=rng,
+                tuple(sample.axes()),
+                **settings,
+                groups=sample["group"],
                 workers=workers,
+                client=client,
             )
-        files.write(result)
+        files.write(result, sample.guessed)
 
-    facts = {"statistic": statistic, "method": result.method, "confidence_level": confidence_level}
     if group is None:
-        errors = {"standard_error": result.standard_error, "interval": result.interval}
-        found = {"estimate": result.estimate, **errors, **sample.counts(), "n": result.n}
-        print_summary(facts | found, {}, json)
+        found = {name: getattr(result, name) for name in ("estimate", "standard_error", "interval")}
+        print_summary(facts | found | sample.counts() | {"n": result.n}, {}, json)
     else:
-        tally = {"statuses": status_counts(result.status), "dropped": sample.dropped}
-        print_summary(facts | tally, result.to_table().columns, json)
+        print_groups(result, facts, sample.counts(), json)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from typer import Option
+from typer import Context, Option
 
 import fastastro as fa
 from fastastro.cli import options
@@ -29,6 +29,7 @@ class Finding(NamedTuple):
 
 
 def demo(
+    context: Context,
     plot: Annotated[Path | None, Option(help=f"The figure; {_OWN_FIGURE} by default.")] = None,
     rng: Annotated[int, Option("--rng", "--seed", min=0, help="The survey's seed.")] = 0,
     overwrite: options.Overwrite = False,
@@ -40,7 +41,7 @@ def demo(
     """
     if plot is None and find_spec("matplotlib"):
         plot, overwrite = _OWN_FIGURE, True
-    files = Files(None, plot, overwrite)
+    files = Files(context, None, plot, overwrite)
     findings: list[Finding] = []
     for step, stream in zip(_STEPS, np.random.default_rng(rng).spawn(len(_STEPS))):
         with showing_progress(f"{len(findings) + 1} of {len(_STEPS)} (a first run compiles)"):

@@ -3,14 +3,14 @@
 from typing import Annotated, Any
 
 import numpy as np
-from typer import Option
+from typer import Context, Option
 
 import fastastro as fa
 from fastastro.cli import options
 from fastastro.cli.files import Files
 from fastastro.cli.messages import naming_columns
 from fastastro.cli.progress import showing_progress
-from fastastro.cli.sample import Sample
+from fastastro.cli.sample import Sample, Source, named, numbered
 from fastastro.cli.summary import print_summary
 
 _BANDWIDTH = """lscv, likelihood-cv, a rule such as scott, or the kernel's standard deviation
@@ -19,6 +19,7 @@ _BOUNDS = "Hard limits of the data, a pair an axis; inf or -inf leaves one open.
 
 
 def kde(
+    context: Context,
     table: options.TableFile,
     column: Annotated[list[str], options.column("The values, or x,y,...", "--column", "--columns")],
     bandwidth: Annotated[str, Option(help=_BANDWIDTH)] = "lscv",
@@ -27,6 +28,8 @@ def kde(
     ] = "gaussian",
     bounds: Annotated[str | None, Option(help=_BOUNDS, metavar="LOW,HIGH")] = None,
     weight: options.Weight = None,
+    where: options.Where = None,
+    extension: options.Extension = None,
     workers: options.Workers = None,
     output: options.Output = None,
     plot: options.Plot = None,
@@ -37,20 +40,21 @@ def kde(
 
     The output table holds the density on a grid.
     """
-    files = Files(output, plot, overwrite, [table])
+    files = Files(context, output, plot, overwrite, [table])
     names = options.split_names(column)
     width = bandwidth if bandwidth[:1].isalpha() else options.one_or_more("--bandwidth", bandwidth)
     walls: Any = bounds and options.split_numbers("--bounds", bounds, (2 * len(names),))
     with showing_progress("Estimating the density"):
-        sample = Sample(table, [*names, weight])
+        wanted = [*numbered(names), named("weight", weight)]
+        sample = Sample(Source(table, where, extension).open(wanted))
         with naming_columns({"data": names, "weights": weight}):
             result = fa.kde(
-                sample.points(names),
+                sample.points(),
                 width,
                 kernel=kernel,
-                weights=sample.numbers(weight),
+                weights=sample["weight"],
                 bounds=np.reshape(walls, (-1, 2)).squeeze() if walls else None,
                 workers=workers,
             )
-        files.write(result)
+        files.write(result, sample.guessed)
     print_summary({"bandwidth": result.bandwidth, "kernel": kernel, **sample.counts()}, {}, json)

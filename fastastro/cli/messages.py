@@ -8,18 +8,28 @@ import fastastro as fa
 
 # Python arguments whose option is spelled another way.
 _OPTIONS = re.compile(
-    r"\b((min|max)_(period|frequency|fdot|samples)|n_resamples|confidence_level)\b"
+    r"(?<!-)\b((min|max)_(period|frequency|fdot|samples)|n_resamples|n_frequencies|confidence_level)\b"
 )
 
 
 @contextmanager
-def naming_columns(columns: Mapping[str, object]) -> Iterator[None]:
-    """Where an error opens with one of these Python arguments, name its column instead."""
+def naming_options() -> Iterator[None]:
+    """Spell the Python arguments in an error as options."""
     try:
         yield
     except fa.InputError as error:
         message = _OPTIONS.sub(lambda found: "--" + found[0].replace("_", "-"), str(error))
-        message = re.sub(r"\brow (\d+)\b", lambda found: f"row {int(found[1]) + 1}", message)
+        raise fa.InputError(message) from None
+
+
+@contextmanager
+def naming_columns(columns: Mapping[str, object]) -> Iterator[None]:
+    """The same, with rows counted from 1, and an opening argument replaced by its column."""
+    try:
+        with naming_options():
+            yield
+    except fa.InputError as error:
+        message = re.sub(r"\brow (\d+)\b", lambda found: f"row {int(found[1]) + 1}", str(error))
         argument, _, rest = message.partition(" ")
         if given := columns.get(argument):
             names = given if isinstance(given, list) else [given]

@@ -13,12 +13,20 @@ def column(description: str, *spellings: str) -> Any:
     return Option(*spellings, help=description, metavar="COLUMN")
 
 
-TableFile = Annotated[Path, Argument(help="A CSV, FITS or Parquet table.", metavar="TABLE")]
+TableFile = Annotated[
+    Path, Argument(help="A table, a folder of tables or a quoted glob.", metavar="TABLE")
+]
+Where = Annotated[
+    str | None, Option(help="Use only such rows: 'catflags = 0 and mag < 20'.", metavar="CONDITION")
+]
+Extension = Annotated[
+    str | None, Option(help="Which table of a FITS, HDF5 or VOTable file.", metavar="NAME|NUMBER")
+]
 Coordinates = Annotated[
     list[str] | None, column("Cartesian coordinates, such as x,y,z.", "--columns", "--column")
 ]
-RightAscension = Annotated[str | None, column("Right ascension, in degrees, for work on the sky.")]
-Declination = Annotated[str | None, column("Declination, in degrees.")]
+RightAscension = Annotated[str | None, column("Right ascension, for work on the sky.")]
+Declination = Annotated[str | None, column("Declination.")]
 Weight = Annotated[str | None, column("Each row's weight.")]
 Group = Annotated[
     str | None, column("Analyse the rows of each label apart.", "--group", "--groups")
@@ -28,8 +36,18 @@ BoxSize = Annotated[
 ]
 ConfidenceLevel = Annotated[float, Option(help="The coverage of intervals.")]
 Workers = Annotated[int | None, Option(help="Threads to use; all cores by default.")]
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="Write a table: .parquet, .fits, .ecsv or .csv.")
+Scheduler = Annotated[
+    str | None, Option(help="Run on this Dask cluster, and not here.", metavar="ADDRESS")
+]
+Memory = Annotated[
+    str | None, Option(help="The most that a run over many objects may use; 2GB.", metavar="SIZE")
+]
+# These are text because a Path would lose the closing / that marks a folder.
+_TABLE = "Write a table: .parquet, .fits, .ecsv or .csv."
+Output = Annotated[str | None, Option("--output", "-o", help=_TABLE, metavar="FILE")]
+OutputOrFolder = Annotated[
+    str | None,
+    Option("--output", "-o", help=f"{_TABLE} A folder/ makes the run resumable.", metavar="PATH"),
 ]
 Plot = Annotated[Path | None, Option(help="Draw a figure: .png, .pdf or .svg.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace output files that exist.")]

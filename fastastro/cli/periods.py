@@ -2,81 +2,144 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
-from typer import Option
+from typer import Context, Option
 
 import fastastro as fa
 from fastastro.cli import options
 from fastastro.cli.files import Files
-from fastastro.cli.messages import naming_columns
+from fastastro.cli.many import Batch, print_run
+from fastastro.cli.messages import naming_columns, naming_options
 from fastastro.cli.progress import showing_progress
-from fastastro.cli.sample import Sample
-from fastastro.cli.summary import print_summary, status_counts
+from fastastro.cli.sample import Sample, Source
+from fastastro.cli.summary import print_summary
+
+if TYPE_CHECKING:
+    from fastastro.catalog import Catalog
 
 _METHODS = "lomb-scargle, or one that folds: aov, pdm, string-length or conditional-entropy."
+_GRID = "So many frequencies between the two periods; by default, as each curve needs."
+_ROWS_AT_A_LOOK = 1 << 16
 
 
 def periods(
+    context: Context,
     table: options.TableFile,
-    time: Annotated[str, options.column("The time of each point.")],
-    value: Annotated[str, options.column("Its magnitude, flux or velocity.")],
+    time: Annotated[str | None, options.column("The time of each point.")] = None,
+    value: Annotated[str | None, options.column("Its magnitude, flux or velocity.")] = None,
     error: Annotated[str | None, options.column("The error of that value.")] = None,
     ids: Annotated[str | None, options.column("The object, if there are many.", "--id")] = None,
     band: Annotated[str | None, options.column("The filter, if there are several.")] = None,
     min_period: Annotated[float | None, Option(help="In the unit of the times.")] = None,
     max_period: Annotated[float | None, Option(help="In the unit of the times.")] = None,
+    n_frequencies: Annotated[int | None, Option(help=_GRID)] = None,
     method: Annotated[str, Option(help=_METHODS)] = "lomb-scargle",
     bins: Annotated[int | None, Option(help="The bins of phase of those that fold; 10.")] = None,
     refine: Annotated[
         bool, Option(help="Choose among aliases and multiples, or take the highest peak.")
     ] = True,
     nterms: Annotated[int, Option(help="The harmonics of one light curve's periodogram.")] = 1,
+    where: options.Where = None,
+    extension: options.Extension = None,
     workers: options.Workers = None,
-    output: options.Output = None,
+    memory: options.Memory = None,
+    scheduler: options.Scheduler = None,
+    output: options.OutputOrFolder = None,
     plot: options.Plot = None,
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
     """The period of one light curve, or of many.
 
-    The output table has a row for each object or, without --id, the whole periodogram.
+    Columns with the surveys' usual names need no options; none leaves out an id, error or band.
+    The output table has a row for each object or, for one light curve, the whole periodogram.
     """
     folds = method != "lomb-scargle"
-    if nterms != 1 and (folds or ids is not None):
-        raise fa.InputError(
-            "--nterms is for one Lomb-Scargle periodogram; leave out --id and --method"
-        )
+    if nterms != 1 and folds:
+        raise fa.InputError("--nterms is for a Lomb-Scargle periodogram; leave out --method")
     if bins is not None and not folds:
         raise fa.InputError("--bins is for a --method that folds, such as aov")
-    result: fa.Periodogram | fa.Periods | None
-    files = Files(output, plot, overwrite, [table])
+    source = Source(table, where, extension)
+    batch = Batch(output, overwrite, memory, scheduler, workers)
+    names = {"id": ids, "time": time, "value": value, "error": error, "band": band}
+    search: dict[str, Any] = {"min_period": min_period, "max_period": max_period}
+    search |= {"method": method} if folds else {}
+    search |= {} if bins is None else {"bins": bins}
+
+    catalog = _one_curve(source, names, batch)
+    if catalog is None:
+        if nterms != 1:
+            raise fa.InputError("--nterms is for one light curve; leave it out, or add --id none")
+        files = Files(context, None, plot, overwrite, [table])
+        search |= {"n_frequencies": n_frequencies, "refine": refine}
+        run = batch.run(fa.catalog.find_periods, source, **names, **search)
+        if plot:
+            files.write(fa.Periods(**run.to_table().columns), {})
+        print_run(run, {}, json)
+        return
+
+    batch.refuse("to one light curve", "memory", "scheduler")
+    files = Files(context, output, plot, overwrite, [table])
     with showing_progress("Searching periods"):
-        sample = Sample(table, [time, value, error], group=ids, band=band)
-        search = {
-            "t": sample.numbers(time),
-            "y": sample.numbers(value),
-            "dy": sample.numbers(error),
-            "bands": sample.labels(band),
-            "min_period": min_period,
-            "max_period": max_period,
-            "workers": workers,
-            **({"method": method} if folds else {}),
-            **({} if bins is None else {"bins": bins}),
-        }
-        with naming_columns({"t": time, "y": value, "dy": error, "bands": band}):
-            if ids is None:
-                scan = fa.phase_periodogram if folds else partial(fa.lomb_scargle, nterms=nterms)
-                # A refined period needs no periodogram, which would double the work.
-                result = scan(**search) if output or plot or not refine else None
-                facts, columns = _refined(search, scan) if refine else _best_peak(result), {}
-            else:
-                result = fa.find_periods(sample.labels(ids), **search, refine=refine)
-                facts = {"objects": len(result.id), "statuses": status_counts(result.status)}
-                columns = result.to_table().columns
-        files.write(result)
-    print_summary(facts | sample.counts(), columns, json)
+        sample = Sample(catalog)
+        roles = {"t": "time", "y": "value", "dy": "error", "bands": "band"}
+        search |= {argument: sample[role] for argument, role in roles.items()}
+        search |= {"workers": workers, **_fixed_grid(n_frequencies, min_period, max_period)}
+        with naming_columns({argument: sample.names.get(role) for argument, role in roles.items()}):
+            scan = fa.phase_periodogram if folds else partial(fa.lomb_scargle, nterms=nterms)
+            # A refined period needs no periodogram, which would double the work.
+            result = scan(**search) if output or plot or not refine else None
+            facts = _refined(search, scan) if refine else _best_peak(result)
+        files.write(result, sample.guessed)
+    print_summary(facts | sample.counts(), {}, json)
+
+
+def _one_curve(source: Source, names: dict[str, str | None], batch: Batch) -> "Catalog | None":
+    """The table, unless --id is given or a column with a usual name tells several objects apart."""
+    from fastastro.catalog import Wanted
+    from fastastro.catalog.batch.running import is_folder
+
+    if names["id"] is not None and names["id"].lower() != "none":
+        return None
+    if names["id"] is None and batch.output is not None and is_folder(batch.output):
+        return None
+    curve = [
+        Wanted("time", names["time"]),
+        Wanted("value", names["value"]),
+        Wanted("error", names["error"], "error", required=False),
+        Wanted("band", names["band"], "label", required=False),
+    ]
+    if names["id"] is None:
+        catalog = source.open([Wanted("id", None, "label", required=False), *curve])
+        if "id" not in catalog.names:
+            return catalog
+        if batch.memory or batch.scheduler or _has_several_ids(catalog):
+            return None
+    return source.open(curve)
+
+
+def _has_several_ids(catalog: "Catalog") -> bool:
+    """Whether the ids differ, and are more than the rows' own numbers or names."""
+    seen, n_rows = set(), 0
+    for rows in catalog.batches(_ROWS_AT_A_LOOK):
+        ids = rows["id"].filter(rows["selected"]).drop_null()
+        seen.update(ids.unique().to_pylist())
+        n_rows += len(ids)
+        if 1 < len(seen) < n_rows or len(seen) > _ROWS_AT_A_LOOK:
+            return True
+    return False
+
+
+def _fixed_grid(count: int | None, shortest: float | None, longest: float | None) -> dict[str, Any]:
+    if count is None:
+        return {}
+    from fastastro.catalog.batch.periods import even_grid
+
+    with naming_options():
+        grid = even_grid(count, shortest, longest, None)
+    return {"frequency": grid, "min_period": None, "max_period": None}
 
 
 def _best_peak(periodogram: Any) -> dict[str, Any]:

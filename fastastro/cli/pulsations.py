@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 import fastastro as fa
 from fastastro.cli import options
@@ -11,7 +11,7 @@ from fastastro.cli.arrivals import Arrivals
 from fastastro.cli.files import Files
 from fastastro.cli.messages import naming_columns
 from fastastro.cli.progress import showing_progress
-from fastastro.cli.sample import Sample
+from fastastro.cli.sample import Sample, Source, named
 from fastastro.cli.summary import print_summary
 
 _STATISTIC = "h, z2, rayleigh or chi2. By default h in a test, and z2 in a search."
@@ -22,6 +22,7 @@ _ALL_DIGITS = ("frequency", "epoch", "epoch_mjd")
 
 
 def pulsations(
+    context: Context,
     table: options.TableFile,
     time: Annotated[str, options.column("The arrival times.")] = "TIME",
     time_unit: Annotated[str | None, Option(help="Such as d; by default the file's, or s.")] = None,
@@ -43,6 +44,8 @@ def pulsations(
     rng: Annotated[int | None, Option("--rng", "--seed", min=0, help="A seed for that.")] = None,
     ignore_gti: Annotated[bool, Option("--ignore-gti", help="Pass over the good times.")] = False,
     anywhere: Annotated[bool, Option("--allow-unbarycentred", help=_UNBARYCENTRED)] = False,
+    where: options.Where = None,
+    extension: options.Extension = None,
     workers: options.Workers = None,
     output: options.Output = None,
     plot: options.Plot = None,
@@ -54,7 +57,7 @@ def pulsations(
     Give --phase or --frequency for a test, whose output table is the pulse profile; or
     --min-frequency and --max-frequency for a search, whose table has a row for each trial.
     """
-    files = Files(output, plot, overwrite, [table])
+    files = Files(context, output, plot, overwrite, [table])
     spin = _given(frequency=frequency, fdot=fdot, fddot=fddot)
     limits = _given(
         min_frequency=min_frequency,
@@ -65,11 +68,13 @@ def pulsations(
     choices = _given(statistic=statistic, harmonics=harmonics, bins=bins, n_resamples=n_resamples)
     _check_task(phase, spin | _given(epoch=epoch, epoch_mjd=epoch_mjd), limits, choices)
     with showing_progress("Folding photons"):
-        sample = Sample(table, [time if phase is None else phase, weight])
-        given: dict[str, Any] = {"weights": sample.numbers(weight), **spin, **limits, **choices}
+        column = named("time", time) if phase is None else named("phase", phase)
+        sample = Sample(Source(table, where, extension).open([column, named("weight", weight)]))
+        given: dict[str, Any] = {"weights": sample["weight"], **spin, **limits, **choices}
         arrivals = None
         if phase is None:
-            arrivals = Arrivals(table, time, sample.numbers(time), time_unit)
+            arrivals = Arrivals(sample, extension, time_unit)
+            arrivals.require_no_hole(where or "")
             if not anywhere:
                 arrivals.require_barycentre()
             # In a search some harmonic is sure to meet the rate of the clock, if any can reach it.
@@ -81,9 +86,9 @@ def pulsations(
             result = (
                 fa.pulsation_search(**given, rng=rng, workers=workers)
                 if limits
-                else fa.pulsation_test(**given, phases=sample.numbers(phase))
+                else fa.pulsation_test(**given, phases=sample["phase"])
             )
-        files.write(result)
+        files.write(result, sample.guessed)
     _report(result, arrivals, sample, json)
 
 
@@ -118,7 +123,7 @@ def _report(result: Any, arrivals: Arrivals | None, sample: Sample, as_json: boo
     if arrivals is not None:
         facts["duration"] = arrivals.duration * arrivals.t.unit
         facts["barycentred"] = _BARYCENTRED[arrivals.timing.barycentred]
-    facts |= {"n": test.n, "dropped": sample.n_rows - test.n}
+    facts |= sample.counts(test.n)
     if not as_json:  # eight digits would not fold the photons again
         facts |= {name: repr(float(facts[name])) for name in _ALL_DIGITS if name in facts}
     print_summary(facts, {}, as_json)

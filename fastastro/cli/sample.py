@@ -1,49 +1,67 @@
 """The columns that a command works on."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 import fastastro as fa
+from fastastro._core.text import one_line
 from fastastro._core.units import unit_of
-from fastastro.catalog import read_catalog
+
+if TYPE_CHECKING:
+    from fastastro.catalog import Catalog, Wanted
+
+
+class Source(NamedTuple):
+    """A file, a folder or a glob, and which of its tables and rows are meant."""
+
+    path: Path
+    where: str | None = None
+    extension: str | None = None
+
+    def open(self, wanted: Sequence["Wanted | None"], exclude: Path | None = None) -> "Catalog":
+        """Find the columns; None stands for an option that was not given."""
+        return fa.catalog.open_catalog(
+            self.path,
+            list(filter(None, wanted)),
+            where=self.where,
+            extension=self.extension,
+            exclude=exclude,
+        )
 
 
 class Sample:
-    """The named columns of a table; None stands for an option that was not given.
+    """A catalog in memory. ``sample[role]`` is a column, or None if no column has that role.
 
-    Columns keep every row, with the missing values masked, so that the library's row numbers and
-    per-row output match the file. A row is ``dropped`` if it lacks a number, group or band.
+    Columns keep every row, with the missing and unselected values masked, so that the library's
+    row numbers and per-row output match the file.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        numbers: Sequence[str | None],
-        *,
-        group: str | None = None,
-        band: str | None = None,
-        labels: Sequence[str | None] = (),
-    ) -> None:
-        self._catalog = read_catalog(path, _given(numbers), _given([group, band, *labels]))
-        needed = [*self._catalog.numbers.values(), *map(self.labels, _given([group, band]))]
-        missing = np.logical_or.reduce([np.ma.getmaskarray(column) for column in needed])
-        self.n_rows, self.dropped = self._catalog.n_rows, int(missing.sum())
-        if self.dropped == self.n_rows:
-            names = ", ".join(map(repr, _given([*numbers, group, band])))
-            raise fa.InputError(f"no row of {path} has values in {names}; check those columns")
+    def __init__(self, catalog: "Catalog") -> None:
+        announce(catalog.guessed)
+        self.names, self.guessed, self.files = catalog.names, catalog.guessed, catalog.files
+        self._columns, self.n_rows, self._filtered, self._dropped = catalog.read()
+        if self._filtered == self.n_rows:
+            raise fa.InputError(f"--where keeps none of the {self.n_rows:,} rows; loosen it")
+        if self._filtered + self._dropped == self.n_rows:
+            names = ", ".join(map(repr, self.names.values()))
+            raise fa.InputError(
+                f"no row of {self.files[0]} has values in {names}; check those columns"
+            )
 
-    def numbers(self, name: str | None) -> Any:
-        return None if name is None else self._catalog.numbers[name]
+    def __getitem__(self, role: str) -> Any:
+        return self._columns.get(role)
 
-    def labels(self, name: str | None) -> Any:
-        return None if name is None else self._catalog.labels[name]
+    def axes(self) -> list[Any]:
+        """The columns that `numbered` asked for."""
+        return [self[role] for role in self.names if role.startswith("column ")]
 
-    def points(self, names: Sequence[str]) -> Any:
-        """Several columns as points. Unless their units convert, they count as plain numbers."""
-        axes = [self.numbers(name) for name in names]
+    def points(self) -> Any:
+        """Those columns as points. Unless their units convert, they count as plain numbers."""
+        axes = self.axes()
         units: list[Any] = list(map(unit_of, axes))
         if any(unit is None or not unit.is_equivalent(units[0]) for unit in units):
             return np.ma.column_stack(
@@ -53,23 +71,43 @@ class Sample:
 
         return Table(axes, names=list(map(str, range(len(axes)))), copy=False)
 
-    def counts(self) -> dict[str, int]:
-        """The rows used and dropped, for the summary."""
-        return {"n": self.n_rows - self.dropped, "dropped": self.dropped}
+    def counts(self, used: int | None = None) -> dict[str, Any]:
+        """For the summary: the rows ``used``, dropped and filtered out, and any columns guessed."""
+        selected = self.n_rows - self._filtered
+        used = selected - self._dropped if used is None else int(used)
+        return row_counts(used, selected - used, self._filtered, self.guessed)
 
 
-def position_columns(
-    columns: list[str], ra: str | None, dec: str | None, boxsize: Any
-) -> list[str]:
-    """The columns of a command that works either in space or on the sky."""
-    if columns and ra is None and dec is None:
-        return columns
-    if columns or ra is None or dec is None:
-        raise fa.InputError("give either --columns x,y,... or both --ra and --dec")
+def row_counts(
+    used: int, dropped: int, filtered: int, guessed: Mapping[str, str]
+) -> dict[str, Any]:
+    """The lines that end every summary."""
+    return {"n": used, "dropped": dropped, "filtered": filtered, "guessed": dict(guessed)}
+
+
+def announce(guessed: Mapping[str, str]) -> None:
+    """Say which columns were guessed, before any long work is done with them."""
+    if guessed:
+        chosen = " ".join(f"--{role} {name}" for role, name in guessed.items())
+        print(f"Using {one_line(chosen)}", file=sys.stderr, flush=True)
+
+
+def named(role: str, name: str | None, kind: Any = "number") -> "Wanted | None":
+    """A column that is read only if its option was given."""
+    return None if name is None else fa.catalog.Wanted(role, name, kind)
+
+
+def numbered(names: Sequence[str]) -> list["Wanted"]:
+    """The columns of an option that takes several."""
+    return [fa.catalog.Wanted(f"column {index}", name) for index, name in enumerate(names)]
+
+
+def positions(columns: list[str], ra: str | None, dec: str | None, boxsize: Any) -> list["Wanted"]:
+    """The columns of a command that works in space or, without --columns, on the sky."""
+    if columns and (ra is not None or dec is not None):
+        raise fa.InputError("give either --columns x,y,... or --ra and --dec")
+    if columns:
+        return numbered(columns)
     if boxsize is not None:
         raise fa.InputError("--boxsize does not apply on the sky; leave it out, or use --columns")
-    return [ra, dec]
-
-
-def _given(names: Sequence[Any]) -> list:
-    return [name for name in names if name is not None]
+    return [fa.catalog.Wanted("ra", ra, "ra"), fa.catalog.Wanted("dec", dec, "dec")]

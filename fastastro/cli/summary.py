@@ -11,24 +11,32 @@ from fastastro._core.text import one_line
 from fastastro._core.units import unit_of, without_unit
 
 _MOST_ROWS = 20
+_UNLESS_EMPTY = ("filtered", "guessed", "resumed")
 
 
-def print_summary(facts: Mapping[str, Any], columns: Mapping[str, Any], as_json: bool) -> None:
-    """Print single ``facts``, then ``columns`` of one length."""
+def print_summary(
+    facts: Mapping[str, Any], columns: Mapping[str, Any], as_json: bool, n_rows: int | None = None
+) -> None:
+    """Print single ``facts``, then ``columns`` of one length, or the first of ``n_rows``."""
     if as_json:
         everything = {**facts, **columns}
         units = {name: str(unit) for name, value in everything.items() if (unit := _unit(value))}
         print(json.dumps(_plain({**everything, "units": units}), allow_nan=False))
         return
+    facts = {
+        name: value for name, value in facts.items() if not name.endswith(_UNLESS_EMPTY) or value
+    }
     width = max(map(len, facts))
     for name, value in facts.items():
         print(f"{name:<{width}}  {_text(value)} {_unit(value) or ''}".rstrip())
     if any(map(len, columns.values())):
         print()
-        print_columns(columns)
+        print_columns(columns, n_rows=n_rows)
 
 
-def print_columns(columns: Mapping[str, Any], align: str = ">", digits: int = 8) -> None:
+def print_columns(
+    columns: Mapping[str, Any], align: str = ">", digits: int = 8, n_rows: int | None = None
+) -> None:
     """Print the first rows of a table."""
     cells = [
         [f"{name} [{_unit(values)}]" if _unit(values) else name]
@@ -38,8 +46,8 @@ def print_columns(columns: Mapping[str, Any], align: str = ">", digits: int = 8)
     widths = [max(map(len, column)) for column in cells]
     for row in zip(*cells):
         print("  ".join(f"{cell:{align}{width}}" for cell, width in zip(row, widths)).rstrip())
-    if (more := len(next(iter(columns.values()))) - _MOST_ROWS) > 0:
-        print(f"... and {more:,} more rows; --json lists them all")
+    if (more := (n_rows or len(next(iter(columns.values())))) - _MOST_ROWS) > 0:
+        print(f"... and {more:,} more rows; -o writes them all")
 
 
 def status_counts(status: np.ndarray) -> dict[str, int]:

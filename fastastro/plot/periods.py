@@ -29,5 +29,5 @@ def periods(result: "Periods", ax: "Axes") -> None:
             period[chosen], result.power[chosen], ".", color=color, label=label, rasterized=True
         )
     ax.set(xscale="log", xlabel=axis_label("period", result.period), ylabel="power")
-    ax.set_ylim(0, 1.19 * np.nanmax(result.power, initial=1))  # room for the legend
+    ax.set_ylim(0, 1.19 * np.fmax.reduce(result.power, initial=1))  # room for the legend
     ax.legend(loc="upper right")

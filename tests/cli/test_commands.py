@@ -1,5 +1,6 @@
 """Each command gives what the library gives, from every format."""
 
+import re
 from pathlib import Path
 
 import astropy.units as u
@@ -26,13 +27,15 @@ def randoms():
 
 
 COMMANDS = {
-    f"periods {CURVE} --method pdm --bins 5 --no-refine": lambda s: fa.phase_periodogram(
+    f"periods {CURVE} --id none --method pdm --bins 5 --no-refine": lambda s: fa.phase_periodogram(
         s["mjd"], s["mag"], s["err"], method="pdm", bins=5, min_period=1
     ),
     f"periods {CURVE} --method aov --id star": lambda s: fa.find_periods(
         s["star"], s["mjd"], s["mag"], s["err"], method="aov", min_period=1
     ),
-    f"periods {CURVE}": lambda s: fa.lomb_scargle(s["mjd"], s["mag"], s["err"], min_period=1),
+    f"periods {CURVE} --id none": lambda s: fa.lomb_scargle(
+        s["mjd"], s["mag"], s["err"], min_period=1
+    ),
     f"periods {CURVE} --id star": lambda s: fa.find_periods(
         s["star"], s["mjd"], s["mag"], s["err"], min_period=1
     ),
@@ -158,7 +161,8 @@ def test_long_work_reports_progress_in_a_log(fastastro, survey, monkeypatch):
     line = "bootstrap survey.csv --column mag --n-resamples 1000000 --workers 1 --json"
     _, out, err = fastastro.run(line)
     assert len(out.splitlines()) == 1
-    assert err.endswith("%\n")
+    last = err.splitlines()[-1]
+    assert re.fullmatch(r"Resampling: \d+ of \d+ \(9\d%\), [\d,.]+/s, \d:\d\d:\d\d left", last)
 
 
 def test_the_demo_recovers_what_it_put_in(fastastro):

@@ -20,14 +20,14 @@ def test_one_curve_gets_its_answer_in_a_survey(fastastro, survey, options):
 
 def test_bands_and_harmonics_reach_the_periodogram(fastastro, survey):
     line = f"periods survey.csv {CURVE} --band limit --nterms 2"
-    summary = fastastro.json(f"{line} --no-refine -o out.fits")
+    summary = fastastro.json(f"{line} --id none --no-refine -o out.fits")
     curve = survey["mjd"], survey["mag"], survey["err"]
     expected = fa.lomb_scargle(*curve, bands=survey["limit"], nterms=2, min_period=1)
     assert summary["period"] == expected.best_period
     assert Table.read("out.fits")["power"].tolist() == expected.power.tolist()
     status, _, message = fastastro.run(f"{line} --id star")
     assert status
-    assert "--nterms is for one Lomb-Scargle periodogram" in message
+    assert "--nterms is for one light curve" in message
 
 
 def test_an_eclipsing_binary_gets_its_whole_period(fastastro, data):
@@ -40,10 +40,10 @@ def test_an_eclipsing_binary_gets_its_whole_period(fastastro, data):
 
 
 def test_a_refined_period_needs_no_periodogram_but_for_a_refusal(fastastro, survey, monkeypatch):
-    status, _, message = fastastro.run(f"periods survey.csv {CURVE} --method aov --bins 1000")
+    line = f"periods survey.csv {CURVE} --id none"
+    status, _, message = fastastro.run(f"{line} --method aov --bins 1000")
     assert status
     assert "give fewer bins" in message
-    line = f"periods survey.csv {CURVE}"
     with_table = fastastro.json(f"{line} -o out.fits")
     monkeypatch.setattr(fa, "lomb_scargle", pytest.fail)
     assert fastastro.json(line) == with_table

@@ -20,13 +20,20 @@ REFUSALS = {
     "bootstrap odd.csv --column blank": "no row of odd.csv has values in 'blank'",
     "bootstrap odd.csv --column name": "'a' in row 1",
     "periods odd.csv --time t --value same": "column 'same' is constant",
-    "periods odd.csv --time t --value t --error code": (
-        "column 'code' is zero or negative in 4 rows, first in row 2"
-    ),
-    "periods survey.csv --time mjd --value mag --min-period 1e-9": "longer --min-period",
+    "periods odd.csv --time t --value t --error blank": "no row of odd.csv has values",
+    "periods odd.csv --value same --time t --memory 1GB --id none": "--memory does not apply",
+    "periods randoms.csv": "name one: its columns are 'x', 'y'",
+    "bootstrap survey.csv --column mag --where mag>99": "--where keeps none of the 300 rows",
+    "bootstrap survey.csv --column mag --where colour>1": "names 'colour', but",
+    "bootstrap survey.csv --column mag --scheduler=": "--scheduler takes an address",
+    "kaplan-meier survey.csv --column mag --group star --memory 1GB": "does not apply with --plot",
+    "kaplan-meier odd.csv --column t --upper-limit code --lower-limit code": "--flag=-1,1",
+    f"two-point survey.csv {SKY} {BINS} --randoms randoms.csv --where mag>0": "--random-where",
+    "periods survey.csv --id star --time mjd --value mag --error err --min-period 1e-9": "longer --min-period",
     f"two-point survey.csv {SKY} {BINS}": "--randoms",
     f"two-point survey.csv {SKY} {BINS} --boxsize 10": "--boxsize does not apply",
-    f"two-point survey.csv --ra x {BINS}": "both --ra and --dec",
+    f"two-point survey.csv --ra x {BINS} --randoms randoms.csv": "usual name for --dec",
+    f"two-point survey.csv --ra x --columns x,y {BINS}": "either --columns",
     "two-point survey.csv --columns x,y --boxsize 9 --min-separation 0 --max-separation 2": (
         "--linear"
     ),

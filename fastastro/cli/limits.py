@@ -1,0 +1,70 @@
+"""Limits, as a table gives them: in a column of flags, or as < or > before the number."""
+
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import numpy as np
+from typer import Option
+
+import fastastro as fa
+from fastastro.cli import options
+from fastastro.cli.sample import Sample, named
+
+if TYPE_CHECKING:
+    from fastastro.catalog import Wanted
+
+_FLAG = """The value that means a limit, such as -1 or '<'; by default, true or 1. If one column
+flags both kinds, the upper's and the lower's: -1,1."""
+
+UpperLimit = Annotated[str | None, options.column("Flags the upper limits.")]
+LowerLimit = Annotated[str | None, options.column("Flags the lower limits.")]
+Flag = Annotated[str | None, Option(help=_FLAG)]
+
+
+class Limited(NamedTuple):
+    """A column of detections and limits under a ``role``, and the columns that flag its limits."""
+
+    role: str
+    name: str
+    upper_limit: str | None
+    lower_limit: str | None
+    flag: str | None
+
+    def wanted(self) -> list["Wanted | None"]:
+        return [
+            named(self.role, self.name, "limited"),
+            named(f"{self.role} upper", self.upper_limit, "flag"),
+            named(f"{self.role} lower", self.lower_limit, "flag"),
+        ]
+
+    def limits(self, sample: Sample) -> dict[str, Any]:
+        """The arguments ``upper_limit`` and ``lower_limit``, for the kinds in use."""
+        from fastastro.catalog.limits import is_limit
+
+        found = {}
+        roles = {side: f"{self.role} {side}" for side in ("upper", "lower")}
+        names = {side: sample.names.get(role) for side, role in roles.items()}
+        shared = names["upper"] is not None and names["upper"] == names["lower"]
+        flags = self._flags(shared)
+        for side, other in (("upper", "lower"), ("lower", "upper")):
+            marked = sample[f"{self.role}_{side}_limit"].filled(False)
+            if name := names[side]:
+                beside = flags[other] if shared else None
+                marked = marked | is_limit(name, sample[roles[side]], flags[side], beside)
+            if name or marked.any():
+                found[f"{side}_limit"] = np.ma.array(marked)
+        return found
+
+    def _flags(self, shared: bool) -> dict[str, str | None]:
+        given: list[Any] = [None] if self.flag is None else self.flag.split(",")
+        if len(given) > 2 or (shared and len(set(given)) != 2):
+            raise fa.InputError(
+                "--flag takes one value or, where one column flags both kinds of limit, the "
+                "upper's and the lower's, as in --flag=-1,1"
+            )
+        return {"upper": given[0], "lower": given[-1]}
+
+
+def check_flag(flag: str | None, *columns: str | None) -> None:
+    """Refuse a flag that no column would be searched for."""
+    if flag is not None and not any(columns):
+        raise fa.InputError("name the column of flags in one of --upper-limit and --lower-limit")
