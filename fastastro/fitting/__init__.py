@@ -1,0 +1,1 @@
+"""Likelihood fits, the ensemble sampler, and the detection of sources."""
