@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+CURVE = "--time mjd --value mag --error err"
 SKY = "--ra x --dec y"
 BINS = "--min-separation 1 --max-separation 2"
 
@@ -29,7 +30,8 @@ REFUSALS = {
     "kaplan-meier survey.csv --column mag --group star --memory 1GB": "does not apply with --plot",
     "kaplan-meier odd.csv --column t --upper-limit code --lower-limit code": "--flag=-1,1",
     f"two-point survey.csv {SKY} {BINS} --randoms randoms.csv --where mag>0": "--random-where",
-    "periods survey.csv --id star --time mjd --value mag --error err --min-period 1e-9": "longer --min-period",
+    f"periods survey.csv --id star {CURVE} --min-period 1e-9": "longer --min-period",
+    f"periods survey.csv --id none {CURVE} --min-period 1e-9": "longer --min-period",
     f"two-point survey.csv {SKY} {BINS}": "--randoms",
     f"two-point survey.csv {SKY} {BINS} --boxsize 10": "--boxsize does not apply",
     f"two-point survey.csv --ra x {BINS} --randoms randoms.csv": "usual name for --dec",
