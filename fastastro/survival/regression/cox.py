@@ -49,8 +49,8 @@ def cox_regression(
 ) -> CoxRegressionResult:
     """Relate a variable with limits to covariates, with no model of its distribution.
 
-    With upper limits, or no flags, the model is ``cdf(y | x) = cdf₀(y) ** exp(coefficient @ x)``, so a
-    positive coefficient means that y is larger where x is larger. With lower limits it is the
+    With upper limits, or no flags, the model is ``cdf(y | x) = cdf₀(y) ** exp(coefficient @ x)``,
+    so a positive coefficient means that y is larger where x is larger. With lower limits it is the
     same for ``1 - cdf``, as in medicine, and a positive coefficient means that y is smaller.
 
     Parameters
