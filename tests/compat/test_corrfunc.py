@@ -155,6 +155,11 @@ def test_masks_units_and_foreign_arrays():
     assert_array_equal(in_radians["npairs"], DDtheta_mocks(1, 1, edges, X, Y)["npairs"])
 
 
+def test_a_masked_weight_for_all_drops_all():
+    weight = np.ma.masked_equal([-999.0], -999)
+    assert DD(1, 1, [0, 1], X, Y, Z, weight, boxsize=10, **PRODUCT)["npairs"] == 0
+
+
 def test_tuning_timing_and_progress(capsys):
     plain = DD(1, 1, [0, 1], X, Y, Z, boxsize=10)
     assert capsys.readouterr() == ("", "")

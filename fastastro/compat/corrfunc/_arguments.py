@@ -105,7 +105,8 @@ def read_catalog(axes: list[Column], weights_name: str, weights: Any) -> Catalog
     if weights is not None:
         given = unpack(weights_name, weights)
         if given.values.size == 1:
-            weights = np.full(len(axes[0].values), given.values.item())
+            shared = np.ma.array(given.values, mask=given.null is not None and given.null)
+            weights = shared.ravel().repeat(len(axes[0].values))
         elif given.values.ndim == 2 and len(given.values) == 1:
             weights = weights[0]
         column = inputs.numbers(weights_name, weights)
