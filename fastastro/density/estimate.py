@@ -61,10 +61,18 @@ class DensityEstimate(PlottableResult):
 
     def logpdf(self, x: Any) -> Any:
         """The natural log of `pdf`, in plain numbers. It stays right where `pdf` underflows."""
+        if self._is_plain(x):
+            return self._mixture.log_density(x)
         places, shape = self._read_places(x)
         rows = inputs.usable_rows(places, nan_policy=self._nan_policy)
         log_density = self._mixture.log_density(rows.take(places))
         return rows.restore(log_density, np.nan).reshape(shape)[()]
+
+    def _is_plain(self, x: Any) -> bool:
+        """Whether ``x`` needs no reading, which takes longer than a small sample's sums."""
+        is_floats = type(x) is np.ndarray and x.dtype == np.float64
+        is_points = is_floats and x.shape[1:] == (self._mixture.shape.dimensions,)
+        return is_points and np.count_nonzero(np.isfinite(x)) == x.size
 
     def _read_places(self, x: Any) -> tuple[inputs.Column, tuple[int, ...]]:
         """``x`` as one place a row, and the shape of the answer."""

@@ -93,7 +93,7 @@ class Mixture:
 
     @cached_property
     def _log_weight(self) -> float:
-        return math.log(self.sample.weights.sum())
+        return math.log(np.add.reduce(self.sample.weights))
 
     @cached_property
     def _sums(self) -> Sums:

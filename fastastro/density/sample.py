@@ -59,10 +59,11 @@ def weighted_sample(points: np.ndarray, weights: np.ndarray | None) -> Sample:
     """The rows that have any weight, which is at most 1."""
     if weights is None:
         return sample_of(points, None)
-    if not weights.any():
+    heaviest = weights.max()
+    if not heaviest:
         raise InputError("weights is zero in every row; give some row a weight above zero")
-    weights = weights / weights.max()
-    if not weights.all():
+    weights = weights / heaviest
+    if np.count_nonzero(weights) < len(weights):
         points, weights = points[weights > 0], weights[weights > 0]
     return sample_of(points, weights)
 

@@ -71,19 +71,17 @@ class Sums:
 class DirectSums(Sums):
     """Sums over every point, which are right to rounding and cost next to nothing to set up."""
 
-    def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
-        coordinates, weights = self._padded
-        fill = partial(radial.direct_log_sums, coordinates, weights, *self._profile(bandwidth))
-        return self._in_chunks(fill, places, _DIRECT_TERMS_A_CHUNK // coordinates.size, beside)
+    def __init__(self, sample: Sample, shape: Shape, workers: int | None, stage: str) -> None:
+        super().__init__(sample, shape, workers, stage)
+        n, d = sample.points.shape
+        padded = np.zeros((d + 1, n + -n % WIDE))  # with weightless points at infinity
+        self._coordinates, self._weights = padded[:d], padded[d]
+        padded[:d, :n], padded[:d, n:], padded[d, :n] = sample.points.T, np.inf, sample.weights
 
-    @cached_property
-    def _padded(self) -> tuple[np.ndarray, np.ndarray]:
-        """One row an axis, and the weights, filled up with weightless points at infinity."""
-        n, d = self.sample.points.shape
-        padded = np.zeros((d + 1, n + -n % WIDE))
-        padded[:d, :n], padded[d, :n] = self.sample.points.T, self.sample.weights
-        padded[:d, n:] = np.inf
-        return padded[:d], padded[d]
+    def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
+        terms = self._coordinates, self._weights, *self._profile(bandwidth)
+        size = _DIRECT_TERMS_A_CHUNK // self._coordinates.size
+        return self._in_chunks(partial(radial.direct_log_sums, *terms), places, size, beside)
 
 
 class LineSums(Sums):

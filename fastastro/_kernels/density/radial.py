@@ -17,7 +17,13 @@ from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.simd.elementary import exp, log
 from fastastro._kernels.tree import MAX_DEPTH
 
-GAUSSIAN, EXPONENTIAL, EPANECHNIKOV, TRIANGULAR, BOXCAR, COSINE = 0, 1, 2, 3, 4, 5
+# The forms of kernel, those without an edge first.
+GAUSSIAN = 0
+EXPONENTIAL = 1
+EPANECHNIKOV = 2
+TRIANGULAR = 3
+BOXCAR = 4
+COSINE = 5
 ARC = 0.0  # in place of a Minkowski power: the angle between unit vectors
 
 _FARTHEST = 1e150  # scales, so that squares stay finite, even for the padding

@@ -34,6 +34,10 @@ class gaussian_kde(original):
         dataset, weights = _unmasked(dataset, weights)
         if weights is None:
             self._neff = np.float64(dataset.shape[-1])
+        elif (shares := np.asarray(weights, float)).shape == dataset.shape[1:]:
+            # As SciPy would, in half the time. Weights of another shape are left for it to refuse.
+            self._weights, weights = shares / np.add.reduce(shares), None
+            self._neff = 1 / self._weights.dot(self._weights)
         super().__init__(dataset, bw_method, weights)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -55,7 +59,7 @@ class gaussian_kde(original):
             self._data_covariance, self._data_cho_cov = spread(self.dataset, self._given_weights)
         self.covariance = self._data_covariance * self.factor**2
         self.cho_cov = np.asarray(self._data_cho_cov * abs(self.factor), float)
-        self.log_det = 2 * np.log(self.cho_cov.diagonal() * math.sqrt(2 * math.pi)).sum()
+        self.log_det = 2 * np.add.reduce(np.log(self.cho_cov.diagonal() * math.sqrt(2 * math.pi)))
 
     def evaluate(self, points: Any) -> np.ndarray:
         """The density at ``(d, m)`` points, or at one point; NaN at a masked one."""
@@ -129,7 +133,7 @@ def _constant(factor: Any) -> Any:
 
 def _unmasked(dataset: Any, weights: Any) -> tuple[np.ndarray, Any]:
     """The dataset as a two-dimensional array and its weights, less the masked points."""
-    mask, dataset = mask_of(dataset), np.atleast_2d(np.asarray(dataset))
+    mask, dataset = mask_of(dataset), np.array(dataset, copy=None, ndmin=2)
     dropped = masked_rows(mask if mask is None else np.atleast_2d(mask).T, mask_of(weights))
     if dropped is None or (weights is not None and np.shape(weights) != dataset.shape[1:]):
         return dataset, weights  # SciPy refuses weights of the wrong shape

@@ -44,10 +44,10 @@ def spread(dataset: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray,
     dataset = np.asarray(dataset, np.promote_types(dataset.dtype, float))
     if weights is None:
         mean, freedom = np.add.reduce(dataset, 1) / n, n - 1.0
-    elif weights.min() >= 0:
-        total = weights.sum()
+    elif np.count_nonzero(weights >= 0) == n:
+        total = np.add.reduce(weights)
         mean = np.add.reduce(dataset * weights, 1) / total
-        freedom = total - (weights * weights).sum() / total
+        freedom = total - np.add.reduce(weights * weights) / total
     else:
         raise InputError("weights is negative, not finite or all zero; give numbers of 0 or more")
     middles = abs(mean).tolist()
