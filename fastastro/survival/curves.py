@@ -67,10 +67,10 @@ def product_limit(
 
 def empty_curves(count: int, steps: int) -> Curves:
     """Zeroed room for ``count`` curves with at most ``steps`` in all, padded for vectors."""
-    room = steps + WIDTH
-    counts = [np.zeros(room, np.int64) for _ in ("at_risk", "detections")]
-    levels = [np.zeros(room) for _ in ("survival", "error", "low", "high")]
-    return Curves(np.zeros(count + 1, np.int64), np.zeros(room), *counts, *levels)
+    time, survival, error, low, high = np.zeros((5, steps + WIDTH))
+    at_risk, detections = np.zeros((2, steps + WIDTH), np.int64)
+    offsets = np.zeros(count + 1, np.int64)
+    return Curves(offsets, time, at_risk, detections, survival, error, low, high)
 
 
 def add_band(curves: Curves, confidence_level: float, workers: int | None) -> None:

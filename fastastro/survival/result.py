@@ -157,7 +157,7 @@ class KaplanMeierResult(StepEstimate):
         )
 
     def curve(self, label: Any) -> "KaplanMeierResult":
-        """The result of one group, as if it had been given alone."""
+        """The result of one group, as if it had been given alone to the same estimator."""
         found = np.flatnonzero(self.group is not None and self.group == label)
         if not len(found):
             raise InputError(f"label {label!r} is not among the groups; they are listed in .group")

@@ -7,6 +7,7 @@ def warm() -> None:
     """Make small calls that between them use every kernel."""
     estimate = kaplan_meier([1.0, 2.0, 3.0], upper_limit=[False, True, False])
     estimate.cumulative_hazard(2.0)
+    estimate.quantile(0.5)
     estimate.quantile_interval(0.5)
     estimate.bootstrap(n_resamples=2)
     kaplan_meier([1.0, 2.0, 3.0], upper_limit=[0, 1, 0], lower_limit=[0, 0, 1])

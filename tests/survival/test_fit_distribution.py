@@ -169,6 +169,16 @@ def test_any_unit(name, scale):
     assert fit.pdf(2 * scale * u.Jy).to_value(1 / u.Jy) * scale == pytest.approx(plain.pdf(2))
 
 
+def test_a_large_offset_shifts_a_fit_under_completeness():
+    def fit(offset):
+        return fa.fit_distribution(
+            draw("normal", 200) + offset, "normal", completeness=lambda x: special.expit(x - offset)
+        ).parameters
+
+    plain, shifted = fit(0), fit(2.46e6)
+    assert (shifted["mean"] - 2.46e6, shifted["sigma"]) == pytest.approx(tuple(plain.values()))
+
+
 def test_the_power_law_has_its_closed_form():
     x = draw("power-law", 50)
     fit, slope = (
@@ -220,6 +230,7 @@ def test_intervals_cover_the_truth(name, trials, share):
         ([1, 2, 3], "normal", {"upper_limit": [0, 1, 0], "lower_limit": [0, 1, 0]}, "both true"),
         ([0.1] * 10, "normal", {}, "scatter is zero"),
         ([1, 1, 5], "weibull", {"upper_limit": [0, 0, 1]}, "scatter is zero"),
+        ([1e-200, 3e-200], "normal", {}, "other units"),
         ([1, 0, 3], "lognormal", {}, "not positive in row 1"),
         ([1, -2, 3], "exponential", {}, "negative in row 1"),
         ([1, 2, 3], "power-law", {}, "needs a start"),

@@ -19,6 +19,7 @@ from fastastro.survival.parametric.result import DistributionFitResult
 from fastastro.survival.selection import completeness_at
 
 _LARGEST_LOG = 690.0
+_WIDEST = 1e120
 
 
 def fit_distribution(
@@ -126,6 +127,9 @@ def _on_model_axis(
         with np.errstate(divide="ignore"):
             y, low, high = (np.log(np.maximum(x, 0)) for x in (data.y, data.low, data.high))
         data = data._replace(y=y, low=low, high=high)
+    size = np.abs(data.y[data.detected]).max()
+    if size and not 1 / _WIDEST < size < _WIDEST:
+        raise InputError(f"values near {size:.0e} have a variance beyond float64; use other units")
     no_room = (data.upper & (data.y == data.low)) | (data.lower & (data.y == data.high))
     cure = "a source beyond its bound would be missing, so widen the bound or drop the row"
     refuse(column, rows, no_room | (data.low == data.high), "has no room in its truncation", cure)

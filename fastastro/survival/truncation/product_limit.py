@@ -182,7 +182,7 @@ def _linked_stretch(sample: Truncated, fewest: int) -> tuple[slice, float, int]:
     longest = np.diff(sets.leaving[breaks]).argmax()
     first, stop = breaks[longest : longest + 2]
     unlinked = n - (sets.leaving[stop] - sets.leaving[first])
-    if unlinked > max(_MOST_UNLINKED * n, round(n ** (1 / 3))):
+    if unlinked > max(_MOST_UNLINKED * n, round(n ** (1 / 3))) or 2 * unlinked >= n:
         place = sample.times[sets.leaving[stop if stop < len(sizes) else first] - 1]
         raise InputError(
             f"truncation splits the sample at {-place if sample.negated else place:g}: no source "
