@@ -76,4 +76,5 @@ def power_at(
 def weighted_mean(y: np.ndarray, dy: np.ndarray | None) -> float:
     """Measured from one of the values, so that constant ones leave exact zeros."""
     weight = np.ones(len(y)) if dy is None else dy**-2
-    return y[0] + weight.dot(y - y[0]) / (np.add.reduce(weight) or 1)
+    first = y.item(0)
+    return first + float(weight.dot(y - first)) / (float(np.add.reduce(weight)) or 1)

@@ -101,5 +101,5 @@ def make_curve(
             "values out of range",
             "t, y or dy spans more orders of magnitude than a fit can; mask any placeholders",
         )
-    numbers = earliest, baseline, spread, rounding, chi, design.fit_mean
+    numbers = earliest, baseline, spread, rounding, chi, bool(design.fit_mean)
     return Curve(arrays[0], arrays[1], arrays[2], *numbers)

@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,19 +36,17 @@ class Design(NamedTuple):
 
     def ridges(self, bands: int) -> Ridges:
         """For so many bands. A lone one has no use for columns of its own."""
-        return _ridges(self.nterms, self.fit_mean, *self[3:6], bands == 1)
+        return _ridges(self._replace(mean=None), bands == 1)
 
     def is_sinusoid(self, bands: int) -> bool:
         """Whether the model is one free sinusoid, about the mean that it is compared with."""
-        constant, *waves = self.ridges(bands).shared
-        is_level = constant == LEFT_OUT or (constant == 0 and self.mean is None)
-        return bands == 1 and is_level and waves == [0, 0]
+        is_free = self.nterms == 1 and self.band_nterms <= 1 and not self.shared_ridge
+        return bands == 1 and is_free and (self.mean is None or not self.fit_mean)
 
 
 @lru_cache
-def _ridges(
-    nterms: int, fit_mean: bool, band_nterms: int, band_ridge: float, ridge: float, is_lone: bool
-) -> Ridges:
+def _ridges(design: Design, is_lone: bool) -> Ridges:
+    nterms, fit_mean, _, band_nterms, band_ridge, ridge, _ = design
     trace = nterms + band_nterms + 2  # of the normal matrix, since cos² + sin² is 1
     own = np.full(2 * band_nterms + 1, band_ridge * trace)
     shared = np.full(2 * max(nterms, band_nterms) + 1, LEFT_OUT)
@@ -66,20 +64,26 @@ def _ridges(
 
 def checked(design: Design, has_bands: bool, unit: Unit | None) -> Design:
     """The user's options as plain numbers. ``unit`` is that of the values."""
-    nterms, fit_mean, mean, band_nterms, band_ridge, shared_ridge, allow_perfect_fit = design
     if has_bands:
-        band_nterms = whole_number("band_nterms", band_nterms, least=0, most=MOST_TERMS)
-        band_ridge = 0.0 if band_ridge == 0 else positive("band_ridge", band_ridge)
-        shared_ridge = 0.0 if shared_ridge == 0 else positive("shared_ridge", shared_ridge)
-    elif (band_nterms, band_ridge, shared_ridge) != (1, BAND_RIDGE, 0):
+        design = design._replace(
+            band_nterms=whole_number("band_nterms", design.band_nterms, least=0, most=MOST_TERMS),
+            band_ridge=_ridge("band_ridge", design.band_ridge),
+            shared_ridge=_ridge("shared_ridge", design.shared_ridge),
+        )
+    elif (design.band_nterms, design.band_ridge, design.shared_ridge) != (1, BAND_RIDGE, 0):
         raise InputError("band_nterms and the ridges apply to bands; give each row's band too")
-    if type(nterms) is not int or not 1 <= nterms <= MOST_TERMS:
-        least = 0 if has_bands and band_nterms else 1
-        nterms = whole_number("nterms", nterms, least=least, most=MOST_TERMS)
-    if mean is not None and not (type(mean) is float and math.isfinite(mean)):
-        if (level := inputs.setting("mean", mean, unit)).ndim:
+    # Values that are plainly right are let through first, for the sake of short calls.
+    if not (type(design.nterms) is int and 1 <= design.nterms <= MOST_TERMS):
+        least = 0 if has_bands and design.band_nterms else 1
+        nterms = whole_number("nterms", design.nterms, least=least, most=MOST_TERMS)
+        design = design._replace(nterms=nterms)
+    if not (design.mean is None or (type(design.mean) is float and math.isfinite(design.mean))):
+        mean = inputs.setting("mean", design.mean, unit)
+        if mean.ndim:
             raise InputError("mean must be one number; take each band's own off y, and give 0")
-        mean = float(level)
-    return Design(
-        nterms, bool(fit_mean), mean, band_nterms, band_ridge, shared_ridge, bool(allow_perfect_fit)
-    )
+        design = design._replace(mean=float(mean))
+    return design
+
+
+def _ridge(name: str, value: Any) -> float:
+    return 0.0 if value == 0 else positive(name, value)

@@ -44,7 +44,7 @@ class Grid(NamedTuple):
 
     def frequencies(self) -> np.ndarray:
         """The whole grid."""
-        return self.between(0, self.size)
+        return self.between(0, self.size) if self.given is None else self.given
 
     def as_given(self, values: np.ndarray) -> Any:
         """One value a frequency, in the shape that the user gave the frequencies."""

@@ -35,11 +35,6 @@ class HarmonicSpectrum:
         self.model, self.grid, self.workers, self.stage = model, grid, workers, stage
         self.points, self.nterms, self.bands = len(model.curve.t), model.nterms, len(model.weights)
 
-    @property
-    def cost(self) -> float:
-        """Roughly how many nanoseconds the whole spectrum takes."""
-        return self._cheapest_method(self.grid.size)[1]
-
     def between(self, start: int, stop: int) -> np.ndarray:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
         rows, _ = self._cheapest_method(stop - start)

@@ -19,7 +19,7 @@ from fastastro.timeseries.harmonics import make_model
 from fastastro.timeseries.normalization import NORMALIZATIONS
 from fastastro.timeseries.peaks import highest_peaks
 from fastastro.timeseries.sample import Sample
-from fastastro.timeseries.spectrum import Scratch, Spectrum, direct_spans, is_brief
+from fastastro.timeseries.spectrum import Spectrum, direct_spans, is_brief
 from fastastro.timeseries.statistic import Statistic
 
 
@@ -68,7 +68,7 @@ class Sinusoid(_LeastSquares):
         self.curve = make_curve(sample.t, sample.y, sample.dy, design)
 
     def spectrum(self, grid: Grid, workers: int | None, stage: str = "") -> np.ndarray:
-        return Spectrum(self.curve, grid, Scratch(), workers, stage).between(0, grid.size)
+        return Spectrum(self.curve, grid, workers, stage).between(0, grid.size)
 
     def peaks(
         self, grid: Grid, score: np.ndarray, workers: int | None, count: int = 1

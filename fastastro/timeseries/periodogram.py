@@ -186,14 +186,14 @@ def make_periodogram(statistic: Statistic, grid: Grid, workers: int | None) -> P
     """Search the grid."""
     score = statistic.spectrum(grid, workers, "Periodogram")
     best, top = statistic.peaks(grid, score, workers)
-    unit = statistic.sample.clock.unit
+    unit, best, top = statistic.sample.clock.unit, best[0], top[0]
     return Periodogram(
         frequency=with_unit(grid.as_given(grid.frequencies()), unit_power(unit, -1)),
         power=with_unit(grid.as_given(statistic.reported(score)), statistic.unit),
-        best_period=with_unit(1 / best[0] if best[0] else np.float64(np.inf), unit),
-        best_power=with_unit(statistic.reported(top[0]), statistic.unit),
+        best_period=with_unit(1 / best if best else np.float64(np.inf), unit),
+        best_power=with_unit(statistic.reported(top), statistic.unit),
         statistic=statistic.name,
         normalization=statistic.normalization,
         n_points=len(statistic.sample.t),
-        _scan=_Scan(statistic, grid, score, top[0]),
+        _scan=_Scan(statistic, grid, score, top),
     )

@@ -46,16 +46,8 @@ _KEPT = Scratch()  # small workspaces outlive a call, since making one is a tent
 class Spectrum:
     """The power of one curve on one grid. A named ``stage`` reports its progress."""
 
-    def __init__(
-        self, curve: Curve, grid: Grid, scratch: Scratch, workers: int | None, stage: str = ""
-    ) -> None:
-        self.curve, self.grid, self.scratch = curve, grid, scratch
-        self.workers, self.stage = workers, stage
-
-    @property
-    def cost(self) -> float:
-        """Roughly how many nanoseconds the whole spectrum takes."""
-        return cheapest_method(len(self.curve.t), self.grid.size, self.grid.suits_transforms)[1]
+    def __init__(self, curve: Curve, grid: Grid, workers: int | None, stage: str = "") -> None:
+        self.curve, self.grid, self.workers, self.stage = curve, grid, workers, stage
 
     def between(self, start: int, stop: int) -> np.ndarray:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
@@ -92,7 +84,7 @@ class Spectrum:
         power = np.empty(size + -size % LANES)
         *early_parts, last_part = _parts(self.curve)
         # An interruption between parts leaves points in the grids, so that scratch is not kept.
-        scratch = _KEPT if rows <= _MOST_KEPT_ROWS and not early_parts else self.scratch
+        scratch = _KEPT if rows <= _MOST_KEPT_ROWS and not early_parts else Scratch()
 
         def fill(span: tuple[int, int]) -> int:
             # Power is even in frequency, so a grid that descends is one that ascends from -f.

@@ -17,7 +17,7 @@ from fastastro._kernels.lomb_scargle.regular import Workspace
 from fastastro.timeseries.curves import make_curve, read_errors, refuse_bad_errors
 from fastastro.timeseries.grids import read_search
 from fastastro.timeseries.sampling import highest_frequency
-from fastastro.timeseries.spectrum import Scratch, Spectrum
+from fastastro.timeseries.spectrum import Spectrum
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +85,7 @@ def window_function(
     if search.grid is None and search.highest is None:
         search = search._replace(highest=2 * highest_frequency(t))
     grid = search.grid_for(t, curve)
-    power = _WindowSpectrum(curve, grid, Scratch(), workers, "Window").between(0, grid.size)
+    power = _WindowSpectrum(curve, grid, workers, "Window").between(0, grid.size)
     frequency = with_unit(grid.as_given(grid.frequencies()), unit_power(times.unit, -1))
     return WindowFunction(frequency, grid.as_given(np.minimum(power, 1)))
 

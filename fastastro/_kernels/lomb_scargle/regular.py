@@ -82,7 +82,7 @@ def regular_power(
     for start in range(0, len(power), plan.block):
         # A curve of one tile keeps its footprints from block to block.
         placed = start > 0 and len(curve.t) <= TILE
-        add_points(curve, first + start * step, step, work, placed)
+        _add_points(curve, first + start * step, step, work, placed)
         nufft.transform(plan, work.signal.grid, work.used[0], work.signal.out)
         if curve.floats:
             nufft.transform(plan, work.window.grid, work.used[0], work.window.out)
@@ -112,6 +112,9 @@ def add_points(curve: Curve, first: float, step: float, work: Workspace, placed:
         if curve.floats:
             _spread(work.footprints, len(t), work.window)
         _spread(work.doubled_footprints, len(t), work.doubled)
+
+
+_add_points = helper(add_points.py_func)  # an entry point for Python takes long to compile
 
 
 @helper(inline=True)

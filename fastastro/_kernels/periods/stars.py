@@ -8,6 +8,9 @@ import numpy as np
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.lomb_scargle.curve import Curve, diagnose, standardise
 
+# Without their entry points for Python, which take long to compile.
+_diagnose, _standardise = helper(diagnose.py_func), helper(standardise.py_func)
+
 
 class Epochs(NamedTuple):
     """Rows, star after star and band after band."""
@@ -46,9 +49,9 @@ def pack_bands(epochs: Epochs, stars: Stars, usable: np.ndarray) -> None:
     for band in range(len(usable)):
         rows = slice(epochs.first_row[band], epochs.first_row[band + 1])
         t, y, dy = epochs.t[rows], epochs.y[rows], epochs.dy[rows]
-        if not diagnose(t, y, dy):
+        if not _diagnose(t, y, dy):
             room = stars.points[stars.start[band] : stars.start[band + 1]]
-            numbers = standardise(t, y, dy, room.reshape((3, len(room) // 3)))
+            numbers = _standardise(t, y, dy, room.reshape((3, len(room) // 3)))
             for column, number in enumerate(numbers):
                 stars.numbers[band, column] = number
             curve = curve_of(stars, band)

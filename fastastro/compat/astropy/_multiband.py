@@ -143,19 +143,21 @@ class LombScargleMultiband(Original, LombScargle):
 
     def _summed_power(self, frequency: np.ndarray, method: str, normalization: str) -> np.ndarray:
         """Each band has a fit of its own, so their falls in χ² add up."""
-        fall, total, nterms = np.zeros(len(frequency)), 0.0, self.nterms_base
+        fall, total = 0.0, 0.0
         for t, y, dy in self._bands():
             if chi2 := _chi2(y, dy, self.fit_mean or self.center_data):
-                if (options := options_for(method, None, nterms, self.fit_mean, dy)) is None:
-                    band = LombScargle(t, y, dy, self.fit_mean, self.center_data, nterms)
-                    fall += band.power(frequency, "psd", method)
-                else:
-                    fall += self._power(frequency, t, y, dy, nterms, "psd", options)
+                fall += chi2 * self._band_power(frequency, t, y, dy, method)
                 total += chi2
         if not total:
             raise InputError("y is constant in each band, so it has no period; check the columns")
-        fall *= 2 / total
-        return NORMALIZATIONS[normalization].from_standard(np.minimum(fall, 1, out=fall), total)
+        return NORMALIZATIONS[normalization].from_standard(fall / total, total)
+
+    def _band_power(self, frequency: np.ndarray, t: Any, y: Any, dy: Any, method: str) -> Any:
+        nterms = self.nterms_base
+        if (options := options_for(method, None, nterms, self.fit_mean, dy)) is None:
+            band = LombScargle(t, y, dy, self.fit_mean, self.center_data, nterms)
+            return band.power(frequency, method=method)
+        return self._power(frequency, t, y, dy, nterms, "standard", options)
 
     def _bands(self) -> list[tuple[np.ndarray, np.ndarray, Any]]:
         (t, y, dy), bands = self._columns(), np.asarray(self.bands)
@@ -175,8 +177,8 @@ class LombScargleMultiband(Original, LombScargle):
 
 
 def _chi2(y: np.ndarray, dy: np.ndarray | None, centred: bool) -> float:
-    if dy is not None and dy[dy.argmin()] <= 0:
+    if dy is not None and dy.item(dy.argmin()) <= 0:
         raise InputError("dy is zero or negative; mask such rows, or give them an error")
     residual = y - weighted_mean(y, dy) if centred else y
     residual = residual if dy is None else residual / dy
-    return residual.dot(residual)
+    return float(residual.dot(residual))
