@@ -65,6 +65,15 @@ def multiband_large(inputs):
     )
 
 
+def registered(n):
+    from astropy.timeseries import LombScargle
+
+    our_astropy.register()
+    t, y, dy, _ = curve(n)
+    power = partial(LombScargle(t, y, dy).power, FREQUENCY)
+    return partial(power, method="fastastro"), partial(power, method="fast")
+
+
 def blocks_large(inputs):
     t = inputs["t"]
     return lambda: our_astropy.bayesian_blocks(t), lambda: fa.bayesian_blocks(t).edges
@@ -93,6 +102,7 @@ RACES = [
         "LombScargle-harmonics",
         lambda library, t, y, dy, _: library.LombScargle(t, y, dy, nterms=2).power(FREQUENCY),
     ),
+    Races("method=fastastro", registered),
     astropy_race(
         "LombScargleMultiband",
         lambda library, t, y, dy, b: library.LombScargleMultiband(t, y, b, dy).power(FREQUENCY),

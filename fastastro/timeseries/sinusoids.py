@@ -38,7 +38,8 @@ def lomb_scargle(
     """The Lomb-Scargle periodogram, weighted and by default with a floating mean.
 
     The power is the share of the variance that a constant plus ``nterms`` harmonics explain,
-    within 1e-8 of the exact least-squares value.
+    within 1e-8 of the exact least-squares value. Several harmonics about a fixed mean, or with
+    other than the default band options, can miss that at well under one cycle over the baseline.
 
     Parameters
     ----------

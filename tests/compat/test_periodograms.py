@@ -299,6 +299,19 @@ def test_each_band_is_modelled_about_its_own_mean():
     assert_allclose(periodogram.model(T, 0.5 / np.pi, np.array(["r"])), expected[2:], 0, 1e-3)
 
 
+def test_real_rr_lyrae_stars_in_five_bands(data):
+    curves = pl.read_parquet(data / "lightcurves" / "s82_rrlyrae.parquet")
+    published = pl.read_csv(data / "lightcurves" / "s82_rrlyrae_periods.csv").head(3)
+    for star, period in published["id", "period"].rows():
+        columns = curves.filter(id=star)["time", "mag", "band", "mag_err"].get_columns()
+        frequency = 1 / period + 2e-5 * np.arange(-5000, 5001)
+        ours = LombScargleMultiband(*columns)
+        for method in ("flexible", "fast"):
+            assert abs(ours.power(frequency, method).argmax() - 5000) <= 2
+        original = theirs.LombScargleMultiband(*(each.to_numpy() for each in columns))
+        assert_allclose(ours.power(frequency)[::500], original.power(frequency[::500]), 0, 1e-8)
+
+
 def test_a_time_series_needs_no_uncertainties():
     series = theirs.TimeSeries(time=Time(60_000 + T, format="mjd"), data={"g": Y, "r": -Y})
     periodogram = LombScargleMultiband.from_timeseries(series, ["g", "r"])

@@ -17,7 +17,7 @@ SUITES = [
         "astropy-lomb-scargle",
         [f"{SINGLE}.tests.test_lombscargle", f"{SINGLE}.tests.test_statistics"],
         {f"{SINGLE}:LombScargle": f"{OURS}:LombScargle"},
-        fewest=1500,
+        fewest=1590,
         excused={
             r"test_fast_approximations\[1-": private_detail(
                 "it wants fast and direct sums to differ, but so small a job is summed directly"
