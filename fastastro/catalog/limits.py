@@ -2,12 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from fastastro._core.errors import InputError
 
 _TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), 1) | dict.fromkeys(("false", "f", "no", "n"), 0)
+
+
+def flag_values(flag: Any, is_shared: bool) -> list[tuple[Any, Any]]:
+    """For upper limits and then lower ones: their flag, and the other's if they share a column."""
+    given = flag.split(",") if isinstance(flag, str) else np.ravel(flag).tolist()
+    if len(given) not in (1, 2) or (is_shared and len(set(given)) != 2):
+        raise InputError(
+            "--flag takes one value or, where one column flags both kinds of limit, the upper's "
+            "and the lower's, as in --flag=-1,1"
+        )
+    upper, lower = given[0], given[-1]
+    return [(upper, lower), (lower, upper)] if is_shared else [(upper, None), (lower, None)]
 
 
 def limit_codes(

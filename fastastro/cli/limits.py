@@ -38,30 +38,19 @@ class Limited(NamedTuple):
 
     def limits(self, sample: Sample) -> dict[str, Any]:
         """The arguments ``upper_limit`` and ``lower_limit``, for the kinds in use."""
-        from fastastro.catalog.limits import is_limit
+        from fastastro.catalog.limits import flag_values, is_limit
 
         found = {}
         roles = {side: f"{self.role} {side}" for side in ("upper", "lower")}
         names = {side: sample.names.get(role) for side, role in roles.items()}
         shared = names["upper"] is not None and names["upper"] == names["lower"]
-        flags = self._flags(shared)
-        for side, other in (("upper", "lower"), ("lower", "upper")):
+        for side, (flag, beside) in zip(roles, flag_values(self.flag, shared)):
             marked = sample[f"{self.role}_{side}_limit"].filled(False)
             if name := names[side]:
-                beside = flags[other] if shared else None
-                marked = marked | is_limit(name, sample[roles[side]], flags[side], beside)
+                marked = marked | is_limit(name, sample[roles[side]], flag, beside)
             if name or marked.any():
                 found[f"{side}_limit"] = np.ma.array(marked)
         return found
-
-    def _flags(self, shared: bool) -> dict[str, str | None]:
-        given: list[Any] = [None] if self.flag is None else self.flag.split(",")
-        if len(given) > 2 or (shared and len(set(given)) != 2):
-            raise fa.InputError(
-                "--flag takes one value or, where one column flags both kinds of limit, the "
-                "upper's and the lower's, as in --flag=-1,1"
-            )
-        return {"upper": given[0], "lower": given[-1]}
 
 
 def check_flag(flag: str | None, *columns: str | None) -> None:

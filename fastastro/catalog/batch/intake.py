@@ -14,14 +14,15 @@ from fastastro._core.errors import InputError
 from fastastro._core.parallel import report
 from fastastro.catalog.batch.job import Job, by_object
 from fastastro.catalog.batch.labels import Label, joined, sorted_by_label
-from fastastro.catalog.batch.memory import Budget, in_megabytes
+from fastastro.catalog.batch.memory import SHORT_RUN, Budget, in_megabytes
 from fastastro.catalog.batch.spill import Spill
 from fastastro.catalog.cells import plain_integers
 from fastastro.catalog.source import Catalog
 
 _ROWS_A_BATCH = 2**17
 _SCREENED_ROWS = 2**12
-_FIRST_RUN, _RUN_SHARE = 24e6, 0.01  # bytes, and the share of all that was read before
+_RUN_SHARE = 0.01  # of all that was read before
+_WATCHED = 256  # the largest objects so far
 _WIDER = {pa.int64(): pa.uint64(), pa.uint64(): pa.string()}
 
 
@@ -120,6 +121,8 @@ class Intake:
         def finish(leaving: int) -> None:
             while len(sorting) > leaving:
                 largest.update(sorting.popleft().result())
+                for label, _ in largest.most_common()[_WATCHED:]:
+                    del largest[label]
                 for label, count in largest.most_common(1):
                     refuse_too_large(self.job, label, count, self.budget)
 
@@ -143,7 +146,7 @@ def _runs(batches: Iterable[pa.Table], most: float) -> Iterator[pa.Table]:
     for rows in filter(len, batches):
         held.append(rows)
         n_bytes, total = n_bytes + rows.nbytes, total + rows.nbytes
-        if n_bytes >= min(max(_FIRST_RUN, _RUN_SHARE * total), most):
+        if n_bytes >= min(max(SHORT_RUN, _RUN_SHARE * total), most):
             yield pa.concat_tables(held)
             held, n_bytes = [], 0
     if held:
@@ -159,8 +162,9 @@ def _large_objects(labels: pa.Array, stride: int) -> Counter[Label]:
 def refuse_too_large(job: Job, label: Label, n_rows: int, budget: Budget) -> None:
     """Raise if an object has more rows than can be worked on."""
     if n_rows > budget.most_rows:
+        more = budget.needed_for(10**6) - budget.needed_for(0)
         raise InputError(
-            f"{job.key} {label!r} has {n_rows:,} rows or more, and there is memory for "
-            f"{budget.most_rows:,}; give --memory {in_megabytes(budget.needed_for(n_rows))} or "
-            "more, or leave it out with --where"
+            f"{job.key} {label!r} has some {n_rows:,} rows so far, and there is memory for "
+            f"{budget.most_rows:,}; give --memory {in_megabytes(budget.needed_for(n_rows))} and "
+            f"{in_megabytes(more)} for each further million rows, or leave it out with --where"
         )

@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from fastastro._core.errors import InputError
 
 MEMORY = "2GB"
 PARTITION_ROWS = 100_000  # which fit the least memory, so that any memory can resume a run
+SHORT_RUN = 24e6  # bytes, which sort within the cache
 
-_LIBRARIES = 400e6  # Python, the imports, the compiler, and what reading leaves behind
+_LIBRARIES = 450e6  # Python, the imports, the compiler, and what reading leaves behind
 _A_FILE = 4000  # bytes, for its name and its columns
 _A_ROW = 400  # bytes, while it is worked on
 _A_THREAD = 15e6  # the kernels' own work space
 _COPIES_IN_SORTING = 5
 _LONGEST_RUN = 128e6  # bytes. A longer one would keep Ctrl-C waiting
 _MOST_SORTERS = 4  # which keep up with the one thread that reads
-_HELD_SHARE = 0.1  # for sorted rows that stay in memory, and as much again for those fetched
+_HELD_SHARE = 0.2
 _PREFIXES = "kmgt"
 
 
@@ -31,7 +34,11 @@ class Budget:
     n_files: int = 0
 
     def __post_init__(self) -> None:
-        if self.total < (least := self.needed_for(PARTITION_ROWS * 3 // 2)):
+        self.require(PARTITION_ROWS * 3 // 2)
+
+    def require(self, rows: int) -> None:
+        """Refuse a total in which a partition of so many rows cannot be worked on."""
+        if self.total < (least := self.needed_for(rows)):
             fewer = ", or ask for fewer frequencies or resamples" if self.scratch > 1e8 else ""
             raise InputError(
                 f"memory is {self.total / 1e6:,.0f}MB, too little for this run and the libraries "
@@ -40,7 +47,7 @@ class Budget:
 
     def needed_for(self, rows: int) -> float:
         """The least total in which so many rows can be worked on together."""
-        return self._fixed + (rows * _A_ROW + _A_THREAD + self.scratch) / (1 - 2 * _HELD_SHARE)
+        return self._fixed + (rows * _A_ROW + _A_THREAD + self.scratch) / (1 - _HELD_SHARE)
 
     @property
     def most_rows(self) -> int:
@@ -49,31 +56,26 @@ class Budget:
 
     @property
     def held_bytes(self) -> float:
-        """How much of the sorted rows may stay in memory."""
+        """The room for sorted rows that wait their turn."""
         return _HELD_SHARE * (self.total - self._fixed)
-
-    @property
-    def span_bytes(self) -> float:
-        """How much to fetch from the spill at a time."""
-        return min(self.held_bytes, _LONGEST_RUN) / 2
 
     def sorters(self, threads: int) -> tuple[int, float]:
         """How many runs to sort while the next is read, and the most bytes of one."""
-        count = min(threads, _MOST_SORTERS)
-        room = self._for_work / (1 + count * _COPIES_IN_SORTING)
-        return count, min(room, _LONGEST_RUN)
+        count = int(self._for_work / (_COPIES_IN_SORTING * SHORT_RUN))
+        count = max(min(count, threads, _MOST_SORTERS), 1)
+        return count, min(self._for_work / (1 + count * _COPIES_IN_SORTING), _LONGEST_RUN)
 
-    def partitions_at_once(self, rows: int) -> int:
-        """How many partitions of this size fit, each with its thread."""
-        return max(int(self._for_work / (rows * _A_ROW + _A_THREAD + self.scratch)), 1)
+    def lanes(self, rows: int, threads: int, most: int) -> tuple[int, int]:
+        """How many partitions of this size to work on at once, and with how many threads each."""
+        per_thread = _A_THREAD + self.scratch
+        count = max(min(most, threads, int(self._for_work / (rows * _A_ROW + per_thread))), 1)
+        threads = max(min(threads, int((self._for_work - count * rows * _A_ROW) / per_thread)), 1)
+        each = math.ceil(threads / count)
+        return threads // each, each
 
-    def partitions_in_flight(self, size: float) -> int:
-        """How many partitions of so many bytes may be on their way to a cluster, as two copies."""
-        return max(int(self._for_work / (2 * size)), 1)
-
-    def threads_for(self, rows: int) -> int:
-        """How many threads fit beside so many rows."""
-        return max(int((self._for_work - rows * _A_ROW) / (_A_THREAD + self.scratch)), 1)
+    def in_flight(self, sizes: np.ndarray) -> int:
+        """How many partitions of these bytes may be on their way to a cluster, as two copies."""
+        return max(int(np.cumsum(2 * np.sort(sizes)[::-1]).searchsorted(self._for_work)), 1)
 
     @property
     def _fixed(self) -> float:
@@ -81,7 +83,7 @@ class Budget:
 
     @property
     def _for_work(self) -> float:
-        return (1 - 2 * _HELD_SHARE) * (self.total - self._fixed)
+        return (1 - _HELD_SHARE) * (self.total - self._fixed)
 
 
 def read_memory(memory: Any) -> float:

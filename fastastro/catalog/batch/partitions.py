@@ -20,6 +20,7 @@ _ENOUGH, _MANY, _TOO_MANY = 64, 2500, 20_000
 _SHARING_MEMORY = 8
 _SAMPLES_A_PARTITION, _MOST_SAMPLES = 256, 2**19
 _PROBED_OBJECTS, _PROBED_ROWS = 32, 2**12
+_LONGEST_SPAN = 256e6  # bytes, while which no new work starts
 _GOLDEN = 0.6180339887
 
 
@@ -41,8 +42,8 @@ def rows_a_partition(n_rows: int, seconds_a_row: float, most_rows: int) -> int:
     return max(int(min(each / seconds_a_row, largest)), 1)
 
 
-def cut(spill: Spill, size: int) -> list[Partition]:
-    """Partitions of about ``size`` rows, from a sample of the labels. Large objects go apart."""
+def cut(spill: Spill, size: int) -> tuple[list[Label], list[int]]:
+    """The first label and the rows of each partition, of about ``size``. Large objects go apart."""
     stride = max(size // _SAMPLES_A_PARTITION, spill.n_rows // _MOST_SAMPLES, 1)
     sample = pc.run_end_encode(_sample(spill, stride))
     rows = np.diff(sample.run_ends.to_numpy(), prepend=0) * stride
@@ -50,9 +51,8 @@ def cut(spill: Spill, size: int) -> list[Partition]:
     starts = np.union1d([start for start, _ in spans_by_cost(rows, size)], [large, large + 1])
     firsts = sample.values.take(starts[starts < len(rows)].astype(np.int64)).to_pylist()
     firsts[0] = min(run.column(0)[0].as_py() for run in spill)
-    stops = [*firsts[1:], None]
-    sizes = np.diff(sum(first_rows(run.column(0), stops) for run in spill), prepend=0)
-    return [Partition(k, *each) for k, each in enumerate(zip(firsts, stops, sizes.tolist()))]
+    ends = sum(first_rows(run.column(0), [*firsts[1:], None]) for run in spill)
+    return firsts, np.diff(ends, prepend=0).tolist()
 
 
 def probe(spill: Spill) -> pa.RecordBatch:
@@ -66,13 +66,13 @@ def probe(spill: Spill) -> pa.RecordBatch:
     return joined(pa.Table.from_batches(pieces))
 
 
-def fetch(spill: Spill, partitions: Sequence[Partition], room: float) -> Iterator[pa.RecordBatch]:
+def fetch(spill: Spill, partitions: Sequence[Partition]) -> Iterator[pa.RecordBatch]:
     """The rows of each partition in turn, with each object's in the order of the input.
 
-    Neighbours come together, in about ``room`` bytes, so that the disk makes few long reads.
+    Neighbours come together, so that the disk makes few long reads.
     """
     sizes = np.array([each.n_rows for each in partitions]) * spill.n_bytes / spill.n_rows
-    for span in spans_by_cost(sizes, room):
+    for span in spans_by_cost(sizes, min(max(spill.spare, 1), _LONGEST_SPAN)):
         for _, numbered in groupby(enumerate(partitions[slice(*span)]), _same_for_neighbours):
             yield from _neighbours(spill, [partition for _, partition in numbered])
 

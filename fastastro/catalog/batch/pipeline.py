@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from fastastro._core.errors import InputError
@@ -57,29 +58,24 @@ class Pipeline:
         self.job.screen(index, sample)
         demand = self.job.demand(index, sample)
         self.budget = replace(self.budget, scratch=max(demand.scratch, self.job.scratch))
-        if not left:
-            size = partitions.rows_a_partition(
-                spill.n_rows, demand.seconds_a_row, self.budget.most_rows
-            )
-            left = partitions.cut(spill, size)
+        if left:
+            self.budget.require(max(each.n_rows for each in left))
+        else:
             manifest.rows, manifest.facts = dict(intake.rows), self.job.facts
             manifest.label_type = str(intake.label_type)
-            manifest.first_labels = [each.first for each in left]
-            manifest.partition_rows = [each.n_rows for each in left]
-        largest = max(left, key=lambda each: each.n_rows)
-        refuse_too_large(self.job, largest.first, largest.n_rows, self.budget)
+            self._cut(manifest, spill, demand.seconds_a_row)
         pa.default_memory_pool().release_unused()
 
     def results(
         self, manifest: Manifest, spill: Spill, left: Sequence[Partition]
     ) -> Generator[pa.Table]:
         """The table of each of these partitions, in order."""
-        rows = partitions.fetch(spill, left, self.budget.span_bytes)
+        rows = partitions.fetch(spill, left)
         sizes = [each.n_rows for each in left]
         if self.client is None:
             tables = workers.on_threads(self.job, rows, sizes, self.budget, self.threads)
         else:
-            most = self.budget.partitions_in_flight(spill.n_bytes / len(left))
+            most = self.budget.in_flight(np.array(sizes) * spill.n_bytes / spill.n_rows)
             tables = workers.on_cluster(self.job, rows, len(left), most, self.client)
         record, done, total = to_arrow({}, manifest.options).schema.metadata, 0, sum(sizes)
         report(self.job.stage, done, total)
@@ -88,6 +84,12 @@ class Pipeline:
                 yield table.replace_schema_metadata(record)
                 done += size
                 report(self.job.stage, done, total)
+
+    def _cut(self, manifest: Manifest, spill: Spill, seconds_a_row: float) -> None:
+        size = partitions.rows_a_partition(spill.n_rows, seconds_a_row, self.budget.most_rows)
+        manifest.first_labels, manifest.partition_rows = partitions.cut(spill, size)
+        largest = max(manifest.partitions, key=lambda each: each.n_rows)
+        refuse_too_large(self.job, largest.first, largest.n_rows, self.budget)
 
     def _check_input(self, manifest: Manifest, intake: Intake, spill: Spill) -> None:
         for change in input_changes(manifest.inputs, fingerprints(self.catalog.files)):
@@ -108,4 +110,4 @@ class Pipeline:
 
 def _plain(value: Any) -> Any:
     """NumPy's numbers as Python's, and Quantities as text."""
-    return str(value) if hasattr(value, "unit") or not hasattr(value, "item") else value.item()
+    return str(value) if hasattr(value, "unit") or not hasattr(value, "tolist") else value.tolist()

@@ -20,7 +20,7 @@ _WORTH_MAPPING = 2**22  # bytes. A map holds on to an open file
 class Spill:
     """Runs in the order of the input, each sorted by its first column.
 
-    They stay in memory until they pass ``room`` bytes. The rest share one file in ``folder``.
+    They stay in memory while they fit in ``room`` bytes, and then move to a file in ``folder``.
     """
 
     def __init__(self, folder: Path, room: float) -> None:
@@ -43,12 +43,19 @@ class Spill:
                 run = pa.ipc.open_stream(pa.py_buffer(pages)).read_next_batch()
             yield run
 
+    @property
+    def spare(self) -> float:
+        """The part of the room that the runs leave free."""
+        return self.room if self._file else self.room - self.n_bytes
+
     def add(self, number: int, run: pa.RecordBatch) -> None:
         """Keep the run that has this place in the input. Threads may call this at once."""
         with self._lock:
-            fits = self.n_bytes + run.nbytes <= self.room
-            self._runs[number] = run if fits else self._write(run)
+            self._runs[number] = run
             self.n_rows, self.n_bytes = self.n_rows + len(run), self.n_bytes + run.nbytes
+            if self.n_bytes > self.room:
+                for place in [number] if self._file else list(self._runs):
+                    self._runs[place] = self._write(self._runs[place])
 
     def close(self) -> None:
         """Forget every run, and free the disk."""

@@ -16,7 +16,7 @@ from fastastro.catalog.batch.job import Demand, Job
 from fastastro.catalog.batch.memory import MEMORY
 from fastastro.catalog.batch.running import Place, run
 from fastastro.catalog.batch.summary import Run
-from fastastro.catalog.limits import limit_codes
+from fastastro.catalog.limits import flag_values, limit_codes
 from fastastro.catalog.roles import Wanted
 from fastastro.catalog.source import Catalog
 
@@ -85,17 +85,6 @@ def kaplan_meier(
     )
 
 
-def flag_values(flag: Any, is_shared: bool) -> tuple[Any, Any]:
-    """What marks an upper limit and what a lower one, in a column each or in a shared one."""
-    given = flag.split(",") if isinstance(flag, str) else np.ravel(flag).tolist()
-    if len(given) not in (1, 2) or (is_shared and len(set(given)) != 2):
-        raise InputError(
-            "--flag takes one value or, where one column flags both kinds of limit, the upper's "
-            "and the lower's, as in --flag=-1,1"
-        )
-    return given[0], given[-1]
-
-
 class _KaplanMeier(Job):
     """The whole table decides what each flag means, and which way the limits point."""
 
@@ -108,7 +97,8 @@ class _KaplanMeier(Job):
         self.in_use: list[str] = []
 
     def check(self) -> None:
-        self._flag_values()
+        is_shared = len({self.names[role] for role in self.flags}) < len(self.flags)
+        self.values = dict(zip(_LIMITS, flag_values(self.options["flag"], is_shared)))
 
     def begin(self) -> None:
         self.kinds_of_row: pa.Table | None = None
@@ -164,16 +154,10 @@ class _KaplanMeier(Job):
         )
         return result.to_table()[:-1]
 
-    def _flag_values(self) -> dict[str, tuple[Any, Any]]:
-        """For each direction, its flag, and the other's if they share a column."""
-        is_shared = len({self.names[role] for role in self.flags}) < len(self.flags)
-        values = flag_values(self.options["flag"], is_shared)
-        return dict(zip(_LIMITS, zip(values, values[::-1] if is_shared else (None, None))))
-
     def _read_flags(self, kinds: pa.Table) -> None:
         for role in self.flags:
             codes = sorted(kinds[role].unique().drop_null().to_pylist())
-            flag, beside = self._flag_values()[role]
+            flag, beside = self.values[role]
             is_limit, blank_is_unknown = limit_codes(self.names[role], codes, flag, beside)
             self.meanings[role] = list(compress(codes, is_limit)), blank_is_unknown
 

@@ -14,6 +14,8 @@ from fastastro._core.parallel import report_progress
 from fastastro.catalog.batch.job import Job
 from fastastro.catalog.batch.memory import Budget
 
+_TURNS = 4  # partitions a lane at least, or lanes would idle while the last one ends
+
 
 def on_threads(
     job: Job, rows: Iterator[pa.RecordBatch], sizes: Sequence[int], budget: Budget, threads: int
@@ -24,8 +26,7 @@ def on_threads(
     that is much larger than the rest has all the threads, and the memory, to itself.
     """
     usual = median_high(sizes) * 3 // 2
-    lanes = min(threads if job.is_thread_safe else 1, len(sizes), budget.partitions_at_once(usual))
-    each = max(min(threads, budget.threads_for(lanes * usual)) // lanes, 1)
+    lanes, each = budget.lanes(usual, threads, len(sizes) // _TURNS if job.is_thread_safe else 1)
     pool, stop = ThreadPoolExecutor(lanes), threading.Event()
     running: deque[Future[pa.Table]] = deque()
 
@@ -45,8 +46,7 @@ def on_threads(
         for size in sizes:
             if size > usual:
                 yield from finish(0)
-                workers = min(threads, budget.threads_for(size))
-                yield pool.submit(solve, next(rows), workers).result()
+                yield pool.submit(solve, next(rows), budget.lanes(size, threads, 1)[1]).result()
             else:
                 running.append(pool.submit(solve, next(rows), each))
                 yield from finish(2 * lanes - 1)

@@ -11,7 +11,7 @@ def in_pieces(monkeypatch):
     def cut(partition_rows=400, run_bytes=20_000):
         monkeypatch.setattr(intake, "_ROWS_A_BATCH", 250)
         monkeypatch.setattr(memory, "_LONGEST_RUN", run_bytes)
-        monkeypatch.setattr(memory.Budget, "held_bytes", 2 * run_bytes)
+        monkeypatch.setattr(memory.Budget, "held_bytes", run_bytes)
         monkeypatch.setattr(partitions, "PARTITION_ROWS", partition_rows)
 
     cut()

@@ -86,7 +86,7 @@ def test_an_object_too_large_is_named_as_soon_as_that_shows(
     path = scatter(pa.table({"field": field, "v": np.arange(20_000.0)}), tmp_path / "in").path
     read = refused_after(
         lambda: fa.catalog.kaplan_meier(path, column="v", group="field"),
-        r"group 'M31' has [\d,]+ rows.*--memory \d+MB",
+        r"group 'M31' has some [\d,]+ rows.*--memory \d+MB",
     )
     assert read < 6000 or share < 0.5
 
