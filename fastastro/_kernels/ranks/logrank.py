@@ -6,7 +6,7 @@ import numpy as np
 
 from fastastro._kernels.jit import helper, kernel
 
-FLEMING_HARRINGTON, GEHAN, PRENTICE = range(3)
+LOGRANK, GEHAN, PRENTICE, FLEMING_HARRINGTON = range(4)
 _SINGULAR = 1e-10  # the share of a variance that is left when the other groups explain it all
 
 
@@ -42,14 +42,15 @@ class Sums(NamedTuple):
 @helper(inline=True)
 def _weigh(weight: Weight, survival: float, at_risk: int, detections: int) -> tuple[float, float]:
     """The weight of one time, and the pooled survival after it."""
+    if weight.kind == LOGRANK:
+        return 1.0, survival
     if weight.kind == GEHAN:
         return float(at_risk), survival
     if weight.kind == PRENTICE:
         share = survival / (at_risk + 1)
         return share * at_risk, share * (at_risk + 1 - detections)
-    early = 1.0 if weight.rho == 0 else survival if weight.rho == 1 else survival**weight.rho
-    late = 1.0 if weight.gamma == 0 else (1 - survival) ** weight.gamma
-    return early * late, survival * (1 - detections / at_risk)
+    w = survival**weight.rho * (1 - survival) ** weight.gamma
+    return w, survival * (1 - detections / at_risk)
 
 
 @kernel
@@ -69,25 +70,27 @@ def add_up(sample: Sample, weight: Weight, sums: Sums) -> float:
     for row in range(n):
         at_risk[group[row]] += 1
 
-    survival, hazard, weighted_hazard, a_pair, squares, start = 1.0, 0.0, 0.0, 0.0, 0.0, 0
-    while start < n:
-        stop, detections, left = start, 0, n - start
-        while stop < n and time[stop] == time[start]:
-            detections += detected[stop]
-            stop += 1
+    survival, hazard, weighted_hazard, a_pair, squares = 1.0, 0.0, 0.0, 0.0, 0.0
+    start = detections = 0
+    for last in range(n):
+        row = np.uint64(last)  # an unsigned index needs no test for counting from the end
+        detections += detected[row]
+        if last + 1 < n and time[row + np.uint64(1)] == time[row]:
+            continue
+        left = n - start
         w, survival = _weigh(weight, survival, left, detections)
         rate = detections / left
         spread = w * w * rate * (left - detections)
         hazard, weighted_hazard = hazard + rate, weighted_hazard + w * rate
         a_pair, squares = a_pair + spread / (left * max(left - 1, 1)), squares + spread
-        for row in range(start, stop):
-            g = group[row]
-            score[g] += w * detected[row] - weighted_hazard
+        for tied in range(start, last + 1):
+            g = group[np.uint64(tied)]
+            score[g] += w * detected[np.uint64(tied)] - weighted_hazard
             expected[g] += hazard
             at_risk[g] -= 1
             for h in range(k):
                 covariance[g, h] += a_pair * at_risk[h]
-        start = stop
+        start, detections = last + 1, 0
     _pairs_to_covariance(covariance)
     return squares
 

@@ -9,7 +9,7 @@ import numpy as np
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels.ranks import shuffles
 from fastastro._kernels.ranks.logrank import (
-    FLEMING_HARRINGTON,
+    LOGRANK,
     Sample,
     Sums,
     Weight,
@@ -61,7 +61,7 @@ class Shuffler(NamedTuple):
     def limits_look_alike(self) -> bool:
         """Whether a log-rank test of the limits themselves leaves the labels exchangeable."""
         sums, limits = Sums.empty(len(self.sizes)), ~self.sample.detected
-        add_up(self.sample._replace(detected=limits), Weight(FLEMING_HARRINGTON), sums)
+        add_up(self.sample._replace(detected=limits), Weight(LOGRANK), sums)
         return log_chi_square_tail(chi_square(sums), len(self.sizes) - 1) > math.log(_ALIKE)
 
     def every_labelling(self, count: int) -> np.ndarray:

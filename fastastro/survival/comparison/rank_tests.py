@@ -12,15 +12,16 @@ from fastastro._core.options import one_of, whole_number
 from fastastro._core.parallel import thread_count
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._kernels.ranks import logrank
-from fastastro._kernels.ranks.logrank import Sample, Sums, Weight
+from fastastro._kernels.ranks.logrank import Sums, Weight
 from fastastro.survival.comparison.null import Shuffler
+from fastastro.survival.comparison.ordering import in_order
 from fastastro.survival.comparison.result import SurvivalTestResult
 from fastastro.survival.comparison.variances import permutation_covariance, prentice_covariance
 from fastastro.survival.pvalues import log_chi_square_tail, log_share_beyond
 from fastastro.survival.variables import Argument, Variable
 
 _WEIGHTS = {
-    "logrank": Weight(logrank.FLEMING_HARRINGTON),
+    "logrank": Weight(logrank.LOGRANK),
     "gehan": Weight(logrank.GEHAN),
     "gehan-permutation": Weight(logrank.GEHAN),
     "peto-peto": Weight(logrank.FLEMING_HARRINGTON, 1.0),
@@ -105,7 +106,7 @@ def survival_test(
     (key,) = draw_seeds(rng, 1)
     given = Argument.of(inputs.numbers("values", values), upper_limit, lower_limit)
     variable, labels, sizes = _read(given, inputs.labels("groups", groups), nan_policy)
-    sample = _in_order(variable, sizes)
+    sample, n_limits = in_order(variable, sizes, workers)
 
     sums, dof = Sums.empty(len(labels)), len(labels) - 1
     squares = logrank.add_up(sample, weight, sums)
@@ -139,7 +140,7 @@ def survival_test(
         dof=dof,
         group=labels,
         n=sizes,
-        n_limits=np.add.reduceat(~variable.detected, np.cumsum(sizes) - sizes, dtype=np.int64),
+        n_limits=n_limits,
         expected=sums.expected,
         z=z,
         limits=variable.direction,
@@ -182,27 +183,6 @@ def _read(
         "in the other",
     )
     return variable, rows.labels, rows.sizes
-
-
-def _in_order(variable: Variable, sizes: np.ndarray) -> Sample:
-    """Sort each group's limits and detections apart, and merge them.
-
-    `np.sort` is several times as fast as `np.argsort`, whose stable kind merges sorted runs.
-    """
-    cuts = np.cumsum(sizes)[:-1]
-    runs = [
-        time.compress(chosen)
-        for time, detected in zip(
-            np.split(variable.sign * variable.values, cuts), np.split(variable.detected, cuts)
-        )
-        for chosen in (~detected, detected)
-    ]
-    for run in runs:
-        run.sort()
-    time = np.concatenate(runs)
-    order = np.argsort(time, kind="stable")
-    kind = np.arange(len(runs), dtype=np.uint8).repeat([len(run) for run in runs]).take(order)
-    return Sample(time.take(order), (kind & 1).view(bool), kind >> 1)
 
 
 def _refuse_incomparable(labels: np.ndarray, covariance: np.ndarray) -> None:
