@@ -24,7 +24,7 @@ def kde(
     column: Annotated[list[str], options.column("The values, or x,y,...", "--column", "--columns")],
     bandwidth: Annotated[str, Option(help=_BANDWIDTH)] = "lscv",
     kernel: Annotated[
-        str, Option(help="gaussian, epanechnikov, triangular or boxcar.")
+        str, Option(help="gaussian, epanechnikov, triangular, boxcar, cosine or exponential.")
     ] = "gaussian",
     bounds: Annotated[str | None, Option(help=_BOUNDS, metavar="LOW,HIGH")] = None,
     weight: options.Weight = None,
