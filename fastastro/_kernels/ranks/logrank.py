@@ -67,8 +67,8 @@ def add_up(sample: Sample, weight: Weight, sums: Sums) -> float:
         score[g] = expected[g] = at_risk[g] = 0
         for h in range(k):
             covariance[g, h] = 0
-    for row in range(n):
-        at_risk[group[row]] += 1
+    for own in group:
+        at_risk[own] += 1
 
     survival, hazard, weighted_hazard, a_pair, squares = 1.0, 0.0, 0.0, 0.0, 0.0
     start = detections = 0

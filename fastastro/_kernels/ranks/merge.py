@@ -22,6 +22,6 @@ def merge_two(
         row = left + (right - left) * from_right
         new_time[out], new_tag[out] = time[row], tag[row]
         left, right, out = left + one - from_right, right + from_right, out + one
-    for row in range(left, middle) if left < middle else range(right, stop):
-        new_time[out], new_tag[out] = time[row], tag[row]
+    for rest in range(left, middle) if left < middle else range(right, stop):
+        new_time[out], new_tag[out] = time[rest], tag[rest]
         out += one
