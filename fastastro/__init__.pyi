@@ -9,6 +9,8 @@ from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
 from .density import sky_kde as sky_kde
+from .fitting.sampling import PosteriorResult as PosteriorResult
+from .fitting.sampling import sample_posterior as sample_posterior
 from .resampling import BootstrapResult as BootstrapResult
 from .resampling import PermutationTestResult as PermutationTestResult
 from .resampling import bootstrap as bootstrap
