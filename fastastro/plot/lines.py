@@ -1,0 +1,53 @@
+"""Figures of fitted lines."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fastastro._core.units import without_unit
+from fastastro.plot.limit_scatter import draw_points, show_legend
+from fastastro.survival.scatter import Scatter
+from fastastro.survival.variables import Variable
+
+if TYPE_CHECKING:
+    from fastastro.regression.result import LineResult
+
+
+def draw_line(result: "LineResult", ax: Axes) -> None:
+    """The data with any outliers ringed, and the line with its band or its posterior draws."""
+    points, outlier_probability = result._shown
+    none = np.zeros(len(points.x), bool)
+    upper, lower = (none if f is None else f for f in (points.upper_limit, points.lower_limit))
+    scatter = Scatter(
+        Variable("x", "x_", points.x, none, none, "upper", result._curve.x.unit),
+        Variable("y", "", points.y, upper, lower, "upper", result._curve.y.unit),
+        result.n,
+    )
+    draw_points(scatter, ax)
+    if points.x_err is not None or points.y_err is not None:
+        y_err = None if points.y_err is None else np.where(upper | lower, 0, points.y_err)
+        faint = 0.6 if len(none) < 300 else 0.15
+        ax.errorbar(points.x, points.y, y_err, points.x_err, "none", lw=0.8, alpha=faint)
+    if (bad := outlier_probability > 0.5).any():
+        label = "rejected" if result.posterior is None else "outlier, with probability over ½"
+        ax.plot(points.x[bad], points.y[bad], "o", ms=10, mfc="none", c="C3", label=label)
+    _draw_fit(result, np.linspace(points.x[0], points.x[-1], 200), ax)
+    show_legend(scatter, ax)
+
+
+def _draw_fit(result: "LineResult", x: np.ndarray, ax: Axes) -> None:
+    (_, slope, *higher), error = result.coefficients, result.coefficient_errors[1]
+    found = f"degree {len(higher) + 1}" if higher else f"slope {slope:.3g} ± {error:.2g}"
+    if result.posterior is None:
+        line, _, reach = result._curve.at(x)
+        ax.plot(x, line, color="black", label=f"{result.method}: {found}", zorder=3)
+        band = f"{result.confidence_level * 100:g}% band"
+        ax.fill_between(x, line - reach, line + reach, color="black", alpha=0.12, lw=0, label=band)
+    else:
+        from fastastro.plot.posterior import draw_line_draws
+
+        draw_line_draws(result.posterior, x, ax)
+        line = without_unit(result.map_intercept) + without_unit(result.map_slope) * x
+        ax.plot(x, line, color="black", label="most probable line", zorder=3)
+        ax.set_title(found, fontsize="medium")
