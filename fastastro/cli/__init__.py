@@ -11,6 +11,7 @@ from fastastro._core.text import one_line
 from fastastro.cli.bootstrap import bootstrap
 from fastastro.cli.dbscan import dbscan
 from fastastro.cli.demo import demo
+from fastastro.cli.fit_line import fit_line
 from fastastro.cli.kaplan_meier import kaplan_meier
 from fastastro.cli.kde import kde
 from fastastro.cli.periods import periods
@@ -22,7 +23,7 @@ from fastastro.cli.warm import warm
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 ANALYSES = (periods, pulsations, two_point, ripley, dbscan, kde, kaplan_meier, survival, bootstrap)
-for command in (*ANALYSES, demo, warm):
+for command in (*ANALYSES, fit_line, demo, warm):
     app.command()(command)
 
 

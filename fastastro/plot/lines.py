@@ -5,13 +5,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from fastastro._core.units import without_unit
+from fastastro._core.units import with_unit, without_unit
+from fastastro.plot import axis_label
 from fastastro.plot.limit_scatter import draw_points, show_legend
+from fastastro.plot.posterior import draw_line_draws
 from fastastro.survival.scatter import Scatter
 from fastastro.survival.variables import Variable
 
 if TYPE_CHECKING:
+    from fastastro.regression.linear_model import LinearModelResult
     from fastastro.regression.result import LineResult
+
+_MOST_POINTS = 2000
 
 
 def draw_line(result: "LineResult", ax: Axes) -> None:
@@ -45,9 +50,32 @@ def _draw_fit(result: "LineResult", x: np.ndarray, ax: Axes) -> None:
         band = f"{result.confidence_level * 100:g}% band"
         ax.fill_between(x, line - reach, line + reach, color="black", alpha=0.12, lw=0, label=band)
     else:
-        from fastastro.plot.posterior import draw_line_draws
-
         draw_line_draws(result.posterior, x, ax)
         line = without_unit(result.map_intercept) + without_unit(result.map_slope) * x
         ax.plot(x, line, color="black", label="most probable line", zorder=3)
         ax.set_title(found, fontsize="medium")
+
+
+def draw_linear_model(result: "LinearModelResult", ax: Axes) -> None:
+    """The data and the fitted mean, against the covariate or, if there are several, the predictor."""
+    model, frame = result._model, result._frame
+    rows = result._rows.at(np.linspace(0, result.n - 1, min(result.n, _MOST_POINTS), dtype=int))
+    predictor = rows.design @ model.coefficients
+    if len(frame.scale) == 1:
+        along = frame.centre + frame.scale * rows.design[:, 1]
+        x_label = axis_label("x", with_unit(along, frame.x_unit))
+    else:
+        along = frame.y.centre + frame.y.scale * predictor
+        x_label = axis_label("intercept + x @ slope", with_unit(along, frame.y.unit))
+    ends = [along.argmin(), along.argmax()]
+    curve = model.mean(np.linspace(*predictor[ends], 200), np.ones(1))
+    y, y_label = rows.y, "y"
+    if rows.size is not None and result.family != "normal":
+        y, y_label = y / rows.size, "y / exposure" if result.family == "poisson" else "y / trials"
+    y, curve = (frame.y.centre + frame.y.scale * each for each in (y, curve))
+    shown = "data" if len(y) == result.n else f"{len(y):,} of {result.n:,} rows"
+    ax.plot(along, y, "o", ms=4 if len(y) < 300 else 2, label=shown)
+    label = f"{result.family} fit, R² = {result.r_squared:.2f}"
+    ax.plot(np.linspace(*along[ends], 200), curve, color="black", label=label)
+    ax.set(xlabel=x_label, ylabel=axis_label(y_label, with_unit(y, frame.y.unit)))
+    ax.legend(fontsize="small")

@@ -44,6 +44,12 @@ class Fit(NamedTuple):
     sampled: "GenerativeLine | None" = None
 
 
+def pivoting(pivot: float, height_error: float, slope_error: float) -> np.ndarray:
+    """The covariance of a line whose height at x = ``pivot`` is independent of its slope."""
+    tilt = np.array([-pivot, 1]) * slope_error
+    return np.outer(tilt, tilt) + np.diag([height_error**2, 0])
+
+
 def root_with_error(variance: float, error: float) -> tuple[float, float]:
     """A scatter and its error from those of its square, which may have come out negative."""
     variance = max(variance, 0.0)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from fastastro.regression.fit import Fit, Settings, median_scatter
+from fastastro.regression.fit import Fit, Settings, median_scatter, pivoting
 from fastastro.regression.points import Points
 from fastastro.regression.slopes import PairSlopes
 
@@ -28,8 +28,7 @@ def theil_sen(points: Points, settings: Settings) -> Fit:
     # The height of the line is independent of its slope at the mean x of the rows near it.
     misses = np.abs(heights - line[0])
     pivot = points.x[misses <= 4 * np.median(misses)].mean()
-    tilt = np.array([-pivot, 1]) * (high - low) / (2 * _Z_95)
-    covariance = np.outer(tilt, tilt) + np.diag([_median_error(heights) ** 2, 0])
+    covariance = pivoting(pivot, _median_error(heights), (high - low) / (2 * _Z_95))
     return Fit(line, covariance, *scatter, len(heights) - 2, slope_interval=interval)
 
 

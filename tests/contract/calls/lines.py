@@ -31,4 +31,18 @@ CALLS = [
     _line("wild", PAIRS, bootstrap="wild"),
     _line("bces", ELLIPSES, method="bces"),
     _line("theil-sen", PAIRS, method="theil-sen"),
+    _line("outliers", BARS, outliers=True, n_effective=400),
+    Call(
+        "fit_linear_model",
+        {"x": np.column_stack([X, X_ERR]), "y": Y},
+        dimension=("y",),
+        powers=dict.fromkeys(_LINE.split()[:6], 1),
+        shifts=("intercept",),
+    ),
+    Call(
+        "fit_linear_model",
+        {**PAIRS, "exposure": Y_ERR},
+        {"family": "poisson"},
+        "poisson",
+    ),
 ]
