@@ -12,6 +12,8 @@ from .density import sky_kde as sky_kde
 from .fitting.sampling import PosteriorResult as PosteriorResult
 from .fitting.sampling import sample_posterior as sample_posterior
 from .regression.line import fit_line as fit_line
+from .regression.linear_model import LinearModelResult as LinearModelResult
+from .regression.linear_model import fit_linear_model as fit_linear_model
 from .regression.result import LineResult as LineResult
 from .resampling import BootstrapResult as BootstrapResult
 from .resampling import PermutationTestResult as PermutationTestResult
