@@ -1,6 +1,7 @@
 """A million light curves, from a folder of Parquet files to a folder of periods.
 
-``FASTASTRO_CURVES`` sets another size. The full one needs 7 GB in the temporary folder.
+``FASTASTRO_CURVES`` sets another size. Only the full one is long enough to make up for the two
+seconds of starting a process, and it needs 7 GB in the temporary folder.
 """
 
 import os
@@ -21,7 +22,7 @@ from pyarrow import parquet
 import fastastro as fa
 
 N_CURVES = int(float(os.environ.get("FASTASTRO_CURVES", 1e6)))
-N_FILES, CURVES_A_BLOCK = 20, 10_000
+N_FILES, CURVES_A_BLOCK = 20, min(N_CURVES // 10, 10_000)
 MIN_PERIOD, MAX_PERIOD, N_FREQUENCIES = 0.5, 20.0, 10_000
 FREQUENCY = np.linspace(1 / MAX_PERIOD, 1 / MIN_PERIOD, N_FREQUENCIES)
 # The child tells its own peak, since getrusage's is inherited from the parent process.
@@ -53,7 +54,7 @@ def write_survey(n_curves, folder):
     folder.mkdir()
     rng, schema = np.random.default_rng(0), next(blocks(1)).schema
     with ExitStack() as stack:
-        files = [folder / f"night{k}.parquet" for k in range(N_FILES)]
+        files = [folder / f"night{k:02}.parquet" for k in range(N_FILES)]
         writers = [stack.enter_context(parquet.ParquetWriter(file, schema)) for file in files]
         for block in blocks(n_curves):
             for writer, rows in zip(writers, np.array_split(rng.permutation(len(block)), N_FILES)):
@@ -71,9 +72,10 @@ def surveys(tmp_path_factory):
     shutil.rmtree(root)
 
 
-def in_memory(n_curves, refine):
+def in_memory(folder, refine):
     """The seconds that `find_periods` takes on arrays, at its best: sorted by id, and compiled."""
-    columns = [each.to_numpy() for each in pa.concat_tables(blocks(n_curves)).sort_by("id").columns]
+    rows = pa.concat_tables(map(parquet.read_table, sorted(folder.iterdir()))).sort_by("id")
+    columns = [np.array(column) for column in rows.columns]
     fa.find_periods(*(column[:1000] for column in columns), frequency=FREQUENCY, refine=refine)
     start = time.perf_counter()
     result = fa.find_periods(*columns, frequency=FREQUENCY, refine=refine)
@@ -98,7 +100,7 @@ def end_to_end(folder, output, refine):
 @pytest.mark.parametrize("refine", [False, True], ids=["unrefined", "refined"])
 def test_survey(surveys, refine, tmp_path, record_property):
     tenth, whole = surveys
-    seconds, expected = in_memory(tenth, refine)
+    seconds, expected = in_memory(surveys[tenth], refine)
     ideal, rates, peaks = tenth / seconds, {}, {}
     for n_curves, folder in surveys.items():
         seconds, peaks[n_curves], results = end_to_end(folder, tmp_path / "periods", refine)

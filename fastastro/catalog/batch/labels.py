@@ -48,8 +48,12 @@ def sorted_by_label(rows: pa.Table) -> pa.RecordBatch:
     order = stable_order(sort_keys(rows.column(0)))
     if order is None:
         return joined(rows)
-    columns = [column.combine_chunks().take(order) for column in rows.columns]
+    columns = [pc.take(_whole(column), order, boundscheck=False) for column in rows.columns]
     return pa.record_batch(columns, schema=rows.schema)
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def joined(rows: pa.Table) -> pa.RecordBatch:

@@ -44,9 +44,9 @@ def on_threads(
 
     try:
         for size in sizes:
-            if size > usual:
+            if size > usual or lanes == 1:
                 yield from finish(0)
-                yield pool.submit(solve, next(rows), budget.lanes(size, threads, 1)[1]).result()
+                yield solve(next(rows), budget.lanes(size, threads, 1)[1])
             else:
                 running.append(pool.submit(solve, next(rows), each))
                 yield from finish(2 * lanes - 1)
