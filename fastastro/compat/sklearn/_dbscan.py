@@ -5,7 +5,7 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs  # type: ignore[import-untyped]
+from joblib import effective_n_jobs
 from scipy.sparse import issparse
 from sklearn.cluster import DBSCAN as Original
 from sklearn.neighbors import VALID_METRICS
