@@ -6,6 +6,7 @@ from .source import Catalog as Catalog
 from .source import Columns as Columns
 from .source import Wanted as Wanted
 from .source import open_catalog as open_catalog
+from .spectra import read_spectrum as read_spectrum
 from .write import check_output as check_output
 from .write import check_place as check_place
 from .write import to_arrow as to_arrow

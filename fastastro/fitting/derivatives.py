@@ -1,0 +1,79 @@
+"""Derivatives of a prediction, by differences whose step suits a parameter of any scale.
+
+A step in proportion to the value fails for a Julian date and for a start of zero. So the step is
+searched for: large enough to move the prediction well beyond rounding, and small enough for the
+prediction to move in a straight line. The next derivative starts from the step that was found.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+_ROUNDING = 16 * np.finfo(float).eps
+_LEAST_CHANGE = 1e-4  # as a share of the prediction
+_LEAST_BEND, _MOST_BEND = 1e-4, 3e-3  # the second difference, as a share of the first
+
+
+class Derivative(NamedTuple):
+    values: np.ndarray
+    step: float
+    error: float  # relative
+    is_linear: bool
+
+
+def first_step(value: float) -> float:
+    """A step to begin the search from."""
+    return 3e-4 * (abs(value) or 1.0)
+
+
+def differentiate(
+    predict: Callable[[float], np.ndarray],
+    mu: np.ndarray,
+    value: float,
+    bounds: tuple[float, float],
+    step: float,
+) -> Derivative:
+    """The derivative of ``predict`` at ``value``, where it gives ``mu``."""
+    size = np.abs(mu).max()
+    found = Derivative(np.zeros(len(mu)), step, 0.0, False)
+    least = 2 * math.ulp(value)
+    most = min(max(bounds[1] - value, value - bounds[0]) / 2, 1e150)
+    small, large = 0.0, math.inf
+    for _ in range(60):
+        step = abs(value) + min(max(step, least), most) - abs(value)  # exactly representable
+        first, second = _differences(predict, mu, value, bounds, step)
+        change, bend = np.abs(first).max(), max(np.abs(second).max() - _ROUNDING * size, 0)
+        if not bend <= _MOST_BEND * change < math.inf:
+            large, wanted = step, step / 30
+        else:
+            if change > _ROUNDING * size:
+                error = (bend / change) ** 2 + _ROUNDING * (1 + size / change)
+                found = Derivative(first / (2 * step), step, error, bend < 1e-9 * change)
+                if change >= _LEAST_CHANGE * size or bend >= _LEAST_BEND * change:
+                    break
+            small, wanted = step, step * (10 if change > _LEAST_CHANGE * size / 1e3 else 1e3)
+            wanted *= 1 if change else 1e3
+        if small and large < math.inf:
+            wanted = math.sqrt(small) * math.sqrt(large)
+        if large < 4 * small or large <= 2 * least or small >= most / 2:
+            break
+        step = wanted
+    return found
+
+
+def _differences(
+    predict: Callable[[float], np.ndarray],
+    mu: np.ndarray,
+    value: float,
+    bounds: tuple[float, float],
+    step: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The change over two steps, and the second difference. Beside a bound both look one way."""
+    if bounds[0] <= value - step and value + step <= bounds[1]:
+        up, down = predict(value + step) - mu, predict(value - step) - mu
+        return up - down, up + down
+    sign = 1 if bounds[1] - value > value - bounds[0] else -1
+    near, far = predict(value + sign * step) - mu, predict(value + 2 * sign * step) - mu
+    return sign * (4 * near - far), far - 2 * near
