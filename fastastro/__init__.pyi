@@ -10,6 +10,7 @@ from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
 from .density import sky_kde as sky_kde
 from .fitting.curves import fit as fit
+from .fitting.result import FitResult as FitResult
 from .fitting.sampling import PosteriorResult as PosteriorResult
 from .fitting.sampling import sample_posterior as sample_posterior
 from .regression.line import fit_line as fit_line
