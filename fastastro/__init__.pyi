@@ -13,6 +13,8 @@ from .fitting.curves import fit as fit
 from .fitting.result import FitResult as FitResult
 from .fitting.sampling import PosteriorResult as PosteriorResult
 from .fitting.sampling import sample_posterior as sample_posterior
+from .fitting.spectra import CountSpectrum as CountSpectrum
+from .fitting.spectra import Response as Response
 from .regression.line import fit_line as fit_line
 from .regression.linear_model import LinearModelResult as LinearModelResult
 from .regression.linear_model import fit_linear_model as fit_linear_model
