@@ -10,6 +10,8 @@ from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
 from .density import sky_kde as sky_kde
 from .fitting.curves import fit as fit
+from .fitting.profiles import ConfidenceContours as ConfidenceContours
+from .fitting.profiles import ProfileInterval as ProfileInterval
 from .fitting.result import FitResult as FitResult
 from .fitting.sampling import PosteriorResult as PosteriorResult
 from .fitting.sampling import sample_posterior as sample_posterior
