@@ -10,6 +10,7 @@ from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
 from .density import sky_kde as sky_kde
 from .fitting.curves import fit as fit
+from .fitting.goodness import GoodnessOfFit as GoodnessOfFit
 from .fitting.profiles import ConfidenceContours as ConfidenceContours
 from .fitting.profiles import ProfileInterval as ProfileInterval
 from .fitting.result import FitResult as FitResult
