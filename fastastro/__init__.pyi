@@ -9,6 +9,7 @@ from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
 from .density import sky_kde as sky_kde
+from .fitting.comparison import ModelComparison as ModelComparison
 from .fitting.curves import fit as fit
 from .fitting.goodness import GoodnessOfFit as GoodnessOfFit
 from .fitting.profiles import ConfidenceContours as ConfidenceContours
