@@ -1,5 +1,6 @@
 """Turn a file's cells, of whatever type, into numbers and labels."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -146,6 +147,8 @@ def _diagnosis(cell: str, row: int) -> str:
             "whose comma may mark decimals or thousands; "
             "save its numbers with decimal points and no thousands separators"
         )
+    if re.match(r"\d{4}-\d\d-\d\d", cell):
+        return "which is a date in text; save the column as MJD, or as dates in Parquet or ECSV"
     hint = "; if the row holds units, start it with #" if row == 0 else ""
     return f"which is not a number; mend it or leave it blank{hint}"
 

@@ -20,6 +20,8 @@ from fastastro.catalog.nested import long_rows
 from fastastro.catalog.roles import Wanted
 from fastastro.catalog.where import Condition
 
+_MASKS = (".mask", ".jd1.mask")  # of any column, and of a time
+
 
 class Job(NamedTuple):
     """What is asked of every file. Each of ``wanted`` has the name that the first file uses."""
@@ -49,14 +51,18 @@ class Part(NamedTuple):
 def all_fields(layout: Layout, constants: Mapping[str, str | None]) -> list[Field]:
     """The file's own columns, and those of its path that it lacks."""
     own = {plain(field.name) for field in layout.fields}
-    # Astropy saves a time as whole days and fractions. The first goes by the time's own name.
-    fields = [
-        each._replace(name=name, unit="d")
-        if (name := each.name.removesuffix(".jd1")) != each.name and plain(name) not in own
-        else each
-        for each in layout.fields
-    ]
+    fields = [_as_astropy_meant(each, own) for each in layout.fields]
     return fields + [Field(name) for name in constants if plain(name) not in own]
+
+
+def _as_astropy_meant(field: Field, taken: set[str]) -> Field:
+    """Astropy saves a ``Time`` as whole days and fractions, and a ``SkyCoord`` as its angles."""
+    whole, _, part = field.name.rpartition(".")
+    if whole and part == "jd1" and plain(whole) not in taken:
+        return field._replace(name=whole, unit="d")
+    if whole and part in ("ra", "dec") and part not in taken:
+        return field._replace(alias=part)
+    return field
 
 
 def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: Job) -> Part:
@@ -81,7 +87,7 @@ def bind(path: Path, layout: Layout, constants: Mapping[str, str | None], job: J
                 "of them in each row; choose another"
             )
         fields[name] = field._replace(as_number=field.name in numeric)
-        for ending in (".mask", ".jd2"):
+        for ending in (*_MASKS, ".jd2"):
             if companion := by_name.get(field.name + ending):
                 fields[name + ending] = companion
     if all(field.key is None for field in fields.values()):
@@ -133,8 +139,9 @@ class _Block:
             array = array.dictionary_decode()
         if f"{name}.jd2" in self._part.fields:
             array = pc.add(array, self.cells(f"{name}.jd2"))
-        if f"{name}.mask" in self._part.fields:
-            array = cells.blanked(array, self.cells(f"{name}.mask").cast(pa.bool_()))
+        for ending in _MASKS:
+            if name + ending in self._part.fields:
+                array = cells.blanked(array, self.cells(name + ending).cast(pa.bool_()))
         if self._rejected is not None and field.as_number and cells.is_text(array.type):
             array = cells.blanked(array, self._rejected)  # so that --where can pass over a bad cell
         return array

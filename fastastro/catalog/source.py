@@ -193,6 +193,8 @@ def _units(wanted: Sequence[Wanted], first: dict[str, Unit | None]) -> dict[str,
     for each in wanted:
         if each.kind in ("ra", "dec") and units[each.role] is not None:
             units[each.role] = as_unit("deg")
+    if units.get("value", "") is None and units.get("error") in ("mag", "mmag"):
+        units["value"] = as_unit("mag")  # FITS has no word for AB magnitudes, but has for errors
     if units.get("value") is not None and units.get("error") is not None:
         units["error"] = difference_unit(units["value"])
     return units

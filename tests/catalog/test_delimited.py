@@ -52,6 +52,7 @@ REFUSED = {
     CLEAN.replace("mag", "V"): "usual name for --value; .* columns are 'id', 'mjd', 'V'$",
     CLEAN.replace("15.125", "15.1x"): r"column 'mag' .* '15.1x' in row 1",
     CLEAN.replace("mag\n", "mag\n,when,how bright\n"): "holds units",
+    CLEAN.replace("58000.25", "2020-01-01T03:00"): "a date in text; save the column as MJD",
     CLEAN.replace("15.125", "<15"): "'<15' .* is a limit",
     CLEAN.replace("7,58001.5,", "7,58001.5"): "line 3 .*missing columns",
     CLEAN.replace("15.125", "15,125"): "line 2 .*too many columns",

@@ -5,6 +5,7 @@ import h5py
 import numpy as np
 import pyarrow as pa
 import pytest
+from astropy.coordinates import SkyCoord
 from astropy.io import fits
 from astropy.table import MaskedColumn, QTable, Table
 from astropy.time import Time
@@ -249,3 +250,24 @@ def test_a_huge_row_group_is_not_loaded_whole(tmp_path):
         total += batch["value"].to_numpy().sum()
     assert total == pytest.approx(values.sum())
     assert most < values.nbytes / 4
+
+
+@pytest.mark.parametrize("ending", ["ecsv", "parquet", "hdf5", "fits"])
+def test_astropy_times_and_positions_beside_blanks(tmp_path, ending):
+    time = Time(["2020-01-01T00:00", "2020-01-02T12:00", "2020-01-03T00:00"])
+    time[2] = np.ma.masked
+    where = SkyCoord([1, 2, 3] * u.hourangle, [4, 5, 6] * u.deg)
+    options = {"path": "stars", "serialize_meta": True} if ending == "hdf5" else {}
+    path = tmp_path / f"a.{ending}"
+    Table({"time": time, "where": where, "mag": STARS["mag"]}).write(path, **options)
+    days = column(path, "time")
+    assert days.unit == u.day
+    assert (days - days[0]).tolist() == [0, 1.5, None]
+    np.testing.assert_allclose(lists(path, SKY), [[15, 30, 45], [4, 5, 6]])
+
+
+def test_magnitudes_whose_errors_alone_have_a_unit(tmp_path):
+    Table({"mag": [15, 16], "e_mag": [20, 90] * u.mmag}).write(tmp_path / "a.fits")
+    catalog = open_catalog(tmp_path / "a.fits", [Wanted("value"), Wanted("error", kind="error")])
+    assert catalog.units == {"value": u.mag, "error": u.mag}
+    assert catalog.read().columns["error"].tolist() == [0.02, 0.09]

@@ -83,7 +83,7 @@ def _text_table(path: Path, kind: str) -> Any:
         lines = [line.rstrip("\n") for line in file if not line.isspace()]
     if kind == "ecsv":
         with suppress(ValueError):  # as text, the bad cell gets its row named, if it is needed
-            return ascii.Ecsv().read(lines)
+            return ascii.read(lines, format="ecsv", guess=False)
     readme = describing_readme(path) if kind == "cds" else None
     reader = ascii.Cds(str(readme)) if readme else _READERS[kind]()
     reader.data.table_name = path.name.removesuffix(".gz")
