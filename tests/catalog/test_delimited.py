@@ -157,3 +157,16 @@ def test_names_of_files_and_columns_are_only_text(tmp_path):
     name = "x'); DROP TABLE cells; -- {0}"
     saved(tmp_path / "it's1.csv", f"{name}\n1\n")
     assert column(saved(tmp_path / "it's[1].csv", f"{name},y\n2,3\n"), name).tolist() == [2]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#VALUE!", "#NAME?", "#¡REF!"])
+def test_a_spreadsheet_error_in_the_first_column_is_no_comment(tmp_path, error):
+    path = saved(tmp_path / "a.csv", f"x,y\n{error},1\n#Note!\n5,2\n{error},3\n")
+    assert column(path, "y").tolist() == [1, 2, 3]
+    with pytest.raises(InputError, match=r"in row 1 .* not a number"):
+        column(path, "x")
+
+
+def test_a_label_of_other_rows_is_no_row_of_totals(tmp_path):
+    path = saved(tmp_path / "a.csv", "stack,flux\nmean,1\nmedian,2\nmean,3\n")
+    assert column(path, "flux").tolist() == [1, 2, 3]

@@ -18,14 +18,14 @@ from pyarrow import csv
 from fastastro._core.errors import InputError
 from fastastro.catalog.cells import Place, first_true, matches
 from fastastro.catalog.formats import opened
-from fastastro.catalog.formats.header import Header, find_header, name_and_unit
+from fastastro.catalog.formats.header import COMMENT, Header, find_header, name_and_unit
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.spreadsheets import as_typed
 
 _BLOCK_LETTERS = 1 << 22
 _MOST_LINES_IN_A_CELL = 1000
 # Comments, empty rows and rules. Starting with a fixed letter makes the search fast.
-_NO_ROW = re.compile(r"\n(?:[ \t]*#(?!N/A).*|[-= \t,;|]+(?=\n))")
+_NO_ROW = re.compile(rf"\n(?:{COMMENT}.*|[-= \t,;|]+(?=\n))")
 # Only these spellings, and only outside quotation marks: Na may well be a label.
 _NO_LABEL = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", r"\N", "--"]
 _TOTALS = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
@@ -47,14 +47,17 @@ def layout(path: Path, hints: Collection[str]) -> Layout:
 
 def _read(path: Path, header: Header, fields: Sequence[Field], n_rows: int) -> Iterator[list]:
     numeric = [field.key for field in fields if field.as_number]
-    done, closing, commas = 0, "", False
+    done, commas, is_total = 0, False, False
     for line, text in _blocks(path, header):
         cells = _parsed(text, line, path, header, {field.key for field in fields})
         if not (count := len(cells[fields[0].key])):
             continue
         if not done and "," in text and (header.separator != "," or '"' in text):
             commas = _has_decimal_commas([cells[index] for index in numeric], header)
-        closing = text.rstrip().rpartition("\n")[2].partition(header.separator)[0].strip()
+        above, _, last = text.rstrip().rpartition("\n")
+        closing = last.partition(header.separator)[0].strip()
+        is_label = f"\n{closing}{header.separator}" in above
+        is_total = not is_label and bool(_TOTALS.fullmatch(closing))
         arrays = [as_typed(cells[each.key]) if "'" in text else cells[each.key] for each in fields]
         yield [
             _with_points(array, Place(path, field.name, done))
@@ -63,7 +66,7 @@ def _read(path: Path, header: Header, fields: Sequence[Field], n_rows: int) -> I
             for field, array in zip(fields, arrays)
         ]
         done += count
-    if _TOTALS.fullmatch(closing):  # a spreadsheet's sums would count as one more object
+    if is_total:  # a spreadsheet's sums would count as one more object
         raise InputError(f"the last row of {path} is {closing!r}, not data; start it with #")
 
 

@@ -18,6 +18,8 @@ from fastastro.catalog.formats import opened
 from fastastro.catalog.formats.units import as_unit
 from fastastro.catalog.names import bare
 
+# A spreadsheet's #N/A or #DIV/0! in the first column does not make its row a comment.
+COMMENT = r"[ \t]*#(?!N/A|¡?[A-Z][A-Z/0]+[!?])"
 _SEPARATORS = ",;\t| "
 _MOST_LINES_ABOVE = 1000
 _NEAR = 5  # lines
@@ -105,7 +107,7 @@ def _hinted(lines: list[str], hints: Collection[str]) -> Iterator[int]:
 
 
 def _is_row(line: str) -> bool:
-    return not (line.lstrip().startswith("#") or _EMPTY.fullmatch(line) or _RULE.fullmatch(line))
+    return not (re.match(COMMENT, line) or _EMPTY.fullmatch(line) or _RULE.fullmatch(line))
 
 
 def _rows_below(header: Header, lines: list[str]) -> Iterator[tuple[str, ...]]:
