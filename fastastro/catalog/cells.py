@@ -125,6 +125,11 @@ def without_missing(cells: Any) -> Any:
     return blanked(cells, pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)))
 
 
+def without_limits(cells: Any) -> Any:
+    """Text with nulls for the numbers that follow < or >; the same array if there are none."""
+    return blanked(cells, matches(cells.cast(pa.string()), r"^\s*[<>≤≥]"))
+
+
 def _parsed(cells: Any, place: Place) -> Any:
     with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64())
@@ -141,7 +146,9 @@ def _parsed(cells: Any, place: Place) -> Any:
 
 def _diagnosis(cell: str, row: int) -> str:
     if cell[0] in "<>≤≥":
-        return "which is a limit; leave such rows out with --where, or use kaplan-meier"
+        return (
+            "which is a limit; use kaplan-meier, or a --where on this column, which no limit passes"
+        )
     if "," in cell and cell.strip("+-−0123456789.,eE") == "":
         return (
             "whose comma may mark decimals or thousands; "

@@ -201,7 +201,10 @@ def _is_null(node: Any, rows: Rows) -> np.ndarray:
 def _text(node: Any, rows: Rows) -> Any:
     if is_text(node):
         return pa.scalar(node.value.strip())
-    return cells.text(rows.cells(node.id), rows.place(node.id))
+    column = rows.cells(node.id)
+    if pa.types.is_boolean(column.type):
+        raise TypeError(f"{node.id!r} holds no text; write true or false without quotes")
+    return cells.text(column, rows.place(node.id))
 
 
 def _compare_texts(how: str, left: Any, right: Any) -> Any:
@@ -209,7 +212,7 @@ def _compare_texts(how: str, left: Any, right: Any) -> Any:
         if "equal" not in (how, how[4:]) and isinstance(each, pa.Scalar):
             with suppress(ValueError):
                 raise TypeError(f"{float(each.as_py()):g} is in quotes, and would sort as text")
-    if pa.scalar("") in (left, right):  # the way to ask for blanks
+    if how in ("equal", "not_equal"):  # catalogs leave a flag or a class blank for "none"
         left, right = pc.fill_null(left, ""), pc.fill_null(right, "")
     found = pc.call_function(how, [left, right])
     if isinstance(found, pa.Scalar):

@@ -149,11 +149,16 @@ class _Block:
     def measured(self, name: str) -> np.ndarray | None:
         """The numbers of a column that need more than parsing; None for any other column."""
         kinds = {each.kind for each in self._job.wanted if each.name == name}
-        column, place, unit = self.cells(name), self.place(name), self._job.first_units[name]
+        column = given = self.cells(name)
+        place, unit = self.place(name), self._job.first_units[name]
         if (angle := kinds & {"ra", "dec"}) and cells.is_text(column.type):
             return angles.degrees(column, None, angle.pop(), place)
-        if "limited" in kinds or self._unit(name) not in (None, unit):
+        if "limited" in kinds:
             return self._in_unit(unit, name, cells.limited_numbers(column, place)[0])
+        if "number" in kinds and cells.is_text(column.type):
+            column = cells.without_limits(column)  # which the job could only refuse
+        if column is not given or self._unit(name) not in (None, unit):
+            return self._in_unit(unit, name, cells.numbers(column, place))
         return None
 
     def _columns_of(self, wanted: Wanted) -> dict[str, Any]:

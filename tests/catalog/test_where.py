@@ -48,7 +48,9 @@ SELECTED = {
     "id = '7'": [2],
     'class == "QSO"': [0],
     "class in ('it''s', '007')": [1, 3],
-    "class != 'QSO'": [1, 3],
+    "class != 'QSO'": [1, 2, 3],
+    "class not in ('QSO', '007')": [1, 2],
+    "not class < 'R'": [1],
     "class == ''": [2],
     "class is null": [2],
     "`b-v` is not None": [0, 1, 3],
@@ -124,6 +126,7 @@ conditions = st.recursive(
 @given(conditions)
 def test_nulls_and_precedence_are_those_of_sql(path, where):
     stars = TABLE.set_column(3, "flags", TABLE["flags"].cast("int64"))
+    stars = stars.set_column(4, "class", TABLE["class"].fill_null(""))
     expected = duckdb.from_arrow(stars).filter(where).to_arrow_table()["row"].to_pylist()
     assert column(path, "row", where=where).compressed().tolist() == expected
 
@@ -131,3 +134,14 @@ def test_nulls_and_precedence_are_those_of_sql(path, where):
 def test_a_bad_cell_in_a_rejected_row_does_no_harm(tmp_path):
     path = saved(tmp_path / "a.csv", "mag,ok\nsaturated,0\n2,1\n")
     assert column(path, "mag", where="ok").tolist() == [None, 2]
+
+
+def test_limits_can_be_left_out_of_a_job_that_takes_none(tmp_path):
+    path = saved(tmp_path / "a.csv", "mag,l_mag\n15,\n>16.5,>\n14,\n")
+    for where in ("mag < 99", "l_mag != '>'"):
+        assert column(path, "mag", where=where).tolist() == [15, None, 14]
+
+
+def test_a_truth_value_is_not_compared_with_text(tmp_path):
+    with pytest.raises(InputError, match="true or false without quotes"):
+        column(saved(tmp_path / "a.parquet", TABLE), "row", where="good != 'False'")
