@@ -106,6 +106,15 @@ def tables(part: Part, job: Job, n_rows: int) -> Iterator[Any]:
         by_name = {field.name: array for field, array in zip(stored, long)}
         yield _Block(part, job, by_name, Place(part.path, "", done, lengths)).table()
         done += len(arrays[0])
+    if not done and _names_an_object(part, job):  # which must not vanish with its empty curve
+        blanks = {field.name: pa.nulls(1, field.type or pa.string()) for field in stored}
+        yield _Block(part, job, blanks, Place(part.path, "", 0)).table()
+
+
+def _names_an_object(part: Part, job: Job) -> bool:
+    """Whether the id is in the file's path."""
+    ids = [each for each in job.wanted if each.role == "id" and each.kind == "label"]
+    return any(part.fields[str(each.name)].key is None for each in ids)
 
 
 class _Block:

@@ -192,3 +192,11 @@ def test_faults_in_lists_name_the_row_of_the_file(tmp_path):
         column(uneven, "id", where="mjd > 0")
     with pytest.raises(InputError, match="'x' in row 2 "):
         column(saved(tmp_path / "b.parquet", {"mag": [["1", "2", "3"], ["4", "x"]]}), "mag")
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "fits", "ecsv"])
+def test_an_object_whose_file_has_no_rows_is_kept(tmp_path, ending):
+    curve = Table({"mjd": [2.0], "mag": [3.0]})
+    for name, rows in {"a": curve[:0], "b": curve, "c": curve[:0]}.items():
+        rows.write(tmp_path / f"{name}.{ending}")
+    assert lists(tmp_path) == [["a", "b", "c"], [None, 2, None], [None, 3, None]]
