@@ -1,6 +1,6 @@
 """Which column plays which part in a job: as the user says, or else by the surveys' usual names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,14 +11,16 @@ from fastastro.catalog.names import bare, field_named, find_field, its_columns, 
 # In the spelling of `bare`. A name that means other things too, such as z, b or epoch, is left out.
 _USUAL = {
     "id": "id objid objectid object oid sourceid starid star targetid diaobjectid ps1objid "
-    "ticid kepid asassnid name objname objectname",
+    "ticid kepid asassnid name objname objectname masterid snid srcid gaiaid gaiasourceid ztfid "
+    "tic kic epic source target sourcename starname targetname",
     "time": "t time mjd hjd bjd jd hmjd bmjd btjd bkjd bjdtdb jdutc mjdutc mjdobs obsmjd obstime "
     "mjdtai midpointmjdtai",
     "value": "mag magnitude magpsf psfmag flux psfflux sapflux pdcsapflux rate rv value",
-    "band": "band bandpass passband filter filtercode filterid filtername fid flt",
-    "ra": "ra radeg raj2000 ra2000 raicrs rah alphaj2000 rightascension objra coordra",
+    "band": "band bandpass passband filter filtercode filterid filtername fid flt filt "
+    "photband photfilter",
+    "ra": "ra radeg raj2000 ra2000 raicrs rah alphaj2000 rightascension objra raobj coordra",
     "dec": "dec de decl decdeg dedeg dej2000 decj2000 de2000 dec2000 deicrs decicrs ded deltaj2000 "
-    "declination objdec coorddec",
+    "declination objdec decobj coorddec",
 }
 _ERRORS_OF = (
     "{0}err {0}error {0}unc {0}uncertainty {0}sig {0}sigma e{0} d{0} err{0} sig{0} sigma{0}"
@@ -64,9 +66,16 @@ def hints(wanted: Sequence[Wanted]) -> frozenset[str]:
 
 
 def assign(
-    wanted: Sequence[Wanted], fields: Sequence[Field], path: Path, fallback_id: Field | None
+    wanted: Sequence[Wanted],
+    fields: Sequence[Field],
+    path: Path,
+    fallback_id: Field | None,
+    narrow_ids: Callable[[list[Field], Field | None], list[Field]],
 ) -> dict[str, Field]:
-    """The column of each role that has one, in the order of ``wanted``."""
+    """The column of each role that has one, in the order of ``wanted``.
+
+    ``narrow_ids`` is given the columns that may be the id, if there are several, and the time's.
+    """
     found: dict[str, Field] = {}
     for each in wanted:
         if each.name is None:
@@ -76,8 +85,16 @@ def assign(
     # The time and the value come first, as they say which of several nested tables is meant.
     unnamed = [each for each in wanted if each.name is None]
     for each in sorted(unnamed, key=lambda each: each.role not in ("time", "value")):
-        field = _guess(each, fields, found, path) or (fallback_id if each.role == "id" else None)
-        if field:
+        fitting, sure = _fitting(each, fields, found)
+        if each.role == "id" and len(fitting) > 1:
+            fitting = narrow_ids(fitting, found.get("time"))
+        if len(fitting) > 1 or (fitting and not sure):
+            otherwise = "" if each.required else f", or give --{_option(each)} none"
+            raise InputError(
+                f"{path} has {listed([field.name for field in fitting])}, which may or may not be "
+                f"the {each.role}; name the column with --{_option(each)}{otherwise}"
+            )
+        if field := next(iter(fitting), fallback_id if each.role == "id" else None):
             found[each.role] = field
         elif each.required:
             raise InputError(
@@ -91,26 +108,18 @@ def _option(wanted: Wanted) -> str:
     return wanted.role.replace("_", "-")
 
 
-def _guess(
-    wanted: Wanted, fields: Sequence[Field], found: dict[str, Field], path: Path
-) -> Field | None:
+def _fitting(
+    wanted: Wanted, fields: Sequence[Field], found: dict[str, Field]
+) -> tuple[list[Field], bool]:
+    """The free columns with a usual name for the role, and whether it can mean nothing else."""
     nests = {field.nest for field in found.values()} - {None}
     free = [field for field in fields if field not in found.values()]
     if nests:  # a curve's times and values are lists, and its other columns lie in no other nest
         allowed = nests if wanted.role in ("time", "value") else {None, *nests}
         free = [field for field in free if field.nest in allowed]
-    sure = True
     if wanted.role == "error" and "value" in found:
-        fitting, sure = _errors_of(found["value"], free)
-    else:
-        fitting = _called(_USUAL.get(wanted.role, "").split(), free)
-    if len(fitting) > 1 or (fitting and not sure):
-        otherwise = "" if wanted.required else f", or give --{_option(wanted)} none"
-        raise InputError(
-            f"{path} has {listed([field.name for field in fitting])}, which may or may not be the "
-            f"{wanted.role}; name the column with --{_option(wanted)}{otherwise}"
-        )
-    return fitting[0] if fitting else None
+        return _errors_of(found["value"], free)
+    return _called(_USUAL.get(wanted.role, "").split(), free), True
 
 
 def _called(names: Sequence[str], fields: Sequence[Field]) -> list[Field]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, difference_unit
-from fastastro.catalog import cells, folders, formats, reading, roles
+from fastastro.catalog import cells, folders, formats, ids, reading, roles
 from fastastro.catalog.formats.arrays import to_numpy
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import as_unit
@@ -101,7 +102,7 @@ class Catalog:
         self._path, self._extension, self._hints = path, extension, roles.hints(wanted)
         self.files, self._objects = files, folders.object_names(files)
         layout = self._layout(0)
-        self.names = self._assign(wanted, layout)
+        self.names = self._assign(wanted, layout, where)
         unnamed = {each.role for each in wanted if each.name is None}
         self.guessed = {role: name for role, name in self.names.items() if role in unnamed}
         found = [each for each in wanted if each.role in self.names]
@@ -155,12 +156,27 @@ class Catalog:
             columns[role] = _masked(column, null | rejected, self.units.get(role))
         return Columns(columns, len(table), int(rejected.sum()), int((dropped & ~rejected).sum()))
 
-    def _assign(self, wanted: Sequence[Wanted], layout: Layout) -> dict[str, str]:
+    def _assign(
+        self, wanted: Sequence[Wanted], layout: Layout, where: Condition | None
+    ) -> dict[str, str]:
         fields = reading.all_fields(layout, self._constants(0))
         by_file = len(self.files) > 1 and not folders.are_parts(self._objects)
         fallback = Field(_FILE_NAME) if by_file and Field(_FILE_NAME) in fields else None
-        found = roles.assign(wanted, fields, self.files[0], fallback)
+        found = roles.assign(
+            wanted, fields, self.files[0], fallback, partial(self._narrow_ids, where)
+        )
         return {role: field.name for role, field in found.items()}
+
+    def _narrow_ids(
+        self, where: Condition | None, fields: list[Field], time: Field | None
+    ) -> list[Field]:
+        names = [field.name for field in fields]
+        wanted = [Wanted(name, name, "label") for name in names]
+        if time:  # which gives nested curves a row for each point
+            wanted.append(Wanted("time", time.name))
+        look = Catalog(self._path, self.files, wanted, where, self._extension)
+        agreed = ids.agreed_id(names, look.batches(ids.ROWS_AT_A_LOOK))
+        return [field for field in fields if agreed in (field.name, None)]
 
     def _layout(self, index: int) -> Layout:
         return formats.layout_of(self.files[index], self._hints, self._extension)

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _METHODS = "lomb-scargle, or one that folds: aov, pdm, string-length or conditional-entropy."
 _GRID = "So many frequencies between the two periods; by default, as each curve needs."
-_ROWS_AT_A_LOOK = 1 << 16
 
 
 def periods(
@@ -122,13 +121,20 @@ def _one_curve(source: Source, names: dict[str, str | None], batch: Batch) -> "C
 
 def _has_several_ids(catalog: "Catalog") -> bool:
     """Whether the ids differ, and are more than the rows' own numbers or names."""
+    from fastastro.catalog.ids import ROWS_AT_A_LOOK
+
     seen, n_rows = set(), 0
-    for rows in catalog.batches(_ROWS_AT_A_LOOK):
+    for rows in catalog.batches(ROWS_AT_A_LOOK):
         ids = rows["id"].filter(rows["selected"]).drop_null()
         seen.update(ids.unique().to_pylist())
         n_rows += len(ids)
-        if 1 < len(seen) < n_rows or len(seen) > _ROWS_AT_A_LOOK:
+        if 1 < len(seen) < n_rows or len(seen) > ROWS_AT_A_LOOK:
             return True
+    if len(seen) > 1 and len(catalog.files) > 1:
+        raise fa.InputError(
+            f"column {catalog.names['id']!r} differs in every row, and so names no objects; give "
+            "--id filename if each file is one, or --id none if all are one light curve"
+        )
     return False
 
 

@@ -22,14 +22,10 @@ class Source(NamedTuple):
     where: str | None = None
     extension: str | None = None
 
-    def open(self, wanted: Sequence["Wanted | None"], exclude: Path | None = None) -> "Catalog":
+    def open(self, wanted: Sequence["Wanted | None"]) -> "Catalog":
         """Find the columns; None stands for an option that was not given."""
         return fa.catalog.open_catalog(
-            self.path,
-            list(filter(None, wanted)),
-            where=self.where,
-            extension=self.extension,
-            exclude=exclude,
+            self.path, list(filter(None, wanted)), where=self.where, extension=self.extension
         )
 
 

@@ -4,7 +4,7 @@ from astropy.table import Table
 
 from fastastro import InputError
 from fastastro.catalog import Wanted, open_catalog
-from tests.catalog.reading import column, lists, saved
+from tests.catalog.reading import CURVE, column, lists, saved
 
 
 def guesses(tmp_path, header, **names):
@@ -71,3 +71,29 @@ def test_errors_take_the_unit_of_their_values(tmp_path):
     Table({"mag": [15, 16] * u.mag, "e_mag": [20, 90] * u.mmag}).write(tmp_path / "a.fits")
     wanted = [Wanted("value"), Wanted("error", kind="error")]
     assert lists(tmp_path / "a.fits", wanted, where="e_mag < 50") == [[15, None], [0.02, None]]
+
+
+@pytest.mark.parametrize(
+    ("ids", "chosen"),
+    [
+        ({"oid": [5, 5, 5, 5], "name": list("aaaa")}, "oid"),
+        ({"name": list("abab"), "oid": [5, 6, 5, 6]}, "name"),
+        ({"id": [1, 2, 3, 4], "MasterID": [5, 6, 5, 6]}, "MasterID"),
+        ({"oid": [5, 5, 6, 6], "name": list("aaaa")}, None),
+        ({"source": list("aaaa"), "tic": [5, 5, 5, 6]}, None),
+        ({"oid": [5, 5, 6, 6], "name": list("abab")}, None),
+    ],
+)
+def test_several_ids_need_no_choice_if_they_agree(tmp_path, monkeypatch, ids, chosen):
+    monkeypatch.setattr("fastastro.catalog.ids.ROWS_AT_A_LOOK", 3)
+    path = saved(tmp_path / "a.parquet", ids | {"mjd": [1, 2, 3, 4], "mag": [1, 2, 3, 4]})
+    if chosen:
+        assert open_catalog(path, CURVE).guessed["id"] == chosen
+    else:
+        with pytest.raises(InputError, match="may or may not be the id"):
+            open_catalog(path, CURVE)
+
+
+def test_nested_curves_with_a_number_and_a_name(tmp_path):
+    curves = {"oid": [5, 6], "name": ["a", "b"], "mjd": [[1, 2], [3]], "mag": [[1, 2], [3]]}
+    assert lists(saved(tmp_path / "a.parquet", curves), where="mag > 0")[0] == [5, 5, 6]

@@ -47,3 +47,20 @@ def test_a_refined_period_needs_no_periodogram_but_for_a_refusal(fastastro, surv
     with_table = fastastro.json(f"{line} -o out.fits")
     monkeypatch.setattr(fa, "lomb_scargle", pytest.fail)
     assert fastastro.json(line) == with_table
+
+
+def test_a_name_beside_an_id_asks_for_no_option(fastastro, survey):
+    survey["name"] = [f"V{star} Lyr" for star in survey["star"]]
+    survey.write("named.csv")
+    survey[survey["star"] == 1].write("one.csv")
+    together = fastastro.json(f"periods named.csv {CURVE}")
+    assert (together["guessed"], together["id"]) == ({"id": "star"}, [0, 1, 2])
+    assert fastastro.json(f"periods one.csv {CURVE}")["period"] == together["period"][1]
+
+
+def test_files_with_numbered_rows_are_not_taken_for_one_curve(fastastro, survey):
+    survey["star"] = range(300)
+    survey[:100].write("star_a.csv")
+    survey[100:200].write("star_b.csv")
+    assert "--id filename" in fastastro.run(f"periods star_*.csv {CURVE}")[2]
+    assert fastastro.json(f"periods star_*.csv {CURVE} --id filename")["id"] == ["star_a", "star_b"]
