@@ -30,7 +30,8 @@ class Arrivals:
 
         name, column = sample.names["time"], sample["time"]
         self.path, self.timing = sample.files[0], _timing(sample.files, name, extension)
-        self._scale = _seconds_in(unit or unit_of(column) or self.timing.unit or "s", name)
+        usual = "d" if "jd" in name.lower() else self.timing.unit or "s"
+        self._scale = _seconds_in(unit or unit_of(column) or usual, name)
         stored = np.ma.array(np.asarray(column), mask=np.ma.getmaskarray(column))
         self._name, self._stored = name, stored
         self._start = math.floor(stored.min())

@@ -25,7 +25,9 @@ def pulsations(
     context: Context,
     table: options.TableFile,
     time: Annotated[str, options.column("The arrival times.")] = "TIME",
-    time_unit: Annotated[str | None, Option(help="Such as d; by default the file's, or s.")] = None,
+    time_unit: Annotated[
+        str | None, Option(help="By default the file's; else s, or d for JD.")
+    ] = None,
     phase: Annotated[str | None, options.column("Test these phases, in cycles.")] = None,
     weight: options.Weight = None,
     frequency: Annotated[float | None, Option(help="Test this frequency, in Hz.")] = None,

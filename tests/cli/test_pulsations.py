@@ -132,3 +132,9 @@ def test_unbarycentred_times_on_request(fastastro):
     write_events(TIMEREF="LOCAL")
     found = fastastro.json("pulsations events.evt --frequency 1 --allow-unbarycentred")
     assert found["barycentred"] == "no"
+
+
+def test_julian_dates_without_a_unit_are_days(fastastro):
+    Table({"BJD_TDB": TIMES / 86400}).write("dates.csv")
+    found = fastastro.json("pulsations dates.csv --time bjd_tdb --frequency 2.5")
+    assert found["duration"] == pytest.approx(np.ptp(TIMES))
