@@ -10,23 +10,27 @@ ROWS_AT_A_LOOK = 1 << 16
 
 
 def agreed_id(names: Sequence[str], batches: Iterable[Any]) -> str | None:
-    """The first of the columns, if they tell the same objects apart, as a number and a name do.
+    """One of the columns, if they tell the same objects apart, as a number and a name do.
 
-    One that differs in every row only counts the rows, and has no say. The look ends once it has
-    seen `ROWS_AT_A_LOOK` rows and two objects.
+    The look ends once it has seen `ROWS_AT_A_LOOK` rows and two objects. In a shorter table, a
+    column that differs in every row only counts the rows, and has no say.
     """
-    kinds, n_rows, voters = None, 0, []
+    seen, n_rows, voters = None, 0, []
     for rows in batches:
-        labels = rows.filter(rows["selected"]).select(names).drop_null()
+        labels = rows.filter(rows["selected"]).select(names)
         n_rows += len(labels)
-        kinds = _distinct(pa.concat_tables([labels] if kinds is None else [kinds, labels]), names)
-        voters = [name for name in names if _count(kinds, name) < n_rows]
-        if n_rows >= ROWS_AT_A_LOOK and (not voters or len(_distinct(kinds, voters)) > 1):
+        seen = _distinct(labels if seen is None else pa.concat_tables([seen, labels]), names)
+        voters = [name for name in names if _count(seen, name) < n_rows]
+        if n_rows >= ROWS_AT_A_LOOK and len(seen) > 1:
+            if len(voters) < len(names):  # its ids may come again, as in a table sorted by time
+                return None
             break
-    if not voters:
+    if seen is None or not voters:
         return None
-    n_objects = len(_distinct(kinds, voters))
-    return voters[0] if all(_count(kinds, name) == n_objects for name in voters) else None
+    if {_count(seen, name) for name in voters} != {len(_distinct(seen, voters))}:
+        return None
+    # Not every object has a name.
+    return min(voters, key=lambda each: (seen[each].null_count, "name" in each.lower()))
 
 
 def _distinct(table: Any, names: Sequence[str]) -> Any:
@@ -34,4 +38,4 @@ def _distinct(table: Any, names: Sequence[str]) -> Any:
 
 
 def _count(table: Any, name: str) -> int:
-    return pc.count_distinct(table[name]).as_py()
+    return pc.count_distinct(table[name], mode="all").as_py()

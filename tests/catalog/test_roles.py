@@ -77,15 +77,15 @@ def test_errors_take_the_unit_of_their_values(tmp_path):
     ("ids", "chosen"),
     [
         ({"oid": [5, 5, 5, 5], "name": list("aaaa")}, "oid"),
-        ({"name": list("abab"), "oid": [5, 6, 5, 6]}, "name"),
+        ({"name": list("abab"), "oid": [5, 6, 5, 6]}, "oid"),
+        ({"tic": [5, None, 5, None], "oid": [5, 6, 5, 6]}, "oid"),
         ({"id": [1, 2, 3, 4], "MasterID": [5, 6, 5, 6]}, "MasterID"),
         ({"oid": [5, 5, 6, 6], "name": list("aaaa")}, None),
         ({"source": list("aaaa"), "tic": [5, 5, 5, 6]}, None),
         ({"oid": [5, 5, 6, 6], "name": list("abab")}, None),
     ],
 )
-def test_several_ids_need_no_choice_if_they_agree(tmp_path, monkeypatch, ids, chosen):
-    monkeypatch.setattr("fastastro.catalog.ids.ROWS_AT_A_LOOK", 3)
+def test_several_ids_need_no_choice_if_they_agree(tmp_path, ids, chosen):
     path = saved(tmp_path / "a.parquet", ids | {"mjd": [1, 2, 3, 4], "mag": [1, 2, 3, 4]})
     if chosen:
         assert open_catalog(path, CURVE).guessed["id"] == chosen
@@ -97,3 +97,12 @@ def test_several_ids_need_no_choice_if_they_agree(tmp_path, monkeypatch, ids, ch
 def test_nested_curves_with_a_number_and_a_name(tmp_path):
     curves = {"oid": [5, 6], "name": ["a", "b"], "mjd": [[1, 2], [3]], "mag": [[1, 2], [3]]}
     assert lists(saved(tmp_path / "a.parquet", curves), where="mag > 0")[0] == [5, 5, 6]
+
+
+@pytest.mark.parametrize("oid", [[5, 5, 5, 5, 5, 6], [5, 6, 7, 5, 6, 7]])
+def test_the_first_rows_alone_do_not_settle_the_id(tmp_path, monkeypatch, oid):
+    monkeypatch.setattr("fastastro.catalog.ids.ROWS_AT_A_LOOK", 3)
+    source = list("aaaaaa" if oid[1] == 5 else "aabbab")
+    path = saved(tmp_path / "a.parquet", {"source": source, "oid": oid, "mjd": oid, "mag": oid})
+    with pytest.raises(InputError, match="may or may not be the id"):
+        open_catalog(path, CURVE)
