@@ -125,11 +125,6 @@ def without_missing(cells: Any) -> Any:
     return blanked(cells, pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)))
 
 
-def without_limits(cells: Any) -> Any:
-    """Text with nulls for the numbers that follow < or >; the same array if there are none."""
-    return blanked(cells, matches(cells.cast(pa.string()), r"^\s*[<>≤≥]"))
-
-
 def _parsed(cells: Any, place: Place) -> Any:
     with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64())

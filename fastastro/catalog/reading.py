@@ -158,16 +158,15 @@ class _Block:
     def measured(self, name: str) -> np.ndarray | None:
         """The numbers of a column that need more than parsing; None for any other column."""
         kinds = {each.kind for each in self._job.wanted if each.name == name}
-        column = given = self.cells(name)
-        place, unit = self.place(name), self._job.first_units[name]
+        column, place, unit = self.cells(name), self.place(name), self._job.first_units[name]
         if (angle := kinds & {"ra", "dec"}) and cells.is_text(column.type):
             return angles.degrees(column, None, angle.pop(), place)
-        if "limited" in kinds:
-            return self._in_unit(unit, name, cells.limited_numbers(column, place)[0])
-        if "number" in kinds and cells.is_text(column.type):
-            column = cells.without_limits(column)  # which the job could only refuse
-        if column is not given or self._unit(name) not in (None, unit):
-            return self._in_unit(unit, name, cells.numbers(column, place))
+        may_hold_limits = kinds & {"limited", "number"} and cells.is_text(column.type)
+        if may_hold_limits or self._unit(name) not in (None, unit):
+            values, upper, lower = cells.limited_numbers(column, place)
+            if "number" in kinds:  # the job could only refuse them
+                values = np.where(upper | lower, np.nan, values)
+            return self._in_unit(unit, name, values)
         return None
 
     def _columns_of(self, wanted: Wanted) -> dict[str, Any]:
