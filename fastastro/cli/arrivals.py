@@ -90,7 +90,7 @@ class Arrivals:
         """Refuse a condition that cuts out a stretch of time which the good times still count."""
         if not re.search(rf"(?<!\w){re.escape(self._name)}(?!\w)", where, re.IGNORECASE):
             return
-        kept = np.flatnonzero(~self._stored.mask[np.argsort(self._stored.data)])
+        kept = np.flatnonzero(~np.ma.getmaskarray(self._stored)[np.argsort(self._stored.data)])
         longest = np.diff(kept).max(initial=1) - 1
         share_cut = 1 - len(kept) / (kept[-1] - kept[0] + 1)
         if longest and len(kept) * share_cut**longest < _UNLIKELY:

@@ -271,3 +271,14 @@ def test_magnitudes_whose_errors_alone_have_a_unit(tmp_path):
     catalog = open_catalog(tmp_path / "a.fits", [Wanted("value"), Wanted("error", kind="error")])
     assert catalog.units == {"value": u.mag, "error": u.mag}
     assert catalog.read().columns["error"].tolist() == [0.02, 0.09]
+
+
+def test_text_that_arrow_keeps_as_views(tmp_path):
+    text = pa.string_view()
+    curves = {
+        "id": pa.array(["007", "7"], text),
+        "mjd": [[1, 2], []],
+        "mag": pa.array([["15", "bad"], []], pa.list_(text)),
+    }
+    path = saved(tmp_path / "a.parquet", curves)
+    assert lists(path, where="mjd < 2") == [["007", None, None], [1, None, None], [15, None, None]]

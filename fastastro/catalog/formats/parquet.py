@@ -16,6 +16,7 @@ from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import saved_by_astropy
 
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+_VIEWS = (pa.string_view(), pa.binary_view())  # which few of Arrow's functions take
 
 
 def layout(path: Path, extension: None) -> Layout:
@@ -86,7 +87,9 @@ def _read(path: Path, fields: Sequence[Field], n_rows: int) -> Iterator[list]:
 def _leaf(array: Any, steps: tuple[str, ...]) -> Any:
     """The member that ``steps`` lead to. A list of structs becomes a list of that member."""
     array = getattr(array, "storage", array)
-    if not steps:
+    if array.type in _VIEWS:
+        return array.cast(pa.large_string())
+    if not steps and getattr(array.type, "value_type", None) not in _VIEWS:
         return array
     if isinstance(array.type, pa.StructType):
         return _leaf(pc.struct_field(array, [steps[0]]), steps[1:])
