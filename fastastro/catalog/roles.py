@@ -104,6 +104,22 @@ def assign(
     return {each.role: found[each.role] for each in wanted if each.role in found}
 
 
+def refuse_late_columns(
+    unfound: Sequence[Wanted],
+    fields: Sequence[Field],
+    found: dict[str, Field],
+    path: Path,
+    first: Path,
+) -> None:
+    """Refuse a file with an optional column that the ``first`` lacks, which would go unused."""
+    for each in unfound:
+        if fitting := _fitting(each, fields, found)[0]:
+            raise InputError(
+                f"{path} has a column {fitting[0].name!r} for the {each.role}, but {first} has "
+                f"none; add it there, or give --{_option(each)} none"
+            )
+
+
 def _option(wanted: Wanted) -> str:
     return wanted.role.replace("_", "-")
 

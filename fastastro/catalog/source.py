@@ -106,6 +106,7 @@ class Catalog:
         unnamed = {each.role for each in wanted if each.name is None}
         self.guessed = {role: name for role, name in self.names.items() if role in unnamed}
         found = [each for each in wanted if each.role in self.names]
+        self._unfound = [each for each in wanted if each.name is None and each not in found]
         job = Job([each._replace(name=self.names[each.role]) for each in found], where, {}, {}, {})
 
         # The header of a text table says too little to be worth opening every file twice.
@@ -185,7 +186,13 @@ class Catalog:
         return {_FILE_NAME: self._objects[index]} | folders.partition_keys(self.files[index])
 
     def _bind(self, index: int, job: Job) -> Part:
-        return reading.bind(self.files[index], self._layout(index), self._constants(index), job)
+        file, layout, constants = self.files[index], self._layout(index), self._constants(index)
+        part = reading.bind(file, layout, constants, job)
+        if self._unfound:
+            taken = {role: part.fields[name] for role, name in self.names.items()}
+            fields = reading.all_fields(layout, constants)
+            roles.refuse_late_columns(self._unfound, fields, taken, file, self.files[0])
+        return part
 
     def _tables(self, n_rows: int) -> Iterator[Any]:
         for index in range(len(self.files)):

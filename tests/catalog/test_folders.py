@@ -200,3 +200,15 @@ def test_an_object_whose_file_has_no_rows_is_kept(tmp_path, ending):
     for name, rows in {"a": curve[:0], "b": curve, "c": curve[:0]}.items():
         rows.write(tmp_path / f"{name}.{ending}")
     assert lists(tmp_path) == [["a", "b", "c"], [None, 2, None], [None, 3, None]]
+
+
+@pytest.mark.parametrize("lacking", ["a", "b"])
+@pytest.mark.parametrize(("role", "name"), [("error", "magerr"), ("band", "filter")])
+def test_an_optional_column_is_in_all_files_or_in_none(tmp_path, lacking, role, name):
+    for file in "ab":
+        text = "mag\n1\n" if file == lacking else f"mag,{name}\n1,1\n"
+        (tmp_path / f"{file}.csv").write_text(text)
+    with pytest.raises(InputError, match=name):
+        open_catalog(tmp_path, [Wanted("value"), Wanted(role, required=False)]).read()
+    without = [Wanted("value"), Wanted(role, "none", required=False)]
+    assert open_catalog(tmp_path, without).read().n_rows == 2
