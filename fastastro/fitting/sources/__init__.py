@@ -1,0 +1,1 @@
+"""Faint sources: detection in images of counts, significance, and limits on the flux."""
