@@ -76,5 +76,5 @@ def _compare(ax: Axes, series: dict[str, np.ndarray]) -> None:
 def _by_row(ax: Axes, count: int, label: str) -> None:
     ax.set(xlabel="row", ylabel=label, xlim=(-0.5, max(count, 1) - 0.5))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.margins(y=0.15)  # room for the legend
+    ax.margins(y=0.25)  # room for the legend
     ax.legend(loc="upper left", ncols=2)

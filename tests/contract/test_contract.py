@@ -121,7 +121,7 @@ def test_every_public_function_is_listed():
     assert public - {"report_progress"} == {call.function for call in CALLS}
 
 
-@over(CALLS)
+@over([call for call in CALLS if call.rows])
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_any_container_gives_the_same_bits(call, container):
     expected = answer(call)
@@ -181,7 +181,7 @@ def test_bad_arrays_are_named(call):
         call.run(nan_policy="propagate")
 
 
-@over(CALLS)
+@over([call for call in CALLS if call.rows])
 def test_no_rows_give_an_empty_answer_or_a_clear_error(call):
     try:
         result = call.run(**{name: values[:0] for name, values in call.rows.items()})

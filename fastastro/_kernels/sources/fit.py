@@ -71,7 +71,7 @@ def overlap(center: int, side: int, length: int) -> tuple[int, int, int]:
     return origin, max(origin, 0), min(origin + side, length)
 
 
-@helper(fastmath=("reassoc", "contract"))
+@kernel(fastmath=("reassoc", "contract"))
 def exposure_at(field: Field, y: int, x: int) -> float:
     """The counts from a unit flux."""
     top, first_row, last_row = overlap(y, field.psf.shape[0], field.exposure.shape[0])

@@ -12,7 +12,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import positive
 from fastastro._core.results import PlottableResult
-from fastastro._kernels.sources.fit import Field, fit_at
+from fastastro._kernels.sources.fit import Field, exposure_at, fit_at
 from fastastro.fitting.sources.cutout import Cutout
 from fastastro.fitting.sources.image import Image, read_image
 from fastastro.fitting.sources.measurements import confidence
@@ -144,7 +144,7 @@ def fit_source(
         x, y = x + column - round(x), y + row - round(y)
     if is_moving:
         x, y = _refined(image, region, x, y)
-    statistic, relative = _fit(image, x, y)
+    statistic, relative, _ = _fit(image, x, y)
 
     cutout, total = Cutout.at(image, x, y), float(image.patch.counts.sum())
     flux = relative * cutout.seen
@@ -191,21 +191,24 @@ def _read_region(position: Any, radius: Any, shape: tuple[int, ...]) -> _Region:
     return _Region(float(place[0]), float(place[1]), reach, shape)
 
 
-def _fit(image: Image, x: float, y: float) -> tuple[float, float]:
-    """The TS and the relative flux of a source here."""
+def _fit(image: Image, x: float, y: float) -> tuple[float, float, float]:
+    """The TS and the relative flux of a source here, and the counts from a unit of that flux."""
     column, row = round(x), round(y)
     field = image.field._replace(psf=image.psf(x - column, y - row))
-    return fit_at(field, image.patch, row, column, image.scratch())
+    ts, flux = fit_at(field, image.patch, row, column, image.scratch())
+    return ts, flux, exposure_at(field, row, column)
 
 
 def _refined(image: Image, region: _Region, x: float, y: float) -> tuple[float, float]:
     """Climb from the best trial position. The simplex copes with kinks at edges and masks."""
+    # Else one count beside a mask is taken for the wing of a brilliant source hidden under it.
+    least_seen = _fit(image, x, y)[2] / 3
 
     def loss(trial: np.ndarray) -> float:
         allowed = region.nearest(*trial)
-        ts = _fit(image, *allowed)[0]
+        ts, _, seen = _fit(image, *allowed)
         # Outside the region the surface must keep rising, or the simplex would drift along it.
-        return math.dist(trial, allowed) - (ts if ts > 0 else 0.0)
+        return math.dist(trial, allowed) - (ts if seen >= least_seen else 0.0)
 
     step = min(region.radius, 0.5)
     simplex = np.array([x, y]) + step * np.array([[0, 0], [1, 0], [0, 1]])
