@@ -20,6 +20,8 @@ from .fitting.sampling import sample_posterior as sample_posterior
 from .fitting.sources.intervals import FluxInterval as FluxInterval
 from .fitting.sources.intervals import counts_interval as counts_interval
 from .fitting.sources.intervals import flux_interval as flux_interval
+from .fitting.sources.maps import TSMap as TSMap
+from .fitting.sources.maps import ts_map as ts_map
 from .fitting.spectra import CountSpectrum as CountSpectrum
 from .fitting.spectra import Response as Response
 from .regression.line import fit_line as fit_line
