@@ -22,6 +22,8 @@ from .fitting.sources.intervals import counts_interval as counts_interval
 from .fitting.sources.intervals import flux_interval as flux_interval
 from .fitting.sources.maps import TSMap as TSMap
 from .fitting.sources.maps import ts_map as ts_map
+from .fitting.sources.point import SourceFitResult as SourceFitResult
+from .fitting.sources.point import fit_source as fit_source
 from .fitting.spectra import CountSpectrum as CountSpectrum
 from .fitting.spectra import Response as Response
 from .regression.line import fit_line as fit_line
