@@ -24,6 +24,10 @@ from .fitting.sources.maps import TSMap as TSMap
 from .fitting.sources.maps import ts_map as ts_map
 from .fitting.sources.point import SourceFitResult as SourceFitResult
 from .fitting.sources.point import fit_source as fit_source
+from .fitting.sources.significance import OnOffResult as OnOffResult
+from .fitting.sources.significance import SignificanceResult as SignificanceResult
+from .fitting.sources.significance import on_off_significance as on_off_significance
+from .fitting.sources.significance import significance as significance
 from .fitting.spectra import CountSpectrum as CountSpectrum
 from .fitting.spectra import Response as Response
 from .regression.line import fit_line as fit_line
