@@ -4,8 +4,9 @@ x is centred and scaled, and y is the scaled residual from a pilot line. The par
 
 - the line's height at x = 0, and its slope less the pilot's;
 - with scatter, ``u``: the scatter is ``knee * expm1(u)``, and none where ``u < 0``;
-- with outliers, their fraction, the log of their width over its least, and the shift and tilt of
-  their band in units of that width;
+- with outliers, the logit of their fraction over its most, the square root of the log of their
+  width over its least, and the shift and tilt of their band in units of that width. In these
+  coordinates the posterior is nearly normal;
 - for each Gaussian of the true x its mean and log width, and but for the first its log odds.
 
 docs/line-model.md states the model and the priors.
@@ -26,6 +27,7 @@ MOST_GAUSSIANS = 3
 MOST_OUTLIERS = 0.5
 LEAST_OUTLIER_WIDTH = 3.0  # in typical standard deviations of the good points
 LEAST_X_WIDTH = 0.01
+_USUAL_X = 4.0
 _LONGEST_LOG = 100.0  # of any scale, so that no square overflows
 _LEAST_VARIANCE = 1e-24
 _SCRATCH = 3 * MOST_GAUSSIANS
@@ -91,35 +93,40 @@ def evaluate(model: Model, thetas: np.ndarray, log_p: np.ndarray, blame: np.ndar
         theta = thetas[row]
         prior, good, bad = _bands(model, theta)
         prior += _gaussians(theta[2 + model.has_scatter + 4 * model.has_outliers :], gaussians)
+        log_p[row] = -math.inf
         if prior > -math.inf:
-            prior += _log_likelihood(model, good, bad, gaussians, blame)
-        log_p[row] = prior
+            log_p[row] = prior + _log_likelihood(model, good, bad, gaussians, blame)
 
 
 @helper(inline=True)
 def _bands(model: Model, theta: np.ndarray) -> tuple[float, _Band, _Band]:
     """The log prior of the line, its scatter and the outliers, and the bands that they make."""
     height, slope = theta[0], model.pilot_slope + theta[1]
-    prior = -math.log((1 + (height / model.y_spread) ** 2) * (1 + (slope / model.y_spread) ** 2))
-    variance = _LEAST_VARIANCE
+    factor = 1 / ((1 + (height / model.y_spread) ** 2) * (1 + (slope / model.y_spread) ** 2))
+    prior, variance = 0.0, _LEAST_VARIANCE
     if model.has_scatter:
         u = theta[2]
         if 0 <= u < _LONGEST_LOG:
             prior -= u / 3 + math.log(3)
             variance += (model.knee * (math.exp(u) - 1)) ** 2
-        elif not (model.may_lack_scatter and -1 < u < 0):
+        elif model.may_lack_scatter and u < 0:  # any density of unit area will do
+            prior -= math.pi / 4 * u * u
+        else:
             prior = -math.inf
     bad = _Band(0.0, height, theta[1], variance)
     if model.has_outliers:
         at = 2 + model.has_scatter
-        fraction, log_width, shift, tilt = theta[at], theta[at + 1], theta[at + 2], theta[at + 3]
-        if not (0 < fraction < MOST_OUTLIERS and 0 < log_width < _LONGEST_LOG):
-            prior = -math.inf
-        prior -= log_width / 2 + 0.5 * (shift * shift + tilt * tilt)
+        logit, root, shift, tilt = theta[at], theta[at + 1], theta[at + 2], theta[at + 3]
+        odds, log_width = math.exp(logit), root * root
+        fraction = MOST_OUTLIERS * odds / (1 + odds)
+        factor *= root * fraction / (1 + odds)
+        prior -= 0.5 * (log_width + shift * shift + tilt * tilt)
+        if not (root > 0 and log_width < _LONGEST_LOG and abs(logit) < _LONGEST_LOG):
+            factor = 0.0
         typical = variance + model.typical_y_variance + slope * slope * model.typical_x_variance
         width = LEAST_OUTLIER_WIDTH * math.sqrt(typical) * math.exp(log_width)
         bad = _Band(fraction, height + shift * width, theta[1] + tilt * width, width * width)
-    return prior, _Band(1 - bad.share, height, theta[1], variance), bad
+    return prior + math.log(factor), _Band(1 - bad.share, height, theta[1], variance), bad
 
 
 @helper(inline=True)
@@ -143,17 +150,19 @@ def _gaussians(theta: np.ndarray, gaussians: np.ndarray) -> float:
     return prior - count * math.log(total) if count > 1 else prior
 
 
-@helper(fastmath=("contract",))
+@helper(inline=True, fastmath=("contract",))
 def _log_likelihood(
     model: Model, good: _Band, bad: _Band, gaussians: np.ndarray, blame: np.ndarray
 ) -> float:
     """The sum over the points of the log density of x and y.
 
     A density is held as ``(factor, power)``, for ``factor * exp(power)``. That cannot underflow,
-    and takes one logarithm a point however many terms it has.
+    and needs no logarithm until the end: the factors are multiplied, and their binary exponents
+    counted apart.
     """
     points, slope = model.points, model.pilot_slope + good.slope
-    zero, total = simd.splat(0.0, WIDTH), simd.splat(0.0, WIDTH)
+    zero = total = simd.splat(0.0, WIDTH)
+    product, doublings = zero + 1.0, simd.splat(0, WIDTH)
     for start in range(0, len(points.x), WIDTH):
         x, y = simd.load(points.x, start, WIDTH), simd.load(points.y, start, WIDTH)
         x_variance = simd.load(points.x_variance, start, WIDTH)
@@ -179,13 +188,23 @@ def _log_likelihood(
         factor, power = on_line
         if model.has_outliers:
             miss, variance = y - (bad.height + bad.slope * x), noise + good.variance + bad.variance
+            beyond = simd.maximum(abs(x) - _USUAL_X, 0.0)  # a wild x says nothing about the band
+            variance += (bad.variance + slope * slope) * beyond * beyond
             astray = _times(of_x, _density(points.side, start, miss, variance), bad.share)
             factor, power = _plus(on_line, astray)
             if len(blame):
                 chance = astray[0] / factor * elementary.exp(astray[1] - power)
                 simd.store(blame, start, simd.load(blame, start, WIDTH) + chance)
-        total += (elementary.log(factor) + power) * simd.load(points.weight, start, WIDTH)
-    return simd.total(total)
+        is_point = simd.load(points.weight, start, WIDTH) > 0
+        total += simd.where(is_point, power, 0.0)
+        bits = simd.reinterpret(product * simd.where(is_point, factor, 1.0), np.int64)
+        exponent = (bits >> 52) - 1023
+        product = simd.reinterpret(bits - (exponent << 52), np.float64)
+        doublings += exponent
+    mantissa = 1.0
+    for lane in range(WIDTH):
+        mantissa *= product[lane]
+    return simd.total(total) + math.log(mantissa) + math.log(2) * simd.total(doublings)
 
 
 @helper(inline=True)
@@ -195,7 +214,8 @@ def _times(one: tuple, other: tuple, share: float) -> tuple[Any, Any]:
 
 @helper(inline=True, fastmath=("contract",))
 def _plus(one: tuple, other: tuple) -> tuple[Any, Any]:
-    ratio, is_larger = elementary.exp(-abs(one[1] - other[1])), one[1] > other[1]
+    ratio = elementary.rough_exp2(abs(one[1] - other[1]) * (-1 / math.log(2)))
+    is_larger = one[1] > other[1]
     factor = simd.where(is_larger, one[0] + ratio * other[0], other[0] + ratio * one[0])
     return factor, simd.maximum(one[1], other[1])
 

@@ -24,9 +24,11 @@ class Walkers(NamedTuple):
     keys: np.ndarray
     position: np.ndarray  # (ensembles, walkers, d)
     log_p: np.ndarray  # (ensembles, walkers)
+    log_q: np.ndarray  # of the mixture, or NaN until it is needed
     n_moves: np.ndarray
     trial: np.ndarray  # (ensembles, walkers / 2, d)
     trial_log_p: np.ndarray  # (ensembles, walkers / 2)
+    trial_log_q: np.ndarray
     threshold: np.ndarray  # the gain in log p that a trial must exceed
     chain: np.ndarray  # (ensembles, d + 1, rows, walkers), with log p after the parameters
 
@@ -55,13 +57,18 @@ def propose(walkers: Walkers, plan: Plan, turn: int) -> None:
             state = random.stream(walkers.keys[ensemble], turn * half + walker)
             state, chance = random.uniform(state)
             state, kind = random.uniform(state)
+            log_q = math.nan
             if kind < plan.mixture_share:
+                if math.isnan(walkers.log_q[ensemble, first + walker]):
+                    walkers.log_q[ensemble, first + walker] = log_density(plan.mixture, here)
                 draw(plan.mixture, state, trial)
-                bias = log_density(plan.mixture, trial) - log_density(plan.mixture, here)
+                log_q = log_density(plan.mixture, trial)
+                bias = log_q - walkers.log_q[ensemble, first + walker]
             elif 1 - kind < _STRETCH_SHARE * (1 - plan.mixture_share):
                 bias = _stretch(state, here, guides, trial)
             else:
                 bias = _differential(state, here, guides, trial)
+            walkers.trial_log_q[ensemble, walker] = log_q
             walkers.threshold[ensemble, walker] = 0.0 if plan.climbs else math.log(chance) + bias
 
 
@@ -112,6 +119,7 @@ def accept(walkers: Walkers, plan: Plan, turn: int) -> bool:
                 for axis in range(d):
                     position[walker, axis] = walkers.trial[ensemble, trial, axis]
                 log_p[walker] = offered
+                walkers.log_q[ensemble, walker] = walkers.trial_log_q[ensemble, trial]
                 walkers.n_moves[ensemble, walker] += 1
             if row >= 0:
                 for axis in range(d):

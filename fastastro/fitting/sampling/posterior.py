@@ -30,7 +30,7 @@ def sample_posterior(
     names: Sequence[str] | None = None,
     vectorized: bool = False,
     n_effective: int = 4000,
-    max_steps: int = 50_000,
+    max_steps: int = 200_000,
     n_walkers: int | None = None,
     confidence_level: float = 0.95,
     nan_policy: inputs.NanPolicy = "raise",
@@ -50,7 +50,7 @@ def sample_posterior(
         constant, and ``-np.inf`` where the parameters are not allowed. With a function under
         ``@numba.njit`` the whole loop is compiled.
     start : array_like
-        One value for each of up to 100 parameters; or several such points, one a row, among which
+        One value for each of up to 50 parameters; or several such points, one a row, among which
         the walkers are shared. Give a point in every mode. No step sizes are needed.
     args : tuple
     names : sequence of str, optional
@@ -62,7 +62,7 @@ def sample_posterior(
     max_steps : int
         The most steps of each walker, burn-in included. The chain is thinned to stay in 134 MB.
     n_walkers : int, optional
-        In each ensemble: even, and at least ``2 * d + 2``. By default about three a parameter.
+        In each ensemble: even, and at least ``2 * d + 2``. By default two or three a parameter.
     confidence_level : float
         Of the result's highest-density ``interval``.
     nan_policy : {"raise", "omit"}
@@ -110,7 +110,7 @@ def sample_posterior(
 
 def usual_walkers(d: int) -> int:
     """Enough that either half of an ensemble spans all ``d`` parameters, with some to spare."""
-    return max(16, 2 * (3 * d // 2))
+    return max(16, 2 * (d + min(d // 2, 8)))
 
 
 def _read_start(start: Any, nan_policy: inputs.NanPolicy) -> np.ndarray:
@@ -120,7 +120,7 @@ def _read_start(start: Any, nan_policy: inputs.NanPolicy) -> np.ndarray:
         raise InputError(
             "start has a unit, but log_probability gets plain numbers; pass its .value"
         )
-    if np.ndim(start) < 2:
+    if column.values.shape[1] == 1 and np.ndim(start) < 2:
         starts = inputs.setting("start", start).reshape(1, -1)
     else:
         starts = inputs.usable_rows(column, nan_policy=nan_policy).take(column)

@@ -47,7 +47,7 @@ class PosteriorResult(PlottableResult):
     acceptance : float
         The fraction of moves that were taken.
     n_burn_in, n_steps, thin : int
-        Each walker dropped ``n_burn_in`` steps. Of the ``n_steps`` after, every ``thin``-th is kept.
+        Each walker drops ``n_burn_in`` steps, and keeps every ``thin``-th of the next ``n_steps``.
     chain : ndarray
         (ensembles, walkers, draws, parameters).
     log_probability : ndarray

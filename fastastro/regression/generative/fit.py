@@ -7,18 +7,20 @@ import numpy as np
 from fastastro._core.errors import InputError
 from fastastro._core.seeds import draw_seeds
 from fastastro._core.units import Unit, difference_unit, unit_power
-from fastastro._kernels.ensemble.line import Model
+from fastastro._kernels.ensemble.line import MOST_OUTLIERS, Model
 from fastastro.fitting.sampling.diagnostics import diagnose
 from fastastro.fitting.sampling.ensembles import Ensembles
 from fastastro.fitting.sampling.posterior import N_ENSEMBLES, usual_walkers
 from fastastro.fitting.sampling.result import ONE_SIGMA, PosteriorResult, summarise
-from fastastro.fitting.sampling.schedule import Run, converge, read_goal
+from fastastro.fitting.sampling.schedule import Run, converge, read_goal, with_faults
 from fastastro.fitting.sampling.start import spread_walkers
 from fastastro.regression.generative.frame import Data, Frame, find_frame
 from fastastro.regression.generative.model import LinePosterior, build_posterior
 from fastastro.regression.generative.starts import find_starts
 from fastastro.regression.generative.true_x import fit_true_x
 
+# A large sample costs more a draw, and its nearly normal posterior needs fewer.
+_USUAL_DRAWS, _POINTS_TIMES_DRAWS = (2000, 20_000), 500_000
 _DRAWS_FOR_SUMMARIES = 4000
 _CLIMBING_STEPS = 40  # for each parameter
 
@@ -49,7 +51,7 @@ def fit_generative_line(
     lower_limit: np.ndarray | None = None,
     outliers: bool = False,
     intrinsic_scatter: bool | None = None,
-    n_effective: int = 4000,
+    n_effective: int | None = None,
     max_steps: int = 50_000,
     confidence_level: float = 0.95,
     x_unit: Unit | None = None,
@@ -68,8 +70,9 @@ def fit_generative_line(
     )
     given = Data(x, y, x_err, y_err, correlation, upper - lower)
     order = np.lexsort(given[::-1])
-    frame = find_frame(given.take(order))
-    data = frame.standardise(given.take(order))
+    given = given.take(order)
+    frame = find_frame(given)
+    data = frame.standardise(given)
     scatter = _scatter_option(data, intrinsic_scatter, outliers)
     true_x = fit_true_x(data.x, data.x_err) if data.x_err.any() else None
     n_gaussians = 0 if true_x is None else len(true_x.mean)
@@ -116,15 +119,18 @@ def _scatter_option(data: Data, asked: bool | None, outliers: bool) -> bool | No
 def _sample(
     target: LinePosterior,
     starts: np.ndarray,
-    n_effective: int,
+    n_effective: int | None,
     max_steps: int,
     rng: np.random.Generator,
     workers: int | None,
 ) -> Run:
     d = starts.shape[1]
-    goal = read_goal(n_effective, max_steps, d)
+    usual = np.clip(_POINTS_TIMES_DRAWS // len(target.slots), *_USUAL_DRAWS)
+    goal = read_goal(usual if n_effective is None else n_effective, max_steps, d)
     points = spread_walkers(target, starts, N_ENSEMBLES * usual_walkers(d), rng)
     run = converge(Ensembles(target, points.reshape(N_ENSEMBLES, -1, d), rng, workers), goal)
+    if n_effective is None:  # the usual number is a comfort, not a need
+        run = with_faults(run, _USUAL_DRAWS[0])
     if run.faults:
         raise InputError(
             f"the line's posterior has not converged within max_steps={goal.max_steps:,}: "
@@ -182,7 +188,7 @@ def _in_data_units(
     if model.has_scatter:
         series["scatter"] = frame.y_scale * model.knee * np.expm1(others[0].clip(min=0)), of_y
     if model.has_outliers:
-        series["outlier_fraction"] = others[model.has_scatter], None
+        series["outlier_fraction"] = MOST_OUTLIERS / (1 + np.exp(-others[model.has_scatter])), None
     chain = np.stack([*(values for values, _ in series.values()), log_p], axis=1)
     units = {name: unit for name, (_, unit) in series.items()}
     return summarise(run._replace(chain=chain, mixing=diagnose(chain)), units, confidence_level)

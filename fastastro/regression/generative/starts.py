@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastastro._kernels.ensemble.line import LEAST_OUTLIER_WIDTH, Model
+from fastastro._kernels.ensemble.line import LEAST_OUTLIER_WIDTH, MOST_OUTLIERS, Model
 from fastastro.regression.generative.frame import Data
 from fastastro.regression.generative.model import LinePosterior
 from fastastro.regression.generative.true_x import Gaussians
@@ -73,6 +73,8 @@ def _nuisances(model: Model, misses: np.ndarray, sigma: np.ndarray) -> list[np.n
         least = LEAST_OUTLIER_WIDTH * np.maximum(np.sqrt(variance), 1e-12)
         is_far = misses > least[:, np.newaxis]
         width = np.sqrt((is_far * misses**2).sum(axis=1) / is_far.sum(axis=1).clip(min=1))
-        columns += [is_far.mean(axis=1).clip(0.02, 0.45), np.log((width / least).clip(min=1.5))]
+        fraction = is_far.mean(axis=1).clip(0.02, 0.45)
+        columns.append(np.log(fraction / (MOST_OUTLIERS - fraction)))
+        columns.append(np.sqrt(np.log((width / least).clip(min=1.5))))
         columns += [np.zeros(len(sigma))] * 2
     return columns
