@@ -6,7 +6,7 @@ from scipy import special, stats
 
 def mixture_log_density(point, shares, centres, roots, dof):
     terms = [stats.multivariate_t(c, r @ r.T, df=dof).logpdf(point) for c, r in zip(centres, roots)]
-    return special.logsumexp(terms, b=shares)
+    return special.logsumexp(np.transpose(terms), b=shares, axis=1)
 
 
 def line_log_posterior(theta, data, pilot_slope, y_spread, knee):

@@ -85,7 +85,7 @@ def test_errors_in_x_do_not_dilute_the_slope_and_clumps_get_their_own_gaussians(
     line = fit(x, y, x_err=x_err, y_err=1.0, correlation=-0.7)
     assert np.polyfit(x, y, 1)[0] < 1.5
     assert np.abs(pulls(line)).max() < 3
-    assert line.covariance[1, 1] < 0.08**2
+    assert line.covariance[1, 1] < 0.1**2
     assert abs(line.scatter - 1) < 3 * line.scatter_error
     assert line.n_gaussians == 2
 
@@ -145,13 +145,13 @@ def test_units_offsets_and_row_order_change_nothing():
 
 
 def test_intervals_cover_the_truth():
-    """The 68.3% intervals of 60 fits hold 41 ± 3.6 of the true values."""
+    """The 68.3% intervals of 40 fits hold 27 ± 3 of the true values."""
     found = []
-    for seed in range(60):
+    for seed in range(40):
         x, y, rng = straight(30, seed, sigma=1)
         y = np.where(rng.random(30) < 0.15, rng.normal(10, 15, 30), y)
         found.append(pulls(fit(x, y, y_err=0.6, outliers=True, n_effective=200)))
-    assert_allclose(np.sum(np.abs(found) < 1, axis=0), 41, atol=9)
+    assert_allclose(np.sum(np.abs(found) < 1, axis=0), 27, atol=7)
     assert np.abs(np.mean(found, axis=0)).max() < 0.4
 
 

@@ -50,7 +50,7 @@ def _jitter(
                 break
             trials = points[waiting]
             trials[:, axis] += 0.9**attempt * widths[waiting, axis] * rng.normal(size=len(trials))
-            is_moved = _evaluate(target, trials) > -np.inf
+            is_moved = (_evaluate(target, trials) > -np.inf) & (trials != points[waiting]).any(1)
             points[waiting[is_moved]], waiting = trials[is_moved], waiting[~is_moved]
         if len(waiting):
             raise InputError(
