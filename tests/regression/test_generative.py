@@ -57,6 +57,7 @@ def test_hoggs_table(hogg, seed):
     assert line.slope == pytest.approx(2.26, abs=0.02)
     assert line.slope_error == pytest.approx(0.12, abs=0.006)
     assert line.map_slope == pytest.approx(2.26, abs=0.02)
+    assert line.scatter == 0 < line.scatter_error
     assert hogg["id"][line.outlier_probability > 0.5].tolist() == [2, 3, 4]
 
 

@@ -107,9 +107,10 @@ def _bands(model: Model, theta: np.ndarray) -> tuple[float, _Band, _Band]:
     if model.has_scatter:
         u = theta[2]
         if 0 <= u < _LONGEST_LOG:
-            prior -= u / 3 + math.log(3)
+            # Beside a chance of no scatter, a wide prior would count against finding a little.
+            prior -= u if model.may_lack_scatter else u / 3
             variance += (model.knee * (math.exp(u) - 1)) ** 2
-        elif model.may_lack_scatter and u < 0:  # any density of unit area will do
+        elif model.may_lack_scatter and u < 0:  # of unit area, as exp(-u) is
             prior -= math.pi / 4 * u * u
         else:
             prior = -math.inf

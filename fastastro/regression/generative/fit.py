@@ -22,6 +22,7 @@ from fastastro.regression.generative.true_x import fit_true_x
 # A large sample costs more a draw, and its nearly normal posterior needs fewer.
 _USUAL_DRAWS, _POINTS_TIMES_DRAWS = (2000, 20_000), 500_000
 _DRAWS_FOR_SUMMARIES = 4000
+_TWO_SIGMA = 0.02275  # the probability in each tail beyond it
 _CLIMBING_STEPS = 40  # for each parameter
 
 
@@ -191,4 +192,8 @@ def _in_data_units(
         series["outlier_fraction"] = MOST_OUTLIERS / (1 + np.exp(-others[model.has_scatter])), None
     chain = np.stack([*(values for values, _ in series.values()), log_p], axis=1)
     units = {name: unit for name, (_, unit) in series.items()}
-    return summarise(run._replace(chain=chain, mixing=diagnose(chain)), units, confidence_level)
+    result = summarise(run._replace(chain=chain, mixing=diagnose(chain)), units, confidence_level)
+    if model.may_lack_scatter:  # its central 68.3% may all be zero, which would claim certainty
+        low, high = np.quantile(chain[:, 2], [_TWO_SIGMA, 1 - _TWO_SIGMA])
+        result.error[2] = max(result.error[2], (high - low) / 4)
+    return result
