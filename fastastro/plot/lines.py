@@ -57,7 +57,7 @@ def _draw_fit(result: "LineResult", x: np.ndarray, ax: Axes) -> None:
 
 
 def draw_linear_model(result: "LinearModelResult", ax: Axes) -> None:
-    """The data and the fitted mean, against the covariate or, if there are several, the predictor."""
+    """The data and the fitted mean, against the one covariate or else the predictor."""
     model, frame = result._model, result._frame
     rows = result._rows.at(np.linspace(0, result.n - 1, min(result.n, _MOST_POINTS), dtype=int))
     predictor = rows.design @ model.coefficients
@@ -67,8 +67,8 @@ def draw_linear_model(result: "LinearModelResult", ax: Axes) -> None:
     else:
         along = frame.y.centre + frame.y.scale * predictor
         x_label = axis_label("intercept + x @ slope", with_unit(along, frame.y.unit))
-    ends = [along.argmin(), along.argmax()]
-    curve = model.mean(np.linspace(*predictor[ends], 200), np.ones(1))
+    first, last = along.argmin(), along.argmax()
+    curve = model.mean(np.linspace(predictor[first], predictor[last], 200), np.ones(1))
     y, y_label = rows.y, "y"
     if rows.size is not None and result.family != "normal":
         y, y_label = y / rows.size, "y / exposure" if result.family == "poisson" else "y / trials"
@@ -76,6 +76,6 @@ def draw_linear_model(result: "LinearModelResult", ax: Axes) -> None:
     shown = "data" if len(y) == result.n else f"{len(y):,} of {result.n:,} rows"
     ax.plot(along, y, "o", ms=4 if len(y) < 300 else 2, label=shown)
     label = f"{result.family} fit, R² = {result.r_squared:.2f}"
-    ax.plot(np.linspace(*along[ends], 200), curve, color="black", label=label)
+    ax.plot(np.linspace(along[first], along[last], 200), curve, color="black", label=label)
     ax.set(xlabel=x_label, ylabel=axis_label(y_label, with_unit(y, frame.y.unit)))
     ax.legend(fontsize="small")

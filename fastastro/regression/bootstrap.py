@@ -52,7 +52,7 @@ def with_bootstrap_errors(
             f"x and y give no line in {n_resamples - len(drawn):,} of {n_resamples:,} resamples, "
             "so a bootstrap cannot give errors; give more rows, or use the default method"
         )
-    covariance = np.cov(drawn.T) * size / n
+    covariance = np.cov(_reined_in(drawn).T) * size / n
     return fit._replace(
         covariance=covariance[:p, :p],
         scatter_error=math.sqrt(covariance[p, p]),
@@ -60,6 +60,20 @@ def with_bootstrap_errors(
         wide_covariance=None,
         slope_interval=None,
     )
+
+
+def _reined_in(drawn: np.ndarray) -> np.ndarray:
+    """The draws about their median, none farther than twice the range that holds 95% of them.
+
+    For normal draws that is 3.9 standard deviations, and changes nothing. But the odd resample
+    that breaks a robust line would set its errors by the size of the outliers.
+    """
+    offsets = drawn - np.median(drawn, axis=0)
+    sizes = np.abs(offsets)
+    reach = 2 * np.quantile(sizes, 0.95, axis=0)
+    shares = np.divide(reach, sizes, out=np.ones_like(sizes), where=sizes > reach)
+    shares[:, :-1] = shares[:, :-1].min(axis=1, keepdims=True)  # a line keeps its direction
+    return offsets * shares
 
 
 def _estimates(estimator: Estimator, points: Points, settings: Settings) -> np.ndarray:
@@ -86,8 +100,9 @@ def _new_residuals(points: Points, fit: Fit, settings: Settings, wild: bool) -> 
     fitted = design @ fit.coefficients
     spread = np.ones(n) if points.y_err is None else np.hypot(points.y_err, fit.scatter)
     # A row draws the line towards itself, which leaves its residual smaller than its error.
+    # The wild one stays on its row, and is what the row would have if left out of the fit.
     leverage = solve(design, points.y, 1 / spread).variances(design) / spread**2
-    residuals = (points.y - fitted) / np.sqrt(np.maximum(1 - leverage, 1e-6))
+    residuals = (points.y - fitted) / np.maximum(1 - leverage, 1e-6) ** (1 if wild else 0.5)
     tied = not np.diff(points.x).all()
 
     def draw(generator: np.random.Generator) -> Points:

@@ -4,6 +4,9 @@ import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
+
+from fastastro.regression.points import Points
 
 if TYPE_CHECKING:
     from fastastro.regression.generative import GenerativeLine
@@ -64,8 +67,9 @@ def mean_scatter(residuals: np.ndarray, variances: np.ndarray) -> tuple[float, f
     return root_with_error(excess.mean(), excess.std(ddof=1) / math.sqrt(n))
 
 
-def median_scatter(residuals: np.ndarray, y_err: np.ndarray | None) -> tuple[float, float]:
+def median_scatter(points: Points, line: np.ndarray) -> tuple[float, float]:
     """The same from the median deviation, which outliers move little."""
+    residuals, y_err = points.y - polyval(points.x, line), points.y_err
     squares = ((residuals - np.median(residuals)) / MEDIAN_DEVIATION) ** 2
     error = _MEDIAN_INEFFICIENCY * np.median(squares) / math.sqrt(len(squares))
     return root_with_error(np.median(squares if y_err is None else squares - y_err**2), error)

@@ -32,7 +32,7 @@ class Solution(NamedTuple):
 def solve(design: np.ndarray, y: np.ndarray, precision: np.ndarray | float = 1.0) -> Solution:
     """Least squares with weights ``precision**2``, by QR, which does not square the condition."""
     p = design.shape[1]
-    triangle = np.linalg.qr((np.vstack([design.T, y]) * precision).T, mode="r")
+    triangle = np.asarray(np.linalg.qr((np.vstack([design.T, y]) * precision).T, mode="r"))
     left = triangle[:p, :p]
     if len(left) < p or not (np.abs(left.diagonal()) > _SINGULAR * np.abs(left).max(axis=0)).all():
         raise InputError(

@@ -12,6 +12,9 @@ from fastastro.regression.trimmed import trimmed_line
 
 # Each keeps 95% of the precision of least squares if the scatter is normal.
 _HUBER, _TUKEY = 1.345, 4.685
+# Which rows the biweight rejects hangs on the median deviation, so its intervals have the degrees
+# of freedom of that scale. With all of them, 95% intervals from 12 rows hold the truth in 89%.
+_MEDIAN_EFFICIENCY = 0.37
 _MOST_STEPS = 2000
 _FREE_STEPS = 30  # after which the scale is damped, since a median can make the steps cycle
 
@@ -39,7 +42,7 @@ def tukey(points: Points, settings: Settings) -> Fit:
     near = nearness(z)
     # Rejected rows must not count in the design, or those far out in x would shrink the errors.
     fit = _with_errors(points, line, scale * z * near**2, near * (5 * near - 4), near**2)
-    return fit._replace(outlier_probability=near == 0)
+    return fit._replace(dof=_MEDIAN_EFFICIENCY * fit.dof, outlier_probability=near == 0)
 
 
 def _reweigh(
@@ -73,5 +76,5 @@ def _with_errors(
     few_rows = 1 + p / n * stiffness.var() / stiffness.mean() ** 2
     variance = pull @ pull / (n - p) * (few_rows / stiffness.mean()) ** 2
     solution = solve(design, points.y, points.precision() * np.sqrt(weights / weights.mean()))
-    scatter = median_scatter(points.y - design @ line, points.y_err)
+    scatter = median_scatter(points.at(weights > 0), line)
     return Fit(line, variance * solution.covariance, *scatter, n - p)

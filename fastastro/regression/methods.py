@@ -52,18 +52,20 @@ METHODS = {
     "bces-bisector": _from_moments(moments.bisector),
     "bces-orthogonal": _from_moments(moments.major_axis),
     "simex": Method(simex, {"extrapolation", *_ELLIPSES, *_PAIRED, *_SCATTER}, "x_err"),
-    "huber": Method(m_estimators.huber, {"y_err", "degree", "threshold", *_VERTICAL}),
-    "tukey": Method(m_estimators.tukey, {"y_err", "threshold", *_VERTICAL}),
-    "lad": Method(quantile, {"y_err", *_VERTICAL}),
+    "huber": Method(m_estimators.huber, {"y_err", "degree", "threshold", *_ANY_BOOTSTRAP}),
+    "tukey": Method(m_estimators.tukey, {"y_err", "threshold", *_ANY_BOOTSTRAP}),
+    "lad": Method(quantile, {"y_err", *_ANY_BOOTSTRAP}),
     "quantile": Method(quantile, {"quantile", *_VERTICAL}, "quantile"),
-    "lts": Method(trimmed, {"y_err", "keep", *_VERTICAL}),
+    "lts": Method(trimmed, {"y_err", "keep", *_ANY_BOOTSTRAP}),
     "theil-sen": Method(theil_sen, _VERTICAL),
-    "sigma-clip": Method(least_squares.clipped, {"y_err", "degree", "threshold", *_VERTICAL}),
+    "sigma-clip": Method(least_squares.clipped, {"y_err", "degree", "threshold", *_ANY_BOOTSTRAP}),
 }
 
 
 def choose(method: str, given: set[str]) -> str:
     """The method's name, once it is sure to use all the arguments ``given``."""
+    if given & _NO_SCATTER and not given & _ELLIPSES:
+        raise InputError("intrinsic_scatter=False leaves the scatter to the errors; give y_err")
     if method == "auto":
         method = _suitable(given)
     _, takes, needs = METHODS[method]
@@ -77,8 +79,6 @@ def choose(method: str, given: set[str]) -> str:
         )
     if given & LIMITS and given & (_ANY_BOOTSTRAP - _PAIRED):
         raise InputError("bootstrap must be 'paired' with limits, whose residuals are unknown")
-    if given & _NO_SCATTER and not given & _ELLIPSES:
-        raise InputError("intrinsic_scatter=False leaves the scatter to the errors; give y_err")
     return method
 
 
@@ -94,4 +94,4 @@ def _suitable(given: set[str]) -> str:
 
 def _cure(given: set[str]) -> str:
     able = [repr(name) for name, method in METHODS.items() if given <= method.takes]
-    return f"leave it out, or use {' or '.join(able[:4])}" if able else "leave it out"
+    return f"leave it out, or use one of {', '.join(able)}" if able else "leave it out"

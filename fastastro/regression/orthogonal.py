@@ -51,7 +51,7 @@ def _best_angle(points: Points) -> float:
 
     falling = np.array([rise(angle) < 0 for angle in _ANGLES])
     minima = [
-        optimize.brentq(rise, _ANGLES[i], _ANGLES[i + 1], xtol=1e-16)
+        optimize.brentq(rise, _ANGLES[i], _ANGLES[i + 1], xtol=1e-100, maxiter=1000)
         for i in np.flatnonzero(falling[:-1] & ~falling[1:])
     ]
     if not minima:

@@ -25,7 +25,7 @@ class Points(NamedTuple):
 
     def at(self, rows: np.ndarray) -> "Points":
         """A copy of some rows."""
-        return Points(*(column if column is None else column[rows] for column in self))
+        return Points._make(column if column is None else column[rows] for column in self)
 
     @property
     def is_limit(self) -> np.ndarray:

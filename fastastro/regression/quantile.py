@@ -26,7 +26,7 @@ def quantile(points: Points, settings: Settings) -> Fit:
         on_line = np.abs(residuals) <= ROUNDING * (size + size[pivot])
         pull = np.where(on_line, 0, weights * (share - (residuals < 0)))
         if (pivot := _next_pivot(x, weights, pull, np.flatnonzero(on_line), share)) is None:
-            return Fit(line, None, *median_scatter(residuals, points.y_err))
+            return Fit(line, None, *median_scatter(points, line))
     raise InputError("y gives a quantile line that does not converge; use method='theil-sen'")
 
 

@@ -188,17 +188,11 @@ def name_the_fit(
     bad = np.zeros(n) + (0 if fit.outlier_probability is None else fit.outlier_probability)
     drawn = np.linspace(0, n - 1, min(n, _MOST_DRAWN)).round().astype(int)
     rise, gradient = unit_power(y.unit, 1), unit_per(y.unit, x.unit)
-    named: dict[str, Any] = {}
-    for k, (name, unit, step) in enumerate(
-        [("intercept", y.unit, rise), ("slope", *[gradient] * 2)]
-    ):
-        named[name] = with_unit(float(coefficients[k]), unit)
-        named[f"{name}_error"] = with_unit(float(deviations[k]), step)
-        named[f"{name}_interval"] = tuple(with_unit(float(end), unit) for end in intervals[k])
-        named[f"map_{name}"] = with_unit(float(best[k]), unit)
+    table = np.column_stack([coefficients, deviations, best, intervals]).tolist()
     return LineResult(
         method=method,
-        **named,
+        **_quoted("intercept", table[0], y.unit, rise),
+        **_quoted("slope", table[1], gradient, gradient),
         scatter=with_unit(float(fit.scatter * y.scale), rise),
         scatter_error=with_unit(float(fit.scatter_error * y.scale), rise),
         errors=errors,
@@ -218,6 +212,16 @@ def name_the_fit(
         _curve=curve,
         _shown=Shown(data.points.at(drawn), bad[drawn]),
     )
+
+
+def _quoted(name: str, numbers: list[float], unit: Unit, error_unit: Unit) -> dict[str, Any]:
+    value, error, best, low, high = numbers
+    return {
+        name: with_unit(value, unit),
+        f"{name}_error": with_unit(error, error_unit),
+        f"{name}_interval": (with_unit(low, unit), with_unit(high, unit)),
+        f"map_{name}": with_unit(best, unit),
+    }
 
 
 def _chi_square(points: Points, residuals: np.ndarray, slope: float) -> float:

@@ -25,7 +25,7 @@ def simex(points: Points, settings: Settings) -> Fit:
         rise = polynomial.polyfit(_ADDED, slopes * (1 + noise_share * _ADDED), 1)
         slope = polynomial.polyval(-1, rise) / (1 - noise_share)
     line = np.array([points.y.mean() - slope * points.x.mean(), slope])
-    return Fit(line, None, *mean_scatter(y - slope * x, points.residual_variance(slope)))
+    return Fit(line, None, *mean_scatter(y - slope * x, points.residual_variance(line[1])))
 
 
 def _noisier_slopes(x: np.ndarray, y: np.ndarray, points: Points, settings: Settings) -> np.ndarray:

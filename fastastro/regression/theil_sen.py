@@ -17,7 +17,8 @@ def theil_sen(points: Points, settings: Settings) -> Fit:
     slopes = PairSlopes(points.x, points.y)
     slope = (slopes[(slopes.count - 1) // 2] + slopes[slopes.count // 2]) / 2
     heights = points.y - slope * points.x
-    line, scatter = np.array([np.median(heights), slope]), median_scatter(heights, None)
+    line = np.array([np.median(heights), slope])
+    scatter = median_scatter(points, line)
     if settings.is_resample:
         return Fit(line, None, *scatter)
 

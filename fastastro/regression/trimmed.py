@@ -21,10 +21,9 @@ _FAR = 3.0  # standard deviations, for a row to be marked as an outlier
 def trimmed(points: Points, settings: Settings) -> Fit:
     """Least squares of the rows that it suits best, just over half of them by default."""
     line = trimmed_line(points, settings)
-    residuals = points.y - points.design() @ line
-    misses = np.abs(residuals) * points.precision()
+    misses = np.abs(points.y - points.design() @ line) * points.precision()
     far = misses > _FAR * max(np.median(misses) / MEDIAN_DEVIATION, ROUNDING)
-    return Fit(line, None, *median_scatter(residuals, points.y_err), outlier_probability=far)
+    return Fit(line, None, *median_scatter(points.at(~far), line), outlier_probability=far)
 
 
 def trimmed_line(points: Points, settings: Settings) -> np.ndarray:

@@ -23,7 +23,7 @@ def find_inversions(
             while left < middle and right < stop:
                 # Without a branch, which would be mispredicted half the time.
                 first, second = values[np.uint64(left)], values[np.uint64(right)]
-                overtakes = np.int64(second < first)
+                overtakes = int(second < first)
                 count += overtakes * (middle - left)
                 while wanted < count:
                     pairs[0, found], pairs[1, found] = second, values[middle - (count - wanted)]

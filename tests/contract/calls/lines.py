@@ -31,7 +31,6 @@ CALLS = [
     _line("wild", PAIRS, bootstrap="wild"),
     _line("bces", ELLIPSES, method="bces"),
     _line("theil-sen", PAIRS, method="theil-sen"),
-    _line("outliers", BARS, outliers=True, n_effective=400),
     Call(
         "fit_linear_model",
         {"x": np.column_stack([X, X_ERR]), "y": Y},

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import pytest
+from astropy.table import Table
+
+HOGG = "regression/hogg2010_table1.csv"
+
+
+def test_a_weighted_line(fastastro, data):
+    line = "fit-line {} --y-err sigma_y --no-intrinsic-scatter --where id>4 -o line.fits"
+    found = fastastro.json(line, data / HOGG)
+    assert (found["method"], found["n"], found["filtered"]) == ("wls", 16, 4)
+    assert (round(found["slope"], 2), round(found["intercept_error"])) == (2.24, 18)
+    assert Table.read("line.fits")["slope"].tolist() == [found["slope"]]
+
+
+def test_outliers_are_named_by_their_rows_in_the_file(fastastro, data):
+    line = "fit-line {} --y-err sigma_y --outliers --n-effective 400 --where id>1"
+    printed = fastastro(f"{line} --per-row -o rows.ecsv --plot line.png", data / HOGG)
+    assert "(2, 3, 4)" in printed
+    assert (Table.read("rows.ecsv")["outlier_probability"][1:4] > 0.9).all()
+    assert Path("line.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_limits(fastastro, data):
+    line = "fit-line {} --x log_L_opt --y log_L_IR --upper-limit censor --flag -1"
+    assert round(fastastro.json(line, data / "censored/asurv_gal3.csv")["slope"], 4) == 1.0519
+
+
+def test_limits_written_with_a_sign_and_no_error_are_used(fastastro):
+    rows = ["1,<2,", "2,2.2,0.2", "3,2.9,0.2", "4,4.3,0.3", "5,4.8,0.2", "6,6.1,0.2", "7,6.8,0.1"]
+    Path("t.csv").write_text("\n".join(["x,y,e", *rows]))
+    found = fastastro.json("fit-line t.csv --y-err e --n-effective 200")
+    assert (found["n"], found["n_limits"], found["dropped"]) == (7, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--y-err sigma_y --method ols", "column 'sigma_y' cannot be used by method 'ols'"),
+        ("--method wls", "--y-err is missing"),
+        ("--y-err rho_xy", "column 'rho_xy' is negative in 12 rows, first in row 1 "),
+        (
+            "--no-intrinsic-scatter",
+            "--no-intrinsic-scatter leaves the scatter to the errors; give --y-err",
+        ),
+        ("--per-row", "name a file with -o"),
+    ],
+)
+def test_refusals(fastastro, data, options, message):
+    status, _, error = fastastro.run(f"fit-line {{}} {options}", data / HOGG)
+    assert status == 2
+    assert message in error

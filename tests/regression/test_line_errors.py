@@ -1,0 +1,91 @@
+"""Coverage and bias of the lines, by simulation. The truth is always 1 + 2 x."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+
+import fastastro as fa
+
+
+def plain(rng, n):
+    x = rng.normal(1, 1, n)
+    return {"x": x, "y": 1 + 2 * x + rng.normal(size=n)}
+
+
+def scatter_beyond_the_errors(rng, n):
+    rows, y_err = plain(rng, n), rng.uniform(0.2, 2, n)
+    return {**rows, "y": rows["y"] + y_err * rng.normal(size=n), "y_err": y_err}
+
+
+def limits(rng, n):
+    rows = plain(rng, n)
+    return {**rows, "y": np.maximum(rows["y"], 2), "upper_limit": rows["y"] < 2}
+
+
+def ellipses(rng, n, size=1):
+    x, (x_err, y_err) = rng.normal(1, 1, n), size * rng.uniform(0.2, 0.6, (2, n))
+    u, v = rng.normal(size=(2, n))
+    y = 1 + 2 * x + y_err * (0.6 * u + 0.8 * v)
+    return {"x": x + x_err * u, "y": y, "x_err": x_err, "y_err": y_err, "correlation": 0.6}
+
+
+@pytest.mark.parametrize(
+    ("draw", "method"),
+    [
+        (scatter_beyond_the_errors, "auto"),
+        (limits, "auto"),
+        (ellipses, "orthogonal"),
+        (ellipses, "bces"),
+        (plain, "tukey"),
+        (plain, "theil-sen"),
+    ],
+)
+def test_intervals_cover(draw, method):
+    rng = np.random.default_rng(0)
+    lines = [fa.fit_line(**draw(rng, 25), method=method, confidence_level=0.8) for _ in range(200)]
+    for name, truth in (("intercept_interval", 1), ("slope_interval", 2)):
+        low, high = np.transpose([getattr(line, name) for line in lines])
+        assert np.mean((low < truth) & (truth < high)) == pytest.approx(0.8, abs=0.085)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "kind"), [("paired", "HC3"), ("wild", "HC3"), ("residual", "nonrobust")]
+)
+def test_bootstrap_errors_tend_to_the_formulas(scheme, kind):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 3, 300)
+    y = x + (x - 1) ** 2 * rng.normal(size=300)
+    ours = fa.fit_line(x, y, bootstrap=scheme, n_resamples=1500, rng=1)
+    assert ours.errors == f"{scheme} bootstrap"
+    theirs = sm.OLS(y, sm.add_constant(x)).fit(cov_type=kind)
+    assert_allclose(ours.coefficient_errors, theirs.bse, rtol=0.06)
+
+
+@pytest.mark.parametrize(("scheme", "n"), [(None, 30_000), ("wild", 1000), ("residual", 1000)])
+def test_quantile_errors_are_the_asymptotic_ones(scheme, n):
+    rows = plain(np.random.default_rng(0), n)
+    line = fa.fit_line(
+        **rows, method="quantile", quantile=0.75, bootstrap=scheme, n_resamples=100, rng=1
+    )
+    density = 0.3178  # of a unit normal at its upper quartile
+    assert line.slope_error == pytest.approx(np.sqrt(0.75 * 0.25 / n) / density, rel=0.25)
+
+
+def test_simex_undoes_the_flattening():
+    rows = ellipses(np.random.default_rng(0), 20_000, size=2)
+    noise, shared = np.mean(rows["x_err"] ** 2), 0.6 * np.mean(rows["x_err"] * rows["y_err"])
+    added = np.linspace(0, 2, 5)
+    limit = (2 + (1 + added) * shared) / (1 + (1 + added) * noise)  # of many rows and simulations
+    rational, quadratic = (
+        fa.fit_line(**rows, method="simex", extrapolation=curve, n_resamples=20, rng=0)
+        for curve in ("rational", "quadratic")
+    )
+    assert abs(rational.slope - 2) < 3 * rational.slope_error < 0.08
+    assert quadratic.slope == pytest.approx(np.polyval(np.polyfit(added, limit, 2), -1), abs=0.03)
+
+
+@pytest.mark.parametrize("method", ["likelihood", "bces", "huber"])
+def test_the_scatter_leaves_out_the_error_bars(method):
+    line = fa.fit_line(**scatter_beyond_the_errors(np.random.default_rng(0), 5000), method=method)
+    assert abs(line.scatter - 1) < 3 * line.scatter_error < 0.15
