@@ -128,7 +128,9 @@ def _read_counts(path: Path) -> _Counts:
         if not (np.abs(counts - np.rint(counts)) <= 1e-5 * counts).all():
             raise InputError(f"{path} does not hold whole counts; give the unscaled spectrum")
         area[bad] = region[bad] = 1
-        return _Counts(channels, np.ma.array(np.rint(counts), mask=bad), seconds * area, region, header)
+        return _Counts(
+            channels, np.ma.array(np.rint(counts), mask=bad), seconds * area, region, header
+        )
 
 
 def _raw_counts(table: Any, seconds: float) -> np.ndarray:
@@ -153,7 +155,10 @@ def _read_response(
     with opened_table(path, None) as (_, tables):
         table = _table_with("MATRIX", tables, path, "a response")
         bounds = _table_with("E_MIN", tables, path, "a response")
-        energies, edges = _energies(table, "ENERG_LO", "ENERG_HI"), _energies(bounds, "E_MIN", "E_MAX")
+        energies, edges = (
+            _energies(table, "ENERG_LO", "ENERG_HI"),
+            _energies(bounds, "E_MIN", "E_MAX"),
+        )
         numbers = np.array(bounds.data["CHANNEL"], np.int64)
         place = list(map(str.upper, table.columns.names)).index("F_CHAN") + 1
         first = int(table.header.get(f"TLMIN{place}", numbers[0]))
@@ -174,13 +179,17 @@ def _read_response(
 def _unpack_matrix(rows: Any, first: int, n_channels: int, path: Path) -> Any:
     """Each energy's row holds runs of channels: where they start, their lengths, their values."""
     columns, values, ends = [], [], [0]
-    for count, starts, lengths, row in zip(*(rows[n] for n in ("N_GRP", "F_CHAN", "N_CHAN", "MATRIX"))):
+    for count, starts, lengths, row in zip(
+        *(rows[n] for n in ("N_GRP", "F_CHAN", "N_CHAN", "MATRIX"))
+    ):
         starts, lengths = (np.ravel(each)[:count].astype(np.int64) for each in (starts, lengths))
         total, row = int(lengths.sum()), np.ravel(row)
         used = lengths > 0
         beyond = (starts[used] < first) | ((starts + lengths)[used] > first + n_channels)
         if total > len(row) or beyond.any():
-            raise InputError(f"{path} has a row of MATRIX beyond its channels; check its TLMIN card")
+            raise InputError(
+                f"{path} has a row of MATRIX beyond its channels; check its TLMIN card"
+            )
         before = np.cumsum(lengths) - lengths
         columns.append(np.repeat(starts - first - before, lengths) + np.arange(total))
         values.append(row[:total].astype(float))

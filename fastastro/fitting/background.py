@@ -12,7 +12,14 @@ from typing import Self
 
 import numpy as np
 
-from fastastro.fitting.statistics import Likelihood, deviance, log_poisson, ratio
+from fastastro.fitting.statistics import (
+    Likelihood,
+    deviance,
+    floored,
+    log_poisson,
+    mean_deviance,
+    ratio,
+)
 
 MIN_BACKGROUND_COUNTS = 10
 
@@ -66,25 +73,28 @@ class MeasuredBackground(Likelihood):
 
     def terms(self, mu: np.ndarray) -> np.ndarray:
         rate = self.rate(mu)
-        return deviance(self.y, mu + self.scale * rate) + deviance(self.background, rate)
+        return deviance(self.y, mu + self.scale * rate) + deviance(self._mean_background, rate)
 
     def slope(self, mu: np.ndarray) -> np.ndarray:
         return 2 - 2 * ratio(self.y, mu + self.scale * self.rate(mu))
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
         sharing = np.bincount(self.pool)[self.pool]
-        return mu + self.scale * self.rate(mu) * (1 + self.scale / sharing)
+        return floored(mu + self.scale * self.rate(mu) * (1 + self.scale / sharing))
 
     def whiten(self, mu: np.ndarray, jacobian: np.ndarray) -> np.ndarray:
         """The information that is left once the rates have absorbed what they can."""
         rate = self.rate(mu)
-        on = ratio(1.0, mu + self.scale * rate)
+        on = 1 / floored(mu + self.scale * rate)
         precision = self._pooled(self.scale**2 * on + 1 / rate)
         absorbed = np.column_stack(
             [(self._pooled(self.scale * on * each) / precision)[self.pool] for each in jacobian.T]
         )
         source = (jacobian - self.scale[:, np.newaxis] * absorbed) * np.sqrt(on)[:, np.newaxis]
         return np.vstack([source, absorbed * np.sqrt(ratio(1.0, rate))[:, np.newaxis]])
+
+    def typical(self, mu: np.ndarray) -> float:
+        return mean_deviance(mu + self.scale * self.rate(mu))
 
     def log_likelihood(self, mu: np.ndarray) -> float:
         rate = self.rate(mu)

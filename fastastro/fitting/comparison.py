@@ -9,6 +9,7 @@ import numpy as np
 from fastastro._core.errors import InputError
 from fastastro._core.options import one_of
 from fastastro._core.results import PlottableResult
+from fastastro.fitting.designs import Cells
 from fastastro.fitting.draws import (
     PVALUE_METHODS,
     generators,
@@ -19,6 +20,7 @@ from fastastro.fitting.draws import (
 from fastastro.fitting.minimum import refit, settle
 from fastastro.fitting.nesting import Nesting
 from fastastro.fitting.objective import Objective, Point
+from fastastro.fitting.statistics import Likelihood
 
 if TYPE_CHECKING:
     from fastastro.fitting.result import FitResult
@@ -97,17 +99,23 @@ def _check_pair(full: "FitResult", null: "FitResult", test: str) -> None:
     if type(null) is not type(full):
         raise InputError(f"null must be a fit of the simpler model; got {type(null).__name__}")
     ours, theirs = full._data, null._data
-    same = ours.name == theirs.name and np.array_equal(ours.design.x, theirs.design.x)
+    same = ours.name == theirs.name and np.array_equal(*map(_places, (ours, theirs)))
     for each in fields(ours)[2:]:
         same = same and np.array_equal(getattr(ours, each.name), getattr(theirs, each.name))
     if not same:
         raise InputError("null was fitted to other data, or by another statistic; fit both alike")
     if null.dof < full.dof:
-        raise InputError("null has more free parameters than this fit; call fuller.compare(simpler)")
+        raise InputError(
+            "null has more free parameters than this fit; call fuller.compare(simpler)"
+        )
     if test == "f" and not ours.name.startswith("chi2"):
         raise InputError(f"test 'f' needs chi-square fits; for {ours.name} use 'likelihood-ratio'")
     if test == "f" and not (full.dof and full.statistic and null.dof > full.dof):
         raise InputError("test 'f' needs added parameters, and residuals; use 'likelihood-ratio'")
+
+
+def _places(data: Likelihood) -> np.ndarray:
+    return data.design.edges if isinstance(data.design, Cells) else data.design.x
 
 
 def _check_nesting(

@@ -157,7 +157,9 @@ def _measurements(
 
 def _events(x: Column, statistic: str, x_range: Any, nan_policy: NanPolicy) -> Unbinned:
     if statistic not in _OF_EVENTS:
-        raise InputError(f"statistic {statistic!r} needs y; for events use 'unbinned' or 'extended'")
+        raise InputError(
+            f"statistic {statistic!r} needs y; for events use 'unbinned' or 'extended'"
+        )
     if x.values.ndim != 1:
         raise InputError(f"x must hold one number an event; got shape {x.values.shape}")
     ends = np.zeros(0) if x_range is None else inputs.setting("x_range", x_range, x.unit)

@@ -31,24 +31,29 @@ def first_step(value: float) -> float:
 def differentiate(
     predict: Callable[[float], np.ndarray],
     mu: np.ndarray,
+    size: float,
     value: float,
     bounds: tuple[float, float],
     step: float,
 ) -> Derivative:
-    """The derivative of ``predict`` at ``value``, where it gives ``mu``."""
-    size = np.abs(mu).max()
+    """The derivative of ``predict`` at ``value``, where it gives ``mu``, from terms of ``size``."""
     found = Derivative(np.zeros(len(mu)), step, 0.0, False)
     least = 2 * math.ulp(value)
     most = min(max(bounds[1] - value, value - bounds[0]) / 2, 1e150)
     small, large = 0.0, math.inf
+    earlier = np.full(2, np.nan)
     for _ in range(60):
         step = abs(value) + min(max(step, least), most) - abs(value)  # exactly representable
         first, second = _differences(predict, mu, value, bounds, step)
         change, bend = np.abs(first).max(), max(np.abs(second).max() - _ROUNDING * size, 0)
         if not bend <= _MOST_BEND * change < math.inf:
-            large, wanted = step, step / 30
+            # On a kink no step is small enough: both differences shrink in proportion to it.
+            rates = np.array([change, bend]) / step
+            if change and (np.abs(rates - earlier) < 0.05 * rates).all():
+                return Derivative(first / (2 * step), step, _MOST_BEND, False)
+            large, wanted, earlier = step, step / 30, rates
         else:
-            if change > _ROUNDING * size:
+            if change > 1e3 * _ROUNDING * size:
                 error = (bend / change) ** 2 + _ROUNDING * (1 + size / change)
                 found = Derivative(first / (2 * step), step, error, bend < 1e-9 * change)
                 if change >= _LEAST_CHANGE * size or bend >= _LEAST_BEND * change:

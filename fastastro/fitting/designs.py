@@ -1,7 +1,7 @@
 """How a model's curve becomes one prediction a bin: by evaluation, or by integration."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -9,6 +9,7 @@ import numpy as np
 
 Curve: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
+MOST_PIECES = 243
 _GAUSS_NODES = 0.5 + np.array([-0.5, 0.5]) / np.sqrt(3)  # exact for cubics
 
 
@@ -33,7 +34,7 @@ class Bins:
     width: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    matrix: Any = None
+    matrix: Any
     pieces: int = 1  # of each bin, with two Gauss-Legendre nodes apiece
 
     @cached_property
@@ -46,11 +47,43 @@ class Bins:
     def expect(self, curve: Curve) -> np.ndarray:
         sums = curve(self.nodes).reshape(-1, len(self.low)).sum(axis=0)
         integrals = sums * (self.high - self.low) / (2 * self.pieces)
-        return integrals if self.matrix is None else self.matrix @ integrals
+        return self.matrix @ integrals
 
-    def finer(self) -> "Bins":
-        """The same bins, with three times the nodes."""
-        return replace(self, pieces=3 * self.pieces)
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """The sum in each bin."""
+        return values
 
 
-Design: TypeAlias = Points | Bins
+@dataclass(frozen=True)
+class Cells:
+    """A range cut at ``edges``. Each node of the quadrature stands for half a cell."""
+
+    edges: np.ndarray
+    pieces: int = 1
+
+    @cached_property
+    def halves(self) -> np.ndarray:
+        """The edges of the half cells."""
+        steps = np.arange((len(self.edges) - 1) * 2 * self.pieces + 1) / (2 * self.pieces)
+        return np.interp(steps, np.arange(len(self.edges)), self.edges)
+
+    @cached_property
+    def width(self) -> np.ndarray:
+        return np.diff(self.halves)
+
+    @cached_property
+    def x(self) -> np.ndarray:
+        low, high = self.halves[:-1:2], self.halves[2::2]
+        nodes = (low + np.outer(_GAUSS_NODES, high - low)).T.ravel()
+        nodes.flags.writeable = False
+        return nodes
+
+    def expect(self, curve: Curve) -> np.ndarray:
+        return curve(self.x) * self.width
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """The sum in each cell."""
+        return values[: len(self.x)].reshape(-1, 2 * self.pieces).sum(axis=1)
+
+
+Design: TypeAlias = Points | Bins | Cells

@@ -54,9 +54,11 @@ def goodness_of_fit(fit: "FitResult", method: str, n_resamples: int, rng: Any) -
 
     def draw(generator: np.random.Generator) -> float:
         objective = fit._objective(data.simulate(best.mu, generator))
-        return _misfit(objective.data, refit(objective, objective.at(best.theta)).point)
+        point = refit(objective, objective.at(best.theta)).point
+        # In sparse bins C-stat follows the fitted brightness, and that scatter would hide a misfit.
+        return _misfit(objective.data, point) - objective.data.typical(point.mu) + typical
 
-    observed = _misfit(data, best)
+    observed, typical = _misfit(data, best), data.typical(best.mu)
     null = np.zeros(0) if method == "table" else simulated(draw, n_resamples, rng)
     log_p = log_share_reaching(null, observed) if len(null) else log_tail(observed, (fit.dof,))
     name = "cramer-von-mises" if isinstance(data, Unbinned) else data.name.replace("cash", "cstat")

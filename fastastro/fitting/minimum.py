@@ -39,7 +39,7 @@ def minimise(objective: Objective, point: Point, tolerance: float = _PRECISE) ->
         shape = settle(objective, point, tolerance)
         point, (step, fall) = shape.point, shape.newton
         if _is_settled(shape):
-            return Minimum(shape, "converged")
+            return Minimum(_onto_bounds(shape), "converged")
         if attempt and not smooth and before - point.value < _NEGLIGIBLE:
             if objective.moved(point, step).value == np.inf:
                 return Minimum(shape, "edge")
@@ -66,7 +66,7 @@ def settle(
     shape = objective.near(point)
     for _ in range(most_steps):
         step, fall = shape.newton
-        if fall <= tolerance * _scatter(shape):
+        if fall <= tolerance * shape.scatter:
             break
         lower = _descend(objective, shape.point, step, fall)
         if lower is None:
@@ -75,14 +75,19 @@ def settle(
     return shape
 
 
-def _scatter(shape: Shape) -> float:
-    """The statistic's natural unit, which for errors of the wrong size is not 1."""
-    data = shape.objective.data
-    return 1.0 if data.counts else shape.point.value / data.n
+def _onto_bounds(shape: Shape) -> Shape:
+    """Optimisers stop a hair inside a bound that binds. Put such parameters on it."""
+    objective, (step, _) = shape.objective, shape.newton
+    here = shape.point.theta[objective.free]
+    binds = (step != 0) & ((step == objective.low - here) | (step == objective.high - here))
+    if not binds.any():
+        return shape
+    point = objective.moved(shape.point, np.where(binds, 2 * step, step))
+    return objective.near(point) if point.value <= shape.point.value + _ROUGH else shape
 
 
 def _is_settled(shape: Shape) -> bool:
-    return shape.newton[1] <= _NEGLIGIBLE * max(_scatter(shape), 1)
+    return shape.newton[1] <= _NEGLIGIBLE * max(shape.scatter, 1)
 
 
 def _descend(objective: Objective, point: Point, step: np.ndarray, fall: float) -> Point | None:
@@ -138,7 +143,13 @@ def _least_squares(objective: Objective, start: Point) -> Point:
     budget = 100 * (len(origin) + 1)
     room = np.array([objective.low, objective.high]) - start.theta[objective.free]
     if np.isinf(room).all():
-        options = {"ftol": 1e-6, "xtol": 1e-14, "maxfev": budget, "factor": 1, "full_output": True}
+        options = {
+            "ftol": 1e-6,
+            "xtol": 1e-14,
+            "maxfev": budget,
+            "factor": 0.3,
+            "full_output": True,
+        }
         best = optimize.leastsq(residuals, origin, Dfun=jacobian, **options)[0]
     else:
         bounds = origin + room / shape.scales

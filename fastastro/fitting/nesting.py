@@ -31,8 +31,7 @@ class _Noiseless(Gaussian):
     @classmethod
     def of(cls, data: Likelihood, mu: np.ndarray) -> Self:
         variance = data.variance(mu)
-        floor = 1e-6 if data.counts else 0  # of a bin where the null expects nothing
-        return cls("chi2", data.design, mu[: len(variance)], np.sqrt(variance + floor), data)
+        return cls("chi2", data.design, mu[: len(variance)], np.sqrt(variance), data)
 
     def expect(self, curve: Curve) -> np.ndarray:
         return self.source.expect(curve)[: self.n]
@@ -114,7 +113,10 @@ class Nesting:
         """The squared distance of the best fit from the null's surface, in its own errors."""
         scales, root = self._shape.scales, self._full.near(self._best).root
         tangent = np.linalg.lstsq(self._shape.root * scales, self._null_root)[0]
-        along, gap = root * scales @ tangent, root @ (self._best.theta - self.theta)[self._full.free]
+        along, gap = (
+            root * scales @ tangent,
+            root @ (self._best.theta - self.theta)[self._full.free],
+        )
         gap = gap - along @ np.linalg.lstsq(along, gap)[0]
         return float(gap @ gap)
 
@@ -125,7 +127,9 @@ class Nesting:
         count = min(max(2 * noiseless.n, 256), 2048, max(5 * 10**7 // noiseless.n, 256))
         trials = np.tile(self._best.theta, (count if len(self.undefined) else 1, 1))
         for index in self.undefined:
-            trials[1:, index] = _candidates(model, index, trials[0, index], noiseless, count - 1, rng)
+            trials[1:, index] = _candidates(
+                model, index, trials[0, index], noiseless, count - 1, rng
+            )
         basis = np.linalg.qr(self._null_root)[0]
         templates = np.zeros((len(trials), noiseless.n), np.float32)
         for template, theta in zip(templates, trials):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize
 
 from fastastro._core.errors import InputError
-from fastastro.fitting.derivatives import differentiate, first_step
+from fastastro.fitting.derivatives import Derivative, differentiate, first_step
 from fastastro.fitting.parameters import Model
 from fastastro.fitting.statistics import Likelihood
 
@@ -28,7 +28,7 @@ class Objective:
         self.model, self.data = model, data
         self.free = model.free if free is None else free
         self.low, self.high = model.low[self.free], model.high[self.free]
-        self._steps: dict[int, float] = {}
+        self._last: dict[int, Derivative] = {}
 
     def predict(self, theta: np.ndarray) -> np.ndarray:
         try:
@@ -55,15 +55,27 @@ class Objective:
 
     def near(self, point: Point) -> "Shape":
         """The derivatives at a point."""
-        derivatives = []
-        for index, low, high in zip(self.free.tolist(), self.low, self.high):
-            value = point.theta[index]
-            step = self._steps.get(index) or first_step(value)
-            along = partial(self._predict_with, point.theta, index)
-            derivatives.append(differentiate(along, point.mu, value, (low, high), step))
-            self._steps[index] = derivatives[-1].step
-        columns, _, errors, is_linear = map(np.array, zip(*derivatives) if derivatives else [()] * 4)
-        return Shape(self, point, columns.reshape(-1, len(point.mu)).T, errors, is_linear)
+        size = np.abs(point.mu).max()
+        found = [self._derivative(point, index, size) for index in self.free.tolist()]
+        # Large terms that cancel, as in a polynomial of Julian dates, leave their own rounding.
+        terms = [
+            abs(point.theta[index]) * np.abs(each.values).max()
+            for index, each in zip(self.free, found)
+            if each.is_linear
+        ]
+        if max(terms, default=0) > 1e3 * size:
+            found = [self._derivative(point, index, max(terms)) for index in self.free.tolist()]
+        return Shape(self, point, found)
+
+    def _derivative(self, point: Point, index: int, size: float) -> Derivative:
+        value, last = point.theta[index], self._last.get(index)
+        step = first_step(value)
+        if last is not None:
+            step = max(last.step, step if value else 0) if last.is_linear else last.step
+        along = partial(self._predict_with, point.theta, index)
+        bounds = self.model.low[index], self.model.high[index]
+        self._last[index] = differentiate(along, point.mu, size, value, bounds, step)
+        return self._last[index]
 
     def _predict_with(self, theta: np.ndarray, index: int, value: float) -> np.ndarray:
         theta = theta.copy()
@@ -78,16 +90,17 @@ class Shape:
     squares the root, which would lose half the digits of strongly correlated parameters.
     """
 
-    def __init__(
-        self,
-        objective: Objective,
-        point: Point,
-        jacobian: np.ndarray,
-        errors: np.ndarray,
-        is_linear: np.ndarray,
-    ) -> None:
-        self.objective, self.point, self.jacobian = objective, point, jacobian
-        self.is_linear, self._errors = is_linear.astype(bool), errors
+    def __init__(self, objective: Objective, point: Point, derivatives: list[Derivative]) -> None:
+        self.objective, self.point = objective, point
+        self.jacobian = np.array([each.values for each in derivatives]).reshape(-1, len(point.mu)).T
+        self.is_linear = np.array([each.is_linear for each in derivatives], bool)
+        self._errors = np.array([each.error for each in derivatives])
+
+    @property
+    def scatter(self) -> float:
+        """The statistic's natural unit, which for errors of the wrong size is not 1."""
+        data = self.objective.data
+        return 1.0 if data.counts else self.point.value / data.n
 
     @cached_property
     def root(self) -> np.ndarray:

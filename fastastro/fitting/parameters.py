@@ -39,6 +39,8 @@ class Model:
                 f"model must return one real number for each of the {len(x):,} values of x that "
                 f"it is given; got {y.dtype} of shape {y.shape}"
             )
+        if y.dtype.kind == "f" and y.itemsize < 8:
+            raise InputError(f"model returns {y.dtype}, too coarse for derivatives; use float64")
         y = convert("model", y.astype(float, copy=False), unit_of(given), self.y_unit)
         return y if y.ndim else np.full(len(x), y)
 
@@ -93,6 +95,8 @@ def read_model(
 
 def _signature(function: Any, start: Any) -> tuple[list[str], list[str], list[str]]:
     """The names of all parameters, of those with no default, and of the keyword-only ones."""
+    if hasattr(function, "param_names"):
+        raise InputError("model must be a function; for an astropy model, give its .evaluate")
     try:
         first, *others = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):

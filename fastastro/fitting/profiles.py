@@ -145,7 +145,9 @@ def _crossing(profiler: Profiler, rise: float, inside: float, step: float, bound
             if gap(span) <= 0:  # a second refit, from nearer, did better
                 inside = trial
                 continue
-            return float(inside + optimize.brentq(gap, 0, span, xtol=min(precision, 1e-5 * abs(span))))
+            return float(
+                inside + optimize.brentq(gap, 0, span, xtol=min(precision, 1e-5 * abs(span)))
+            )
         elif abs(step) > 1e17 * precision:
             break
         else:

@@ -70,7 +70,9 @@ class FitResult(PlottableResult):
         lines = [self._describe(index) for index in range(len(self.parameters))]
         lines.append(f"{self.statistic_name}={self.statistic:.8g}, n={self.n}, dof={self.dof}")
         if self.rivals:
-            lines.append(f"rivals: {len(self.rivals)}, the best worse by {self.rivals[0].delta:.3g}")
+            lines.append(
+                f"rivals: {len(self.rivals)}, the best worse by {self.rivals[0].delta:.3g}"
+            )
         return "FitResult(\n" + "".join(f"    {line},\n" for line in lines) + ")"
 
     def _describe(self, index: int) -> str:

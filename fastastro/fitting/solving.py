@@ -9,16 +9,15 @@ import numpy as np
 from fastastro._core.errors import InputError
 from fastastro._core.options import whole_number
 from fastastro._core.parallel import run_chunks
-from fastastro.fitting.designs import Bins
+from fastastro.fitting.designs import MOST_PIECES, Points
 from fastastro.fitting.draws import generators, spread_over
 from fastastro.fitting.minimum import Minimum, minimise
 from fastastro.fitting.objective import Objective, Point, Shape
 from fastastro.fitting.parameters import Model
 from fastastro.fitting.result import FitResult, summarise
-from fastastro.fitting.statistics import Likelihood, ratio
+from fastastro.fitting.statistics import Likelihood
 
 _RIVAL_REACH = 25  # in the statistic: a minimum further above the best is no rival
-_MOST_PIECES = 243
 _INTEGRATION_ERROR = 1e-4  # in sigma squared
 
 
@@ -55,7 +54,9 @@ def _starts(model: Model, count: int, rng: Any) -> np.ndarray:
             )
         (generator,) = generators(rng, 1)
         for index in boxed:
-            starts[1:, index] = spread_over(model.low[index], model.high[index], count - 1, generator)
+            starts[1:, index] = spread_over(
+                model.low[index], model.high[index], count - 1, generator
+            )
     return starts
 
 
@@ -87,16 +88,17 @@ def _check_start(model: Model, data: Likelihood) -> None:
 
 def _resolved(model: Model, data: Likelihood, theta: np.ndarray) -> Likelihood:
     """The data, with enough nodes in each bin that more would not change the prediction."""
-    while isinstance(data.design, Bins):
-        finer = replace(data, design=data.design.finer())
-        coarse, fine = (each.expect(partial(model, theta=theta)) for each in (data, finer))
-        variance = data.variance(fine)
-        change = (fine - coarse)[: len(variance)]
+    curve = partial(model, theta=theta)
+    while not isinstance(design := data.design, Points):
+        denser = replace(design, pieces=3 * design.pieces)
+        finer = replace(data, design=denser)
+        mu = finer.expect(curve)
+        change = denser.totals(mu) - design.totals(data.expect(curve))
         # A start may be far too bright, so errors are those of the counts that were seen.
-        brightness = max(fine[: len(variance)].sum() / max(np.abs(data.signal).sum(), 1), 1)
-        if ratio(change**2, variance).sum() <= _INTEGRATION_ERROR * brightness:
+        brightness = max(denser.totals(mu).sum() / max(np.abs(data.signal).sum(), 1), 1)
+        if np.sum(change**2 / denser.totals(finer.variance(mu))) <= _INTEGRATION_ERROR * brightness:
             break
-        if data.design.pieces >= _MOST_PIECES:
+        if design.pieces >= MOST_PIECES:
             raise InputError(
                 f"model cannot be integrated at {model.describe(theta)}: it diverges, or has a "
                 "feature far narrower than a bin; bound the feature's width, or narrow the range"
@@ -140,17 +142,17 @@ def _refuse_singular(shape: Shape) -> None:
         names = " and ".join(objective.model.names[index] for index in objective.free[loose])
         if shape.lengths[loose].any():
             cause = f"the data cannot tell {names} apart"
-            cure = "fix one of them, or measure x from the middle of the data"
+            cure = "fix or bound one of them, or measure x from the middle of the data"
         else:
             cause = f"small changes of {names} do not change the model"
-            cure = "start elsewhere, smooth any step in the model, or use bounds= or fixed="
+            cure = "bound or fix what has run away, start elsewhere, or smooth any step"
         ended = objective.model.describe(shape.point.theta)
         raise InputError(f"the fit is singular at {ended}: {cause}; {cure}")
 
 
 def _no_worse_nearby(shape: Shape) -> Point | None:
     """A point one sigma away that fits as well, as on a saddle or on a slope that never ends."""
-    steps = np.diag(shape.scales)[shape.lengths > 0]
+    steps = np.diag(shape.scales * np.sqrt(max(shape.scatter, 1)))[shape.lengths > 0]
     for step in (*steps, *-steps):
         if shape.objective.allows(shape.point, step):
             trial = shape.objective.moved(shape.point, step)

@@ -1,6 +1,8 @@
 """Count spectra, fitted by folding a model forward through the instrument's response."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from fastastro._core.options import positive
 from fastastro._core.units import unit_of
 from fastastro.fitting.background import MIN_BACKGROUND_COUNTS
 from fastastro.fitting.counts import check_counts, count_likelihood
-from fastastro.fitting.designs import Bins
+from fastastro.fitting.designs import MOST_PIECES, Bins
 from fastastro.fitting.parameters import read_model
 from fastastro.fitting.result import FitResult
 from fastastro.fitting.solving import solve
@@ -59,13 +61,11 @@ class Response:
         return f"Response({len(self.energies):,} energies, {len(self.channels):,} channels)"
 
     def fold(self, model: Callable[..., Any], *parameters: Any) -> np.ndarray:
-        """The counts a second in each channel, from a model in photons / (cm² s keV).
-
-        Each energy bin is integrated on 18 nodes.
-        """
+        """The counts a second in each channel, from a model in photons / (cm² s keV)."""
         design = self._design(np.ones(len(self.channels), bool), np.ones(len(self.channels)))
         curve = read_model(model, parameters, None, None)
-        return design.finer().finer().expect(lambda energy: curve(energy, curve.start))
+        # One evaluation can afford the most nodes that a fit would ever use.
+        return replace(design, pieces=MOST_PIECES).expect(partial(curve, theta=curve.start))
 
     def _design(self, chosen: np.ndarray, exposure: np.ndarray) -> Bins:
         """The chosen channels, and only the energies that reach them."""

@@ -1,7 +1,7 @@
 """The fit statistics of binned data. Each is -2 ln(likelihood) but for a constant."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -56,11 +56,15 @@ class Likelihood:
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
         """The variance of each bin's `signal`."""
-        return mu
+        return floored(mu)
 
     def whiten(self, mu: np.ndarray, jacobian: np.ndarray) -> np.ndarray:
         """A matrix A such that AᵀA is the Fisher information of the parameters."""
-        return jacobian * ratio(1.0, np.sqrt(self.variance(mu)))[:, np.newaxis]
+        return jacobian / np.sqrt(self.variance(mu))[:, np.newaxis]
+
+    def typical(self, mu: np.ndarray) -> float:
+        """The part of the statistic's mean that depends on the prediction, if that is right."""
+        return 0.0
 
     def log_likelihood(self, mu: np.ndarray) -> float:
         """The log of the probability of the data, with every constant."""
@@ -80,6 +84,9 @@ class Poisson(Likelihood):
 
     def slope(self, mu: np.ndarray) -> np.ndarray:
         return 2 - 2 * ratio(self.y, mu)
+
+    def typical(self, mu: np.ndarray) -> float:
+        return mean_deviance(mu)
 
 
 @dataclass(frozen=True)
@@ -130,8 +137,13 @@ class Gaussian(ChiSquare):
         return replace(self, y=rng.normal(mu, self.sigma))
 
 
+def floored(mu: np.ndarray) -> np.ndarray:
+    """Expected counts as a variance: a bin that expects none must not carry infinite information."""
+    return np.maximum(mu, 0.01 / len(mu))
+
+
 def ratio(top: np.ndarray | float, bottom: np.ndarray) -> np.ndarray:
-    """``top / bottom``, and 0 where the bottom is: a bin that expects nothing tells nothing."""
+    """``top / bottom``, and 0 where the bottom is 0."""
     return np.divide(top, bottom, out=np.zeros(len(bottom)), where=bottom > 0)
 
 
@@ -141,6 +153,19 @@ def deviance(counts: np.ndarray, mu: np.ndarray) -> np.ndarray:
     # log1p keeps the digits of a small difference between large counts.
     log = np.where(excess > -0.5, np.log1p(excess), np.log(mu / counts))
     return 2 * np.where(counts > 0, counts * np.maximum(excess - log, 0), mu)
+
+
+def mean_deviance(mu: np.ndarray) -> float:
+    """The expected sum of the deviances of counts drawn from ``mu``."""
+    return float(np.interp(mu, *_mean_deviances()).sum())
+
+
+@cache
+def _mean_deviances() -> tuple[np.ndarray, np.ndarray]:
+    """A table by expected counts. Beyond its end the mean is 1."""
+    mu, counts = np.geomspace(1e-9, 100, 400)[:, np.newaxis], np.arange(250.0)
+    chances = np.exp(special.xlogy(counts, mu) - mu - special.gammaln(counts + 1))
+    return mu.ravel(), np.sum(chances * deviance(counts, mu), axis=1)
 
 
 def log_poisson(counts: np.ndarray, mu: np.ndarray) -> float:

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from fastastro.fitting.designs import Bins, Curve
-from fastastro.fitting.statistics import Likelihood, ratio
+from fastastro.fitting.designs import Cells, Curve
+from fastastro.fitting.statistics import Likelihood, floored, ratio
 
-_CELLS = 256
+_CELLS = 128
 
 
 @dataclass(frozen=True)
@@ -19,25 +19,25 @@ class Unbinned(Likelihood):
     and the Fisher information, followed by the density at each event.
     """
 
-    design: Bins
+    design: Cells
 
     @classmethod
     def over(cls, name: str, events: np.ndarray, low: float, high: float) -> Self:
         """Cells of even width, of even ratio and of even share, so that any shape is resolved."""
         even = np.linspace(low, high, _CELLS + 1)
-        parts = [even, np.quantile(events, np.linspace(0, 1, _CELLS // 2))]
+        parts = [even, np.quantile(events, np.linspace(0, 1, _CELLS))]
         if high > 10 * low > 0:
             parts.append(np.geomspace(low, high, _CELLS)[1:-1])
-        edges = np.unique(np.concatenate(parts))
-        cells = Bins((edges[:-1] + edges[1:]) / 2, np.diff(edges), edges[:-1], edges[1:])
-        return cls(name, cells, np.sort(events))
+        return cls(name, Cells(np.unique(np.concatenate(parts))), np.sort(events))
 
     def __post_init__(self) -> None:
         self.y.flags.writeable = False
 
     @property
     def signal(self) -> np.ndarray:
-        return np.diff(np.searchsorted(self.y, self.design.low), append=self.n).astype(float)
+        return np.diff(np.searchsorted(self.y, self.design.halves[:-1]), append=self.n).astype(
+            float
+        )
 
     def _split(self, mu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return mu[: len(self.design.x)], mu[len(self.design.x) :]
@@ -57,7 +57,7 @@ class Unbinned(Likelihood):
         return np.concatenate([np.full(len(cells), 2.0), -2 / densities])
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
-        return self._split(mu)[0]
+        return floored(self._split(mu)[0])
 
     def whiten(self, mu: np.ndarray, jacobian: np.ndarray) -> np.ndarray:
         return super().whiten(mu, self._split(jacobian)[0])
@@ -80,5 +80,4 @@ class Unbinned(Likelihood):
         return float(gaps @ gaps) + 1 / (12 * max(self.n, 1))
 
     def _cumulative(self, mu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        edges = np.append(self.design.low, self.design.high[-1])
-        return edges, np.concatenate([[0], np.cumsum(self._split(mu)[0])])
+        return self.design.halves, np.concatenate([[0], np.cumsum(self._split(mu)[0])])

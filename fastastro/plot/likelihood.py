@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from scipy import stats
 
 from fastastro._core.units import with_unit, without_unit
-from fastastro.fitting.designs import Bins
+from fastastro.fitting.designs import Bins, Cells
 from fastastro.fitting.profiles import Profiler
 from fastastro.plot import axis_label
 
@@ -25,7 +26,7 @@ def draw_fit(result: "FitResult", ax: Axes) -> None:
     """The data and the best model; with several x, the data against the model."""
     data, model, mu = result._data, result._model, result._best.mu
     label = f"{data.name} fit"
-    if isinstance(data.design, Bins):
+    if isinstance(data.design, Bins | Cells):
         _draw_density(result, data.design, ax, label)
     else:
         x = data.design.x if data.design.x.ndim == 1 else mu
@@ -38,7 +39,7 @@ def draw_fit(result: "FitResult", ax: Axes) -> None:
     ax.legend()
 
 
-def _draw_density(result: "FitResult", bins: Bins, ax: Axes, label: str) -> None:
+def _draw_density(result: "FitResult", bins: Bins | Cells, ax: Axes, label: str) -> None:
     """Counts per unit of x, with bins joined for the eye until the model stands out in each."""
     data, order = result._data, np.argsort(bins.x)
     x, width, mu = bins.x[order], bins.width[order], result._best.mu[order]
@@ -53,13 +54,15 @@ def _draw_density(result: "FitResult", bins: Bins, ax: Axes, label: str) -> None
     gaps = np.flatnonzero(is_gap)
     curve = (np.insert(each, gaps, np.nan) for each in (x, mu / width))
     ax.plot(*curve, color="black", linewidth=1, label=label, zorder=3)
-    if bins.matrix is None:
+    if isinstance(bins, Cells):
         across = axis_label("x", with_unit(x, result._model.x_unit))
         ax.set(xlabel=across, ylabel="events per unit of x")
     else:
         name = "net counts" if data.name == "wstat" else "counts"
         scale = "log" if mu.any() else "linear"
         ax.set(xlabel="energy [keV]", ylabel=f"{name} per keV", xscale="log", yscale=scale)
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        ax.xaxis.set(major_formatter="{x:g}", minor_formatter=ticker.NullFormatter())
 
 
 def draw_profile(result: "ProfileInterval", ax: Axes) -> None:

@@ -35,7 +35,9 @@ def test_counts_match_a_poisson_regression():
     assert result.statistic_name == "cstat"
     assert_allclose(values(result), glm.params, rtol=1e-6)
     assert_allclose(result.covariance, glm.cov_params(), rtol=1e-5)
-    assert_allclose([result.statistic, result.aic, result.bic], [glm.deviance, glm.aic, glm.bic_llf])
+    assert_allclose(
+        [result.statistic, result.aic, result.bic], [glm.deviance, glm.aic, glm.bic_llf]
+    )
 
 
 def test_each_statistic_gives_its_known_mean():
@@ -85,6 +87,13 @@ def test_a_line_through_julian_dates_keeps_its_covariance():
     assert_allclose(result.covariance, lever @ covariance @ lever.T, rtol=1e-4)
 
 
+def test_terms_that_cancel_keep_their_errors():
+    x = 10 * X
+    result = fa.fit(lambda t, *p: np.polyval(p, t), x + 2_460_000, x**2, [0, 0, 0], y_err=1)
+    covariance = np.polyfit(x, x**2, 2, cov="unscaled")[1]
+    assert_allclose([values(result)[0], errors(result)[0]], [1, covariance[0, 0] ** 0.5], rtol=1e-2)
+
+
 @pytest.mark.parametrize("y_err", [1e-9, 1e9])
 def test_errors_of_the_wrong_size_do_not_move_the_fit(y_err):
     plain = fa.fit(bump, X, BUMP, [1, 5, 4, 1], y_err=1)
@@ -101,7 +110,11 @@ def test_parameters_by_name_default_and_star():
         fa.fit(lambda x, *p: power_law(x, *p), X, COUNTS, [40, 2]),
     ):
         assert_allclose(values(result), expected, rtol=1e-6)
-    for start, fixed in [([40, 2], {"pivot": 1}), ([40, 5, 2], {"pivot": 1}), ([40, 1, 2], "pivot")]:
+    for start, fixed in [
+        ([40, 2], {"pivot": 1}),
+        ([40, 5, 2], {"pivot": 1}),
+        ([40, 1, 2], "pivot"),
+    ]:
         result = fa.fit(model, X, COUNTS, start, fixed=fixed)
         assert_allclose(values(result), np.insert(expected, 1, 1), rtol=1e-6)
         assert (result.errors["pivot"], result.dof) == (0, 38)
@@ -117,7 +130,9 @@ def test_a_bound_that_binds_equals_fixing():
 def test_quantities_reach_the_model_and_come_back():
     start = [1 * u.Jy, 1 * u.mJy / u.day]
     bounds = {"slope": (0, 1 * u.Jy / u.hour)}
-    result = fa.fit(line, X * u.day, (2 * X + NOISE) * u.mJy, start, y_err=1e-3 * u.Jy, bounds=bounds)
+    result = fa.fit(
+        line, X * u.day, (2 * X + NOISE) * u.mJy, start, y_err=1e-3 * u.Jy, bounds=bounds
+    )
     plain = fa.fit(line, X, 2 * X + NOISE, [1, 1], y_err=1)
     assert u.allclose(result.errors["intercept"], plain.errors["intercept"] * u.mJy)
     assert u.allclose(result.predict(48 * u.hour), plain.predict(2) * u.mJy)
@@ -151,7 +166,9 @@ def test_several_starts_find_the_best_and_report_its_rival():
 def test_unbinned_and_extended_match_closed_forms():
     events = np.random.default_rng(2).normal(2_460_000.5, 0.01, 300)
     options = {"x_range": (2_460_000, 2_460_001)}
-    shape = fa.fit(bump, events, None, [2_460_000.49, 0.02], fixed={"level": 0, "height": 1}, **options)
+    shape = fa.fit(
+        bump, events, None, [2_460_000.49, 0.02], fixed={"level": 0, "height": 1}, **options
+    )
     mean, spread = events.mean(), events.std()
     assert_allclose(values(shape)[2:] - [mean, 0], [0, spread], atol=1e-6)
     assert_allclose(errors(shape)[2:], spread / np.sqrt([300, 600]), rtol=1e-3)
@@ -168,7 +185,9 @@ def test_unbinned_power_law_over_many_decades():
     events = 1e38 * (1 + np.random.default_rng(3).pareto(1.2, 200))
     result = fa.fit(lambda x, index: (x / 1e38) ** -index, events, None, 2, x_range=(1e38, 1e48))
     slope = 200 / np.log(events / 1e38).sum()
-    assert_allclose([values(result)[0], errors(result)[0]], [1 + slope, slope / 200**0.5], rtol=1e-4)
+    assert_allclose(
+        [values(result)[0], errors(result)[0]], [1 + slope, slope / 200**0.5], rtol=1e-4
+    )
 
 
 @pytest.mark.parametrize(
@@ -193,6 +212,7 @@ def test_unbinned_power_law_over_many_decades():
         ("did not converge|singular", lambda x, a: np.exp(a), 0 * COUNTS, 1, {}),
         ("did not converge|singular", lambda x, a: 1 + x / a**2, 1 - X, 1, {"y_err": 1}),
         ("one real number for each", lambda x, a: a * x[1:], COUNTS, 1, {}),
+        ("returns float32", lambda x, a: np.float32(a * x), COUNTS, 1, {}),
         ("start lacks slope", line, COUNTS, [1], {}),
         ("start has 3 values", line, COUNTS, [1, 1, 1], {}),
         ("bounds names 'slop'", line, COUNTS, [1, 1], {"bounds": {"slop": (0, 1)}}),

@@ -1,0 +1,131 @@
+"""Tests between models, and the choice between a table and simulation."""
+
+import re
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import fastastro as fa
+from tests.fitting.models import bump, constant, line, power_law
+
+X = np.linspace(1, 10, 40)
+Y = np.random.default_rng(0).normal(bump(X, 5, 4, 4, 0.4))
+FLAT = fa.fit(constant, X, Y, 1, y_err=1)
+POSITIVE = {"height": (0, None)}
+
+
+def polynomial(x, *coefficients):
+    return np.polyval(coefficients[::-1], x)
+
+
+def test_known_chi_square_and_f():
+    x = np.arange(20.0)
+    basis = np.linalg.qr(np.vander(x, 5, increasing=True))[0]
+    y = basis @ [5, 5, 1, 4, np.sqrt(18)]
+    straight, cubic = (fa.fit(polynomial, x, y, np.zeros(n), y_err=1) for n in (2, 4))
+    goodness = straight.goodness_of_fit()
+    assert_allclose([goodness.statistic, goodness.dof, goodness.pvalue], [35, 18, 0.00945], 1e-3)
+    found = cubic.compare(straight, test="f")
+    assert (found.pvalue_method, found.dof) == ("table", (2, 16))
+    assert_allclose([found.statistic, found.pvalue], [7.556, 0.00489], 1e-3)
+    for test in ("likelihood-ratio", "wald", "score"):  # alike, for a linear model
+        assert_allclose(cubic.compare(straight, test=test).statistic, 17, rtol=1e-6)
+    assert_allclose([found.delta_aic, found.delta_bic], [13, 17 - 2 * np.log(20)])
+
+
+def test_three_tests_match_a_poisson_regression():
+    counts = np.random.default_rng(1).poisson(50 * np.exp(-0.2 * X + 0.004 * X**2))
+    design = np.vander(X, 3, increasing=True)
+    small, large = (sm.GLM(counts, design[:, :n], sm.families.Poisson()).fit() for n in (2, 3))
+    null = fa.fit(lambda x, height, time: height * np.exp(-x / time), X, counts, [40, 4])
+    full = fa.fit(lambda x, a, b, c: np.exp(a + b * x + c * x**2), X, counts, [3, 0, 0])
+    for test, expected in {
+        "likelihood-ratio": small.deviance - large.deviance,
+        "wald": large.tvalues[2] ** 2,
+        "score": small.score_test(exog_extra=design[:, 2:]).statistic,
+    }.items():
+        found = full.compare(null, test=test)
+        assert_allclose(found.statistic, expected, rtol=1e-4, err_msg=test)
+        assert_allclose(found.pvalue, stats.chi2.sf(expected, 1), rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("reason", "model", "start", "options"),
+    [
+        ("^$", bump, [5, 1], {"fixed": {"centre": 4, "width": 0.3}}),
+        (
+            "bound of height",
+            bump,
+            [5, 1],
+            {"fixed": {"centre": 4, "width": 0.3}, "bounds": POSITIVE},
+        ),
+        ("centre and width undefined", bump, [5, 1, 4, 0.3], {}),
+        ("undefined", lambda x, a, b, c: bump(x, a, np.exp(b), c, 0.3), [5, 0, 4], {}),
+        ("undefined|parabola", lambda x, a, b: bump(x, a, b**2, 4, 0.3), [5, 1], {}),
+        ("undefined", lambda x, a, b, c: a + b * np.sin(c * x), [5, 0.5, 2], {}),
+        ("not a case", lambda x, a, b: a * np.sqrt(x) + b / x, [1, 1], {}),
+    ],
+)
+def test_it_recognises_where_the_table_fails(reason, model, start, options):
+    found = fa.fit(model, X, Y, start, y_err=1, **options).compare(FLAT, n_resamples=3, rng=1)
+    assert re.search(reason, found.reason)
+    assert found.pvalue_method == ("simulation" if found.reason else "table")
+
+
+@pytest.mark.parametrize("test", ["likelihood-ratio", "score"])
+def test_on_a_boundary_the_null_is_half_a_chi_square(test):
+    full = fa.fit(bump, X, Y, [5, 1], y_err=1, fixed={"centre": 4, "width": 0.3}, bounds=POSITIVE)
+    draws = full.compare(FLAT, test=test, n_resamples=150, rng=2).null_distribution
+    assert stats.binomtest(np.sum(draws < 1e-6), 150).pvalue > 0.01
+    assert stats.kstest(draws[draws > 1e-6], stats.chi2(1).cdf).pvalue > 0.01
+
+
+@pytest.mark.parametrize("centre", [{"centre": (1, 10)}, {}], ids=["bounded", "open"])
+def test_a_free_line_is_looked_for_everywhere(centre):
+    full = fa.fit(bump, X, Y, [5, 1, 4], y_err=1, fixed={"width": 0.3}, bounds=POSITIVE | centre)
+    draws = full.compare(FLAT, n_resamples=150, rng=3).null_distribution
+    lines = bump(X, 0, 1, np.linspace(1, 10, 500)[:, np.newaxis], 0.3)
+    lines -= lines.mean(axis=1, keepdims=True)
+    lines /= np.linalg.norm(lines, axis=1, keepdims=True)
+    brute = (lines @ np.random.default_rng(4).normal(size=(40, 3000))).max(axis=0) ** 2
+    assert stats.ks_2samp(draws, brute).pvalue > 0.01
+
+
+def test_a_line_that_fades_away_has_no_position_and_no_significance():
+    y, options = np.full(40, 5), {"fixed": {"width": 5}, "bounds": POSITIVE | {"centre": (5, 6)}}
+    y[15:25] = 3
+    full = fa.fit(bump, X, y, [5, 1, 5.5], **options)
+    assert (full.parameters["height"], full.errors["centre"]) == (0, np.inf)
+    assert full.compare(fa.fit(constant, X, y, 1), n_resamples=9, rng=1).pvalue == 1
+
+
+def test_a_line_among_events():
+    rng = np.random.default_rng(5)
+    events = np.concatenate([rng.uniform(0, 10, 200), rng.normal(4, 0.1, 40)])
+    options = {"statistic": "extended", "x_range": (0, 10)}
+    full = fa.fit(bump, events, None, [20, 90, 4], fixed={"width": 0.1}, bounds=POSITIVE, **options)
+    found = full.compare(fa.fit(constant, events, None, 20, **options), n_resamples=29, rng=1)
+    assert found.pvalue == pytest.approx(1 / 30)
+    assert 3 < np.median(found.null_distribution) < 7  # of the best of some 30 places
+
+
+def test_pairs_that_cannot_be_compared():
+    sloped, peaked = (
+        fa.fit(line, X, Y, [1, 1], y_err=1),
+        fa.fit(bump, X, Y, [5, 1, 4, 0.3], y_err=1),
+    )
+    counts = [
+        fa.fit(*pair[:1], X, Y.round(), pair[1]) for pair in [(power_law, [5, 0]), (constant, 1)]
+    ]
+    for message, full, null, test in [
+        ("other data", sloped, fa.fit(constant, X, Y, 1, y_err=2), "f"),
+        ("more free parameters", FLAT, sloped, "f"),
+        ("needs chi-square", *counts, "f"),
+        ("does not exist", peaked, FLAT, "wald"),
+        ("adds no parameter", FLAT, FLAT, "wald"),
+    ]:
+        with pytest.raises(fa.InputError, match=message):
+            full.compare(null, test=test)
