@@ -43,7 +43,7 @@ class Column:
         """Raise for the first row that is ``bad`` and not null."""
         if self.null is not None:
             bad = bad & ~self.null
-        if bad.any():
+        if np.count_nonzero(bad):
             row = int(bad.argmax())
             count = int(bad.sum())
             where = f"row {row}" if count == 1 else f"{count:,} rows, first in row {row}"
@@ -54,7 +54,7 @@ class Column:
         if self.values.dtype.kind != "f":
             return None
         finite = np.isfinite(self.values)
-        if finite.all():
+        if np.count_nonzero(finite) == finite.size:  # a third of the time of `all`, if short
             return None
         bad = ~finite.reshape(len(finite), -1).all(axis=1)
         return bad if self.null is None else bad & ~self.null
@@ -100,13 +100,23 @@ class Rows:
 def usable_rows(*columns: Column | None, nan_policy: NanPolicy) -> Rows:
     """Drop the rows with a null. Those with NaN or infinity raise, or are dropped too."""
     one_of("nan_policy", nan_policy, ("raise", "omit"))
+    cure = "mask such rows, or pass nan_policy='omit' to drop them"
+    return _rows(columns, cure if nan_policy == "raise" else None)
+
+
+def finite_rows(*columns: Column | None) -> Rows:
+    """`usable_rows` for a caller that has no ``nan_policy`` to offer."""
+    return _rows(columns, "mask or drop such rows")
+
+
+def _rows(columns: tuple[Column | None, ...], cure: str | None) -> Rows:
     given = [column for column in columns if column is not None]
     total = common_length(given)
     dropped = any_of([column.null for column in given])
     for column in given:
-        bad = column.not_finite()
-        if bad is not None and nan_policy == "raise":
-            cure = "mask such rows, or pass nan_policy='omit' to drop them"
+        if (bad := column.not_finite()) is None:
+            continue
+        if cure:
             column.refuse(bad if dropped is None else bad & ~dropped, "is NaN or infinite", cure)
         dropped = any_of([dropped, bad])
     return Rows(total, None if dropped is None else ~dropped)
@@ -150,8 +160,9 @@ def numbers(name: str, data: Any) -> Column:
 def weights(name: str, data: Any) -> Column:
     """One weight a row, none of them negative."""
     column = numbers(name, data)
-    negative = (column.values < 0) & np.isfinite(column.values)
-    column.refuse(negative, "is negative", "weights must be zero or more")
+    if np.count_nonzero(negative := column.values < 0):
+        negative &= np.isfinite(column.values)
+        column.refuse(negative, "is negative", "weights must be zero or more")
     return column
 
 
@@ -254,7 +265,7 @@ def setting(name: str, data: Any, unit: Unit | None = None) -> np.ndarray:
     """An option made of numbers (edges, radii, a length), finite, and copied into ``unit``."""
     values, null, given = unpack(name, data)
     values = np.array(convert(name, _as_float(name, values, null), given, unit), order="C")
-    if (null is not None and null.any()) or not np.isfinite(values).all():
+    if (null is not None and null.any()) or np.count_nonzero(np.isfinite(values)) < values.size:
         raise InputError(f"{name} holds a masked, NaN or infinite value; give finite numbers")
     return values
 

@@ -1,41 +1,11 @@
-"""What the drop-ins for light curves share: masks, and input that only the originals accept."""
+"""What the drop-ins for light curves share: input that only the originals accept."""
 
 from typing import Any
 
 import numpy as np
 
-from fastastro._core.containers import is_astropy_time, unpack
 from fastastro._core.errors import InputError
-from fastastro._core.inputs import any_of
-from fastastro._core.units import with_unit
 from fastastro.timeseries import lomb_scargle
-
-
-def without_masked(*columns: Any) -> tuple[Any, ...]:
-    """The columns without the rows that are masked or null in any. Scalars pass through."""
-    for column in columns:
-        if not (column is None or type(column) is np.ndarray):
-            break
-    else:
-        return columns
-    null = any_of([_null_rows(column) for column in columns])
-    return tuple(_in_rows(column, null) for column in columns)
-
-
-def _null_rows(column: Any) -> np.ndarray | None:
-    if is_astropy_time(column):
-        return column.mask if column.masked else None
-    return None if column is None else unpack("a column", column).null
-
-
-def _in_rows(column: Any, null: np.ndarray | None) -> Any:
-    column = getattr(column, "unmasked", column)
-    if null is None or np.shape(column) != null.shape:  # the caller refuses unequal lengths
-        return column
-    if isinstance(column, np.ndarray) or is_astropy_time(column):
-        return column[~null]
-    values, _, unit = unpack("a column", column)
-    return with_unit(values[~null], unit)
 
 
 def power_at(

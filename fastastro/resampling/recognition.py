@@ -43,6 +43,11 @@ _KNOWN: dict[str, dict[str, tuple[str, _Number | None]]] = {
 }
 
 
+def skips_nan(function: Callable) -> bool:
+    """Whether a function that is recognised leaves NaN out, as `numpy.nanmean` does."""
+    return getattr(function, "func", function).__name__.startswith("nan")
+
+
 def recognise(function: Callable) -> tuple[str, float | None] | None:
     """The name of the built-in statistic, and its number if it takes one; None if there is none.
 

@@ -48,6 +48,8 @@ def highest_peaks(
     ``power`` begins at index ``start`` of the grid. On an automatic grid, every peak that could be
     among the highest is polished first.
     """
+    if grid.given is not None and grid.size == 1:
+        return grid.given, power
     if grid.given is not None and count == 1 and len(top := summits(power, _TIED_SHARE)) == 1:
         return grid.given[start:][top], power[top]
 

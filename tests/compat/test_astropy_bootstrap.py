@@ -11,7 +11,7 @@ from astropy import stats
 from astropy.table import MaskedColumn
 from astropy.utils import NumpyRNGContext
 from astropy.utils.masked import Masked
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from fastastro.compat.astropy import bootstrap
 
@@ -35,6 +35,7 @@ def test_signature():
     ("data", "options"),
     [
         (X, {}),
+        *((X, {"bootfunc": f}) for f in (np.mean, np.median, np.std, stats.mad_std)),
         (X.astype(">f4").reshape(-1, 2, 3), {"samples": 7}),
         (np.arange(5), {"bootnum": 1}),
         (X * u.km, {}),
@@ -81,6 +82,11 @@ def test_a_masked_cell_drops_its_row_of_a_table():
 def test_ids_stay_exact():
     ids = 2**62 + np.arange(5)
     assert set(bootstrap(ids).ravel().tolist()) == set(ids.tolist())
+
+
+def test_one_seed_keeps_columns_paired_when_compiled():
+    x, y, total = (seeded(bootstrap, v, 2000, None, np.mean)[0] for v in (X, X[::-1], X + X[::-1]))
+    assert_allclose(x + y, total)
 
 
 def test_a_function_may_overwrite_its_argument():

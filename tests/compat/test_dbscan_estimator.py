@@ -158,3 +158,8 @@ def test_errors_are_the_originals(options):
         cluster.DBSCAN(**options).fit(POINTS)
     with pytest.raises(theirs.type):
         DBSCAN(**options).fit(POINTS)
+
+
+def test_no_core_points_have_the_originals_type():
+    ours, theirs = (kind().fit([[1, 2], [5, 6]]).components_ for kind in (DBSCAN, cluster.DBSCAN))
+    assert_array_equal(ours, theirs, strict=True)

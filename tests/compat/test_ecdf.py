@@ -1,7 +1,9 @@
 import warnings
 
+import astropy.units as u
 import numpy as np
 import pytest
+from astropy.table import Column
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -46,3 +48,12 @@ def test_there_is_no_probability_at_nan():
 
 def test_the_repr_shows_the_steps():
     assert "quantiles=array([1., 2.])" in repr(ecdf([2, 1]))
+
+
+def test_the_result_is_scipys_and_keeps_a_unit():
+    ours, theirs = (f([3, 1, 2, 2] * u.km) for f in (ecdf, stats.ecdf))
+    assert type(ours) is type(theirs)
+    assert type(ecdf(Column([1, 2], unit="km")).cdf.quantiles) is np.ndarray
+    assert (ours.cdf.quantiles == theirs.cdf.quantiles).all()
+    assert_array_equal(ours.sf.evaluate(PLACES), theirs.sf.evaluate(PLACES))
+    assert_allclose(interval(ours.sf)[0], interval(theirs.sf)[0])

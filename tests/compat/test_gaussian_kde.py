@@ -150,3 +150,17 @@ def test_errors_are_of_scipys_types(call):
         call(stats.gaussian_kde)
     with pytest.raises(theirs.type):
         call(gaussian_kde)
+
+
+@pytest.mark.parametrize("n", [50, 2000])
+@pytest.mark.parametrize("d", [1, 2])
+def test_edits_in_place_are_seen(d, n):
+    found = []
+    for kind in (gaussian_kde, stats.gaussian_kde):
+        estimate, places = kind(correlated(d, n), weights=np.arange(n)), correlated(d, 5)
+        before = estimate(places)
+        estimate.dataset += 1
+        moved = estimate(places)
+        estimate.weights[:] = estimate.weights[::-1]
+        found.append([before, moved, estimate(places)])
+    assert_allclose(*found, rtol=1e-8)

@@ -82,7 +82,8 @@ def test_a_second_fit_replaces_the_first():
     [
         (([1, np.nan],), TypeError),
         (([1, np.inf],), TypeError),
-        (([1, 2], pd.Series([True, None], dtype="boolean")), TypeError),
+        (([1, 2], [True, None]), TypeError),
+        ((np.array([1, "NaT"], "m8[D]"),), TypeError),
         ((["a"],), TypeError),
         (([],), ValueError),
         (([1, 2], [1]), ValueError),
@@ -91,6 +92,18 @@ def test_a_second_fit_replaces_the_first():
 def test_errors_have_lifelines_types(arguments, error):
     with pytest.raises(error):
         KaplanMeierFitter().fit(*arguments)
+
+
+def test_spans_of_time_are_counted_in_their_own_unit():
+    fitted = KaplanMeierFitter().fit(np.array([2, 5], "m8[s]"))
+    assert fitted.timeline.tolist() == [0, 2, 5]
+
+
+def test_the_input_may_change_after_the_fit():
+    values, flags = np.array(LIMITED[0], float), np.array(LIMITED[1], bool)
+    fitted = KaplanMeierFitter().fit_left_censoring(values, flags)
+    values[:], flags[:] = 99, False
+    assert (fitted.median_survival_time_, fitted.event_observed.tolist()) == (3, LIMITED[1])
 
 
 def test_an_unfitted_model_has_no_tables():
@@ -103,6 +116,7 @@ def test_weights_are_never_ignored():
             KaplanMeierFitter().fit_left_censoring(*LIMITED, weights=[2] * 6)
     else:
         weighted = KaplanMeierFitter().fit_left_censoring(*LIMITED, weights=[2] * 6)
+        assert np.geterr()["divide"] == "warn"
         doubled = KaplanMeierFitter().fit_left_censoring(*np.tile(LIMITED, 2))
         for table in ("confidence_interval_", "confidence_interval_cumulative_density_"):
             assert_frame_equal(getattr(weighted, table), getattr(doubled, table))

@@ -113,3 +113,15 @@ def test_the_classes_stand_in_for_scipys():
         for tree in (KDTree, scipy.spatial.KDTree)
     )
     assert ours == theirs
+
+
+@pytest.mark.parametrize("r", [[0.3, 0.5], [2, 9], np.inf])
+@pytest.mark.parametrize("cumulative", [False, True])
+@pytest.mark.parametrize("odd", [None, 2.0, np.nan, np.inf])
+def test_radii_that_hold_every_pair_and_weights_that_are_not_finite(r, cumulative, odd):
+    rng = np.random.default_rng(0)
+    tree = KDTree(rng.random((99, 3)))
+    given = tree, r, 2, odd and np.r_[odd, rng.random(98)], cumulative
+    ours, theirs = tree.count_neighbors(*given), scipy.spatial.KDTree.count_neighbors(tree, *given)
+    assert type(ours) is type(theirs)
+    assert_allclose(ours, theirs, strict=True)

@@ -191,7 +191,21 @@ def test_one_error_or_band_stands_for_all():
 
 def test_dates_have_no_unit_for_a_frequency():
     with pytest.raises(TypeError, match="datetime64"):
-        LombScargle(np.arange(60).astype("datetime64[D]"), Y)
+        LombScargle(np.arange(60).astype("datetime64[D]"), Y).power(FREQUENCY)
+
+
+def test_attributes_and_grids_keep_their_type():
+    columns = [each.astype(np.float32) for each in (T, Y, DY)]
+    ours, original = LombScargle(*columns), theirs.LombScargle(*columns)
+    for name in ("t", "y", "dy"):
+        assert_array_equal(getattr(ours, name), getattr(original, name), strict=True)
+    assert_array_equal(ours.autofrequency(), original.autofrequency(), strict=True)
+
+
+def test_analytic_false_alarms_are_on_astropys_grid():
+    for t in np.random.default_rng(0).uniform(0, 30, (40, 60)):
+        ours, original = (each(t, Y) for each in (LombScargle, theirs.LombScargle))
+        assert_allclose(ours.false_alarm_probability(0.4), original.false_alarm_probability(0.4))
 
 
 def test_nothing_to_explain():

@@ -2,6 +2,7 @@ import astropy.stats
 import astropy.units as u
 import numpy as np
 import pytest
+from astropy.table import Column
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastastro.compat.astropy import RipleysKEstimator
@@ -106,3 +107,14 @@ def test_no_radii_and_no_pairs(mode):
 def test_bad_input(error, message, limits, data, mode):
     with pytest.raises(error, match=message):
         RipleysKEstimator(70, **limits)(data, [1], mode)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_nan_is_refused_with_a_cure_that_exists(mode):
+    with pytest.raises(ValueError, match=r"^data is NaN .* mask or drop such rows$"):
+        RipleysKEstimator(70, **LIMITS)(np.r_[scattered(9), [[np.nan, 2]]], [1], mode)
+
+
+def test_the_unit_of_a_tables_column_is_only_a_label():
+    estimator, radii = RipleysKEstimator(70, **LIMITS), Column([1.0, 2.0], unit="pc")
+    assert_array_equal(estimator(scattered(40), radii), estimator(scattered(40), [1, 2]))

@@ -98,11 +98,46 @@ def test_slices_keep_their_covariance(statistic):
     assert_allclose(ours.standard_error, theirs.standard_error, rtol=0.05)
 
 
-@pytest.mark.parametrize("statistic", [np.mean, np.median])
-def test_one_seed_does_not_tie_unrelated_samples_together(statistic):
-    x, y, rescaled = (bootstrap((each,), statistic, rng=1) for each in (X[0], Y[0], 1e40 * X[0]))
+@pytest.mark.parametrize("statistic", [np.mean, np.median, np.std, stats.median_abs_deviation])
+@pytest.mark.parametrize("n", [30, 8000])
+def test_one_seed_picks_the_same_rows_from_paired_columns(statistic, n):
+    table = np.random.default_rng(n).lognormal(size=(n, 2))
+    rows = []
+    quick((np.arange(n),), lambda drawn: rows.append(drawn) or drawn[0], method="percentile")
+    for column in table.T:
+        expected = statistic(column[rows[1:]], axis=1)
+        assert_allclose(quick((column,), statistic).bootstrap_distribution, expected, rtol=1e-10)
+
+
+def test_an_outlier_in_the_middle_row_costs_other_resamples_no_digits():
+    x = np.r_[X[0, :15], 1e30, X[0, 15:]]
+    ours, plain = (quick((x,), f) for f in (np.mean, lambda x: x.mean()))
+    assert_allclose(ours.bootstrap_distribution, plain.bootstrap_distribution, rtol=1e-10)
+
+
+def test_one_seed_does_not_tie_unrelated_long_medians_together():
+    first, second = np.random.default_rng(0).normal(size=(2, 9000))
+    x, y, rescaled = (bootstrap((v,), np.median, rng=1) for v in (first, second, 1e40 * first))
     assert abs(np.corrcoef(x.bootstrap_distribution, y.bootstrap_distribution)[0, 1]) < 0.05
     assert_allclose(numbers(rescaled), 1e40 * numbers(x))
+
+
+@pytest.mark.parametrize("statistic", [lambda x: x.mean(), lambda x, axis: x.mean(axis)])
+def test_a_statistic_may_return_a_quantity(statistic):
+    def in_km(x, **options):
+        return statistic(x, **options) * u.km
+
+    options = {"vectorized": "axis" in inspect.signature(statistic).parameters}
+    plain, found = (quick((X[0],), f, **options) for f in (statistic, in_km))
+    assert found.confidence_interval == plain.confidence_interval
+    assert found.standard_error == plain.standard_error * u.km
+    assert (found.bootstrap_distribution == plain.bootstrap_distribution * u.km).all()
+    ours, theirs = (
+        test((X[0, :5],), in_km, permutation_type="samples", **options)
+        for test in (permutation_test, stats.permutation_test)
+    )
+    assert (ours.statistic, ours.pvalue) == (theirs.statistic, theirs.pvalue)
+    assert u.allclose(ours.null_distribution, theirs.null_distribution)
 
 
 @pytest.mark.parametrize(("data", "statistic"), [(X[0], np.mean), (X.T, np.median), (X[0], np.ptp)])

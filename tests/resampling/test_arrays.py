@@ -49,6 +49,24 @@ def test_slices_resampled_together_equal_the_function_itself(function, n):
     assert fa.bootstrap(table[0], function).estimate == pytest.approx(function(table[0]), abs=1e-14)
 
 
+@pytest.mark.twin
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NumPy's, of a resample that is all NaN
+@pytest.mark.parametrize(
+    "function",
+    [np.nanmean, np.nanmedian, partial(np.nanstd, ddof=1), partial(np.nanpercentile, q=84)],
+)
+@pytest.mark.parametrize("shape", [(1, 4), (3, 9), (1, 101), (2, 2500)])
+def test_nan_is_skipped_as_by_numpy(function, shape, monkeypatch):
+    table = TABLE[: shape[0], : shape[1]].copy()
+    for k, row in enumerate(table):
+        row[k :: 2 + k] = np.nan
+    options = {"n_resamples": 199, "rng": 1, "method": "percentile"}
+    theirs = arrays.bootstrap([table], disguised(function), **options)
+    monkeypatch.delattr("fastastro.resampling.arrays.bootstrapping._by_function")
+    for mine, twin in zip(arrays.bootstrap([table], function, **options), theirs):
+        assert_allclose(mine, twin, rtol=1e-10, atol=1e-14)
+
+
 @pytest.mark.parametrize(
     "function",
     [

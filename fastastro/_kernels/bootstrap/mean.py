@@ -15,7 +15,7 @@ def resample(sample: Sample, option: Option, first: int, out: np.ndarray) -> Non
     for g, key in enumerate(sample.keys):
         x = sample.x[sample.offsets[g] : sample.offsets[g + 1]]
         n = len(x)
-        centre = x[n // 2]
+        centre = sample.y[sample.offsets[g] + n // 2]  # ``y`` is sorted even if ``x`` is not
         for r in range(out.shape[1]):
             state = random.stream(key, first + r)
             start, draws, total = 0, n, 0.0

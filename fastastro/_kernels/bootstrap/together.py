@@ -2,7 +2,7 @@
 
 A resample is a count for each row, so one table of counts serves every group, and the lanes of a
 vector hold successive resamples. Each statistic's kernel fills ``out[g, r]`` as the `resample`
-kernel of its family does.
+kernel of its family does. All but the robust statistics leave NaN out, as `numpy.nanmean` does.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +12,6 @@ import numpy as np
 from fastastro._kernels import random, simd
 from fastastro._kernels.bootstrap import Option
 from fastastro._kernels.bootstrap.moments import VARIANCE
-from fastastro._kernels.bootstrap.quantile import interpolate, place_of
 from fastastro._kernels.bootstrap.robust import repeat, statistic_of
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.simd.padded import WIDTH
@@ -25,7 +24,7 @@ _STRETCH, _MOST_DRAWS = 32, 120
 class Table(NamedTuple):
     """``counts[b, order[g, j], r]`` is how often ``x[g, j]`` is in resample ``BLOCK * b + r``."""
 
-    x: np.ndarray  # each group's values, sorted
+    x: np.ndarray  # each group's values, sorted, with any NaN last
     order: np.ndarray  # the rows that they came from
     counts: np.ndarray  # int8
 
@@ -43,25 +42,45 @@ def draw(key: np.uint64, first: int, counts: np.ndarray) -> None:
 
 @kernel
 def means(table: Table, option: Option, out: np.ndarray) -> None:
-    n = table.x.shape[1]
     for g in range(len(out)):
-        x, order = table.x[g], table.order[g]
+        x, order, gaps = _group(table, g)
         for b in range(len(table.counts)):
-            _keep(_sums(x, order, table.counts[b]) / n + x[n // 2], out[g, BLOCK * b :])
+            counts = table.counts[b]
+            mean = _sums(x, order, counts) / _sizes(gaps, counts)
+            _keep(mean + x[len(x) // 2], out[g, BLOCK * b :])
 
 
 @kernel
 def variances(table: Table, option: Option, out: np.ndarray) -> None:
-    n = table.x.shape[1]
     for g in range(len(out)):
-        x, order = table.x[g], table.order[g]
+        x, order, gaps = _group(table, g)
         for b in range(len(table.counts)):
-            mean, squares = _sums(x, order, table.counts[b]) / n, simd.splat(0.0, BLOCK)
+            counts = table.counts[b]
+            sizes = _sizes(gaps, counts)
+            mean, squares = _sums(x, order, counts) / sizes, simd.splat(0.0, BLOCK)
             for j, row in enumerate(order):
-                deviation = (x[j] - x[n // 2]) - mean
-                squares += _times(table.counts[b], row) * deviation * deviation
-            variance = squares / (n - option.value)
+                deviation = (x[j] - x[len(x) // 2]) - mean
+                squares += _times(counts, row) * deviation * deviation
+            variance = squares / (sizes - option.value)
             _keep(variance if option.kind == VARIANCE else simd.sqrt(variance), out[g, BLOCK * b :])
+
+
+@helper(inline=True)
+def _group(table: Table, g: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A group's numbers, the rows that they came from, and the rows that hold NaN."""
+    n = table.x.shape[1]
+    while np.isnan(table.x[g, n - 1]):
+        n -= 1
+    return table.x[g, :n], table.order[g, :n], table.order[g, n:]
+
+
+@helper(inline=True)
+def _sizes(gaps: np.ndarray, counts: np.ndarray) -> Any:
+    """How many numbers each resample holds."""
+    sizes = simd.splat(float(len(counts)), BLOCK)
+    for row in gaps:
+        sizes -= _times(counts, row)
+    return sizes
 
 
 @helper(inline=True)
@@ -90,23 +109,28 @@ def _keep(values: Any, out: np.ndarray) -> None:
 
 @kernel
 def quantiles(table: Table, option: Option, out: np.ndarray) -> None:
-    rank, fraction = place_of(table.x.shape[1], option.value)
     for g in range(len(out)):
-        x, order = table.x[g], table.order[g]
+        x, order, gaps = _group(table, g)
         for b in range(len(table.counts)):
-            low, high = _places(order, table.counts[b], rank)
-            values = interpolate(simd.gather(x, low), simd.gather(x, high), fraction)
-            _keep(values, out[g, BLOCK * b :])
+            counts = table.counts[b]
+            sizes = _sizes(gaps, counts)
+            place = option.value * (sizes - 1.0)
+            rank = simd.floor(place)
+            fraction = place - rank
+            below, above = _places(order, counts, simd.convert(rank, np.int32))
+            low, high = simd.gather(x, below), simd.gather(x, above)
+            # As `quantile.interpolate` rounds.
+            values = simd.where(fraction == 0.5, (low + high) / 2, low + (high - low) * fraction)
+            _keep(simd.where(sizes > 0.0, values, np.nan), out[g, BLOCK * b :])
 
 
 @helper(inline=True)
-def _places(order: np.ndarray, counts: np.ndarray, rank: int) -> tuple[Any, Any]:
-    """Where in the sorted values each resample has this rank, and the next.
+def _places(order: np.ndarray, counts: np.ndarray, ahead: Any) -> tuple[Any, Any]:
+    """Where in the sorted values each resample has the rank ``ahead``, and the next.
 
     That is the number of values that are passed before the draws run out. Stretch by stretch it
     is counted in bytes, of which a register holds four times as many as of the totals.
     """
-    ahead = simd.splat(np.int32(rank), BLOCK)
     low = high = simd.splat(np.int32(0), BLOCK)
     for start in range(0, len(order), _STRETCH):
         before = left = simd.convert(simd.maximum(simd.minimum(ahead, _MOST_DRAWS), -2), np.int8)
@@ -120,6 +144,7 @@ def _places(order: np.ndarray, counts: np.ndarray, rank: int) -> tuple[Any, Any]
         high += simd.convert(below_high, np.int32)
         if not simd.bits(left > -2):
             break
+    high = simd.minimum(high, len(order) - 1)  # a resample of one number has no next
     return simd.reinterpret(low, np.uint32), simd.reinterpret(high, np.uint32)
 
 

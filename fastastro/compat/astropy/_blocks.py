@@ -9,7 +9,7 @@ from astropy.utils.exceptions import AstropyUserWarning
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro.compat._light_curves import without_masked
+from fastastro.compat._masks import without_masked
 from fastastro.timeseries import variability
 
 _BUILT_IN = {"events": Events, "regular_events": RegularEvents, "measures": PointMeasures}

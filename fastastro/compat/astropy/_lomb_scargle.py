@@ -9,13 +9,14 @@ from astropy.units import Quantity
 from scipy.linalg.lapack import dgelss
 
 from fastastro._core.options import one_of, whole_number
-from fastastro.compat._light_curves import power_at, weighted_mean, without_masked
+from fastastro.compat._light_curves import power_at, weighted_mean
+from fastastro.compat._masks import without_masked
 from fastastro.compat.astropy._methods import OUR_METHODS, as_regular, options_for
 from fastastro.timeseries.curves import CurveError
 from fastastro.timeseries.normalization import NORMALIZATIONS
 
 _BOOTSTRAPS = ("bootstrap", *OUR_METHODS)
-_FLOAT, _ROUNDING = np.dtype(float), 4 * np.finfo(float).eps
+_ROUNDING = 4 * np.finfo(float).eps
 
 
 class LombScargle(Original):
@@ -36,7 +37,6 @@ class LombScargle(Original):
         normalization: str = "standard",
     ) -> None:
         super().__init__(*without_masked(t, y, dy), fit_mean, center_data, nterms, normalization)
-        self._to_float64()
 
     def power(
         self,
@@ -112,6 +112,14 @@ class LombScargle(Original):
         rank = np.floor(np.asarray(false_alarm_probability) * (len(best) + 1)).astype(int)
         return np.nextafter(best.value[-np.clip(rank, 1, len(best))], np.inf) * best.unit
 
+    def _validate_inputs(self, t: Any, y: Any, dy: Any) -> tuple:
+        """Astropy's hook, which takes a fifth of a short call to pass plain columns through."""
+        errors = y if dy is None else dy
+        is_plain = type(t) is type(y) is type(errors) is np.ndarray
+        if is_plain and t.shape == y.shape == errors.shape == (t.size,):
+            return t, y, dy
+        return super()._validate_inputs(t, y, dy)
+
     def _is_bootstrap(self, method: str) -> bool:
         """Whether it is one, of a model that astropy does not refuse."""
         return method in _BOOTSTRAPS and self.nterms == 1 and (self.fit_mean or self.center_data)
@@ -158,32 +166,21 @@ class LombScargle(Original):
         rows, size = design.shape
         if not math.isfinite(values.dot(design).sum()):
             return np.full(size, np.nan)
-        phase = 2 * math.pi * abs(highest) * abs(np.asarray(self._trel)).max()
+        phase = 2 * math.pi * abs(highest) * abs(_floats(self._trel)).max()
         if rows < size:  # LAPACK leaves the solution in place of the values
             values = np.pad(values, (0, size - rows))
         # This is `np.linalg.lstsq`, in a fifth of its time for a short curve.
         return dgelss(design, values, _ROUNDING * (1 + phase))[1][:size]
 
-    def _to_float64(self) -> None:
-        """Widen narrow types, and write out a scalar that was broadcast."""
-        for name in ("_trel", "y", "dy"):
-            column = getattr(self, name)
-            if column is None or (column.dtype == _FLOAT and column.strides != (0,)):
-                continue
-            if column.dtype.kind in "cMm":
-                raise TypeError(
-                    f"t, y and dy cannot be {column.dtype}; give numbers, or a Time"
-                )
-            setattr(self, name, column.astype(float))
-
     def _columns(self) -> tuple[np.ndarray, np.ndarray, Any]:
-        dy = None if self.dy is None else np.asarray(self.dy)
-        return np.asarray(self._trel), np.asarray(self.y), dy
+        dy = None if self.dy is None else _floats(self.dy)
+        return _floats(self._trel), _floats(self.y), dy
 
     def _from_time_zero(self) -> Self:
         """A twin for astropy's own code, whose sums lose their digits to a large offset in time."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = {**vars(self), "_trel": self._trel - self._trel[0]}
+        twin, t = object.__new__(type(self)), self._trel.astype(float, copy=False)
+        # The size of astropy's grid rounds a tie, which the shift could tip the other way.
+        twin.__dict__ = {**vars(self), "_trel": t - t[:1], "autofrequency": self.autofrequency}
         return twin
 
     def _converted(self, frequency: Any) -> Any:
@@ -196,3 +193,10 @@ class LombScargle(Original):
     def _as_given(self, power: np.ndarray, frequency: np.ndarray, normalization: str) -> Any:
         power = power if frequency.ndim == 1 else power.reshape(frequency.shape)[()]
         return power << self._power_unit(normalization) if hasattr(self.y, "unit") else power
+
+
+def _floats(column: Any) -> np.ndarray:
+    """Narrow types widened, and a scalar that was broadcast written out."""
+    if column.dtype.kind in "cMm":
+        raise TypeError(f"t, y and dy cannot be {column.dtype}; give numbers, or a Time")
+    return np.ascontiguousarray(column, float)

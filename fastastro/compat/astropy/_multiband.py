@@ -8,7 +8,8 @@ from astropy.timeseries.periodograms.lombscargle_multiband.implementations impor
 
 from fastastro._core.errors import InputError
 from fastastro._core.options import one_of
-from fastastro.compat._light_curves import power_at, weighted_mean, without_masked
+from fastastro.compat._light_curves import power_at, weighted_mean
+from fastastro.compat._masks import without_masked
 from fastastro.compat.astropy._lomb_scargle import LombScargle
 from fastastro.compat.astropy._methods import options_for
 from fastastro.timeseries.design import MOST_BANDS, MOST_TERMS
@@ -40,7 +41,6 @@ class LombScargleMultiband(Original, LombScargle):
         terms, ridges = (nterms_base, nterms_band), (reg_base, reg_band, regularize_by_trace)
         columns = without_masked(t, y, bands, dy)
         Original.__init__(self, *columns, normalization, *terms, *ridges, center_data, fit_mean)
-        self._to_float64()
 
     @classmethod
     def from_timeseries(
@@ -81,34 +81,39 @@ class LombScargleMultiband(Original, LombScargle):
     def model(self, t: Any, frequency: Any, bands_fit: Any = None) -> Any:
         """The best fit of this frequency at times ``t``, with one row a band."""
         design = self.design_matrix(self._validate_frequency(frequency), t)
-        means = self._means(self.center_data)[:, np.newaxis]
-        fits = (design @ self.model_parameters(frequency, False)).reshape(len(means), -1) + means
-        return self._with_unit(fits[self._indices(bands_fit)])
+        means, parameters = self._fit_bands(frequency)
+        fits = (design @ parameters).reshape(len(means), -1) + means[:, np.newaxis]
+        return self._with_unit(fits if bands_fit is None else fits[self._indices(bands_fit)])
 
     def offset(self, t_fit: Any = None, bands_fit: Any = None) -> Any:
         """The mean that was taken off each row, or off each band at each of the times ``t_fit``."""
         chosen = self._indices(bands_fit)
         if not self.center_data:
             return 0
-        rows = self._indices(self.bands) if t_fit is None else chosen.repeat(np.size(t_fit))
-        return self._with_unit(self._means(True)[rows])
+        means, band = self._means()
+        return self._with_unit(means[band if t_fit is None else chosen.repeat(np.size(t_fit))])
 
     def model_parameters(self, frequency: Any, units: bool = True) -> Any:
         """The coefficients of `design_matrix`; if the fit is singular, the smallest that serve."""
-        frequency, (t, y, dy) = np.asarray(self._validate_frequency(frequency)), self._columns()
-        terms = self.nterms_base, self.nterms_band
-        design = mle.design_matrix(t, self.bands, frequency, dy, *terms)
-        ridge = mle.construct_regularization(self.bands, *terms, self.reg_base, self.reg_band)
-        ridge = np.zeros(design.shape[1]) + ridge
-        ridge *= np.vdot(design, design) if self.regularize_by_trace else 1
-        values = (y - np.asarray(self.offset())) / (1 if dy is None else dy)
-        design, values = np.vstack([design, np.diag(ridge**0.5)]), np.append(values, 0 * ridge)
-        found = self._solved(design, values, max(terms) * float(frequency))
+        _, found = self._fit_bands(frequency)
         return self._with_unit(found) if units else found
 
     def design_matrix(self, frequency: Any, t_fit: Any = None, bands_fit: Any = None) -> np.ndarray:
         """The model's columns. A frequency with a unit is converted to that of the times."""
         return Original.design_matrix(self, self._converted(frequency), t_fit, bands_fit)
+
+    def _fit_bands(self, frequency: Any) -> tuple[np.ndarray, np.ndarray]:
+        """What was taken off each band, and the coefficients of the design matrix."""
+        frequency, (t, y, dy) = np.asarray(self._validate_frequency(frequency)), self._columns()
+        terms, (means, band) = (self.nterms_base, self.nterms_band), self._means()
+        ridges = [self.reg_base or 0.0] * (2 * terms[0] + 1)
+        ridges += [self.reg_band or 0.0] * (2 * terms[1] + 1) * len(means)
+        design = mle.design_matrix(t, band, frequency, dy, *terms)
+        ridge = np.multiply(ridges, np.vdot(design, design) if self.regularize_by_trace else 1)
+        values = np.zeros(len(y) + len(ridge))
+        values[: len(y)] = (y - means[band]) / (1 if dy is None else dy)
+        design = np.concatenate([design, np.diag(np.sqrt(ridge))])
+        return means, self._solved(design, values, max(terms) * float(frequency))
 
     def _joint_power(self, frequency: np.ndarray, normalization: str) -> np.ndarray:
         (t, y, dy), bands = self._columns(), np.ascontiguousarray(self.bands)
@@ -164,8 +169,15 @@ class LombScargleMultiband(Original, LombScargle):
         members = (bands == label for label in sorted(set(bands.tolist())))
         return [(t[rows], y[rows], None if dy is None else dy[rows]) for rows in members]
 
-    def _means(self, centred: bool) -> np.ndarray:
-        return np.array([weighted_mean(y, dy) if centred else 0.0 for _, y, dy in self._bands()])
+    def _means(self) -> tuple[np.ndarray, np.ndarray]:
+        """What is taken off each band, and which band each row is in."""
+        (_, y, dy), bands = self._columns(), np.asarray(self.bands)
+        labels = np.array(sorted(set(bands.tolist())))
+        band, weight = labels.searchsorted(bands), np.ones(len(y)) if dy is None else dy**-2
+        if not self.center_data:
+            return np.zeros(len(labels)), band
+        total = np.bincount(band, weight)
+        return np.bincount(band, weight * y) / np.where(total, total, 1), band
 
     def _indices(self, bands: Any) -> np.ndarray:
         """Where these labels stand among the data's. None stands for them all."""

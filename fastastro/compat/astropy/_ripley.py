@@ -8,7 +8,7 @@ from astropy.stats import RipleysKEstimator as _Original
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.units import unit_of, without_unit
+from fastastro._core.units import Unit, unit_of, without_unit
 from fastastro.spatial.ripley import ripley_k
 from fastastro.spatial.samples import MOST_BINS, lengths
 from fastastro.spatial.within import pairs_within
@@ -36,8 +36,15 @@ class RipleysKEstimator(_Original):
             raise InputError(f"data must be an n by 2 array; got shape {np.shape(data)}")
         if not len(radii) or len(data) < 2:
             return super().evaluate(data, radii, mode)
-        # As in astropy, limits and area are plain numbers in the unit of the data.
-        radii = lengths("radii", radii, unit_of(data))
+        # As in astropy, limits, area and a table's column are plain numbers in the data's unit.
+        radii = lengths("radii", radii, unit_of(data) or _label_of(radii))
+        try:
+            return self._estimate(data, radii, mode)
+        except InputError:  # a NaN's cure must not be an option that astropy's class lacks
+            inputs.finite_rows(inputs.points("data", data))
+            raise
+
+    def _estimate(self, data: Any, radii: np.ndarray, mode: str) -> np.ndarray:
         if mode == "none":
             return self._uncorrected(data, radii)
         limits = (self.x_min, self.x_max), (self.y_min, self.y_max)
@@ -47,7 +54,7 @@ class RipleysKEstimator(_Original):
         if mode == "ohser" and not math.isclose(self.area, width * height, rel_tol=1e-12):
             # astropy then averages over a rectangle of that area, which need not hold the points.
             column = inputs.points("data", data)
-            points = inputs.usable_rows(column, nan_policy="raise").take(column)
+            points = inputs.finite_rows(column).take(column)
             return super().evaluate(points, radii, mode)
         result = ripley_k(
             data,
@@ -71,3 +78,8 @@ class RipleysKEstimator(_Original):
                 raise InputError("data has too few rows that are not masked; K needs at least 2")
             k[start : start + MOST_BINS] = pairs.counts / pairs.total * self.area
         return k
+
+
+def _label_of(radii: Any) -> Unit | None:
+    """The unit of a table's column, which unlike a Quantity's takes no part in arithmetic."""
+    return None if hasattr(radii, "to_value") else unit_of(radii)

@@ -110,15 +110,7 @@ def read_catalog(axes: list[Column], weights_name: str, weights: Any) -> Catalog
         elif given.values.ndim == 2 and len(given.values) == 1:
             weights = weights[0]
         column = inputs.numbers(weights_name, weights)
-    columns = [*axes, column] if column else axes
-    rows = inputs.usable_rows(*columns, nan_policy="omit")
-    if rows.keep is not None:  # masked rows may go quietly, but not the others
-        masked = inputs.any_of([each.null for each in columns])
-        unmasked = True if masked is None else ~masked
-        for each in columns:
-            each.refuse(
-                ~np.isfinite(each.values) & unmasked, "is NaN or infinite", "drop such rows"
-            )
+    rows = inputs.finite_rows(*axes, column)
     return Catalog([rows.take(axis) for axis in axes], rows.take(column))
 
 

@@ -1,13 +1,13 @@
 """``lifelines.KaplanMeierFitter``. Its tables are made when they are first asked for."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from fastastro._core.containers import unpack
-from fastastro._core.inputs import any_of
+from fastastro.compat._masks import without_masked
 from fastastro.compat.lifelines._steps import Steps
 
 try:
@@ -76,7 +76,8 @@ class KaplanMeierFitter(Original):  # type: ignore[misc]
         timeline = None if timeline is None else np.sort(np.asarray(timeline, float))
         if "entry" in rows or "weights" in rows or alpha == 1:
             original = super().fit_left_censoring if left else super().fit
-            original(**rows, timeline=timeline, alpha=alpha, ci_labels=ci_labels)
+            with np.errstate():  # it switches NumPy's warnings off for good
+                original(**rows, timeline=timeline, alpha=alpha, ci_labels=ci_labels)
             # For upper limits its two bounds come the wrong way round.
             self.confidence_interval_[:] = np.sort(self.confidence_interval_)
             cumulative = self.confidence_interval_cumulative_density_
@@ -88,9 +89,9 @@ class KaplanMeierFitter(Original):  # type: ignore[misc]
         if len(self._bound_names) != 2:
             raise AssertionError(f"ci_labels must hold two names; got {ci_labels!r}")
         self.durations, self.entry = rows["durations"], None
-        flags = rows.get("event_observed")
-        self._censored = np.zeros(len(self.durations), bool) if flags is None else flags == 0
-        self._steps = Steps(self.durations, self._censored, left, timeline, alpha)
+        flags = rows.get("event_observed", np.ones(len(self.durations), bool))
+        self._flags = flags.copy() if flags.dtype == bool else flags.astype(int)
+        self._steps = Steps(self.durations, np.logical_not(self._flags), left, timeline, alpha)
         self.timeline = self._steps.timeline
         self._censoring_type = CensoringType("left" if left else "right")
         self._estimation_method = self._estimate_name = "survival_function_"
@@ -98,7 +99,7 @@ class KaplanMeierFitter(Original):  # type: ignore[misc]
 
     @cached_property
     def event_observed(self) -> np.ndarray:
-        return (~self._censored).astype(int)
+        return self._flags.astype(int)
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -156,12 +157,11 @@ class KaplanMeierFitter(Original):  # type: ignore[misc]
             raise ValueError(f"p must be between 0 and 1, such as 0.5; got {p}")
         reached = self.survival_function_.to_numpy()[:, 0] <= p * (1 + _ROUNDING)
         if not reached.any():
-            return np.inf
+            return np.float64(np.inf)
         time = self.timeline[reached.argmax()]
         if self._censoring_type == CensoringType("left") and p < 1:
-            detected = self.durations[self.event_observed > 0]
-            if not (detected <= time).any():
-                return -np.inf
+            if not self.event_table["observed"].loc[:time].any():
+                return np.float64(-np.inf)
         return time
 
 
@@ -172,28 +172,25 @@ _TABLES = [
 
 def _usable_rows(**given: Any) -> dict[str, np.ndarray]:
     """The given columns without their masked rows. Errors have lifelines' types."""
-    columns = {name: unpack(name, each) for name, each in given.items() if each is not None}
-    n = columns["durations"].values.size
-    for name, column in columns.items():
-        if column.values.size != n or not n:
-            raise ValueError(f"{name} has {column.values.size} values; give one for each duration")
-    masks = [np.ma.getmask(each) for each in given.values() if np.ma.is_masked(each)]
-    hidden = any_of([np.ravel(mask) for mask in masks])
+    given = {name: each for name, each in given.items() if each is not None}
     rows = {}
-    for name, (values, null, _) in columns.items():
-        kept = slice(None) if hidden is None else ~hidden
-        rows[name] = values = values.ravel()[kept]
-        if values.dtype.kind not in "biuf":
-            rows[name] = values = _as_numbers(name, values)
-        if (null is not None and null.ravel()[kept].any()) or not np.isfinite(values).all():
+    for name, column in zip(given, without_masked(*given.values())):
+        rows[name] = values = _as_numbers(name, np.asarray(column).ravel())
+        if not 0 < len(values) == len(rows["durations"]):
+            raise ValueError(f"{name} has {len(values)} values; give one for each duration")
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
             raise TypeError(f"NaNs or infs were detected in {name}; drop or mask those rows")
     return rows
 
 
 def _as_numbers(name: str, values: np.ndarray) -> np.ndarray:
-    try:
-        if values.dtype.kind not in "mM":
+    """As in lifelines, a span of time is the count of its own unit."""
+    if values.dtype.kind in "biuf":
+        return values
+    if values.dtype.kind == "m":
+        gaps = np.isnat(values)
+        return np.where(gaps, np.nan, 0) if gaps.any() else values.view(np.int64)
+    with suppress(ValueError):
+        if values.dtype.kind != "M":
             return values.astype(float)
-    except ValueError:
-        pass
     raise TypeError(f"{name} has the wrong dtype, {values.dtype}; give numbers")

@@ -9,6 +9,7 @@ from scipy.stats import DegenerateDataWarning
 from scipy.stats._resampling import BootstrapResult, ConfidenceInterval
 
 from fastastro._core.errors import InputError
+from fastastro._core.units import without_unit
 from fastastro.compat.scipy import _resampling as arguments
 from fastastro.resampling import arrays
 
@@ -34,7 +35,8 @@ def bootstrap(
 
     The mean, median, variance, standard deviation and the other functions that
     `fastastro.bootstrap` recognises run compiled. Masked rows are dropped, and tied or constant
-    data give a finite BCa interval. A seed repeats the result, but not SciPy's own resamples.
+    data give a finite BCa interval. A seed picks the same rows from columns of one length,
+    though not SciPy's rows; only a lone quantile of over 8,000 rows is drawn by rank instead.
 
     References
     ----------
@@ -54,15 +56,17 @@ def bootstrap(
         batch=arguments.batch_size(batch),
         rng=rng,
     )
-    if np.isnan([result.low, result.high]).any():
+    low, high = without_unit(result.low), without_unit(result.high)  # as in SciPy
+    if np.isnan([low, high]).any():
         warnings.warn(
             "The BCa confidence interval cannot be calculated, nor any other, where the statistic "
             "is often NaN or a slice has too few rows.",
             DegenerateDataWarning,
             stacklevel=3,
         )
-    interval = ConfidenceInterval(result.low, result.high)
-    return BootstrapResult(interval, result.distribution, result.standard_error)
+    return BootstrapResult(
+        ConfidenceInterval(low, high), result.distribution, result.standard_error
+    )
 
 
 def _samples(data: Any, axis: int, paired: bool) -> list[np.ndarray]:

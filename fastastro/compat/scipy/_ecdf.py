@@ -14,6 +14,7 @@ from scipy.stats._result_classes import ECDFResult, EmpiricalDistributionFunctio
 
 from fastastro._core.errors import InputError
 from fastastro.compat._bands import log_log
+from fastastro.compat._masks import without_masked
 from fastastro.survival import KaplanMeierResult, kaplan_meier
 
 _UNDEFINED = "The confidence interval is undefined at some observations, and is NaN there."
@@ -24,24 +25,26 @@ def ecdf(sample: Any) -> Any:
 
     The argument and the result are those of `scipy.stats.ecdf`. Masked values are left out.
     """
-    if np.ma.isMaskedArray(sample) and sample.ndim == 1:
-        sample = sample.compressed()
+    (sample,) = without_masked(sample)
     if isinstance(sample, CensoredData):
         detections, limits, n = sample._uncensored, sample._right, len(sample)
     else:
-        detections, limits = np.asarray(sample, float), np.empty(0)
+        is_quantity = hasattr(sample, "to_value")  # SciPy keeps its unit, but not a Column's
+        detections, limits = np.array(sample, float, copy=None, subok=is_quantity), np.empty(0)
         n = detections.size
     if detections.ndim == 1 and len(detections) + len(limits) == n:
         is_limit = np.zeros(n, bool)
         is_limit[len(detections) :] = True
         with suppress(InputError):
-            return _Result(kaplan_meier(np.concatenate([detections, limits]), lower_limit=is_limit))
+            values = np.concatenate([detections, limits]) if len(limits) else detections
+            return _result(kaplan_meier(values, lower_limit=is_limit))
     return original(sample)  # for its own errors, and for samples with no detection
 
 
-class _Result(ECDFResult):
-    def __init__(self, estimate: KaplanMeierResult) -> None:
-        self.cdf, self.sf = _Estimate(estimate, "cdf"), _Estimate(estimate, "sf")
+def _result(estimate: KaplanMeierResult) -> ECDFResult:
+    result = object.__new__(ECDFResult)  # whose own constructor would build SciPy's two functions
+    result.cdf, result.sf = _Estimate(estimate, "cdf"), _Estimate(estimate, "sf")
+    return result
 
 
 class _Steps(EmpiricalDistributionFunction):
@@ -53,7 +56,7 @@ class _Steps(EmpiricalDistributionFunction):
 
     def evaluate(self, x: Any) -> np.ndarray:
         x, first = np.asarray(x, float), float(self._kind == "sf")
-        step = np.searchsorted(self.quantiles, x, side="right") - 1
+        step = np.searchsorted(np.asarray(self.quantiles), x, side="right") - 1
         inside = np.where(step < 0, first, self.probabilities[step])
         return np.where(np.isnan(x), np.nan, np.where(x == np.inf, 1 - first, inside))
 

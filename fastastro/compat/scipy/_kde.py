@@ -28,7 +28,7 @@ class gaussian_kde(original):
         The relative weight of each point.
     """
 
-    _latest: tuple[Any, Any, bytes, RoundEstimate] | None = None
+    _latest: tuple[list[bytes], RoundEstimate] | None = None
 
     def __init__(self, dataset: Any, bw_method: Any = None, weights: Any = None) -> None:
         dataset, weights = _unmasked(dataset, weights)
@@ -118,13 +118,13 @@ class gaussian_kde(original):
         return log_density
 
     def _current_estimate(self) -> RoundEstimate:
-        """Made again whenever the data or the kernel has been replaced, by whatever means."""
-        dataset, weights, root = self.dataset, self._given_weights, self.cho_cov.tobytes()
+        """Made again whenever the data or the kernel has changed, by whatever means."""
+        arrays = self.dataset, self._given_weights, self.cho_cov
+        contents = [each.tobytes("A") for each in arrays if each is not None]
         latest = self._latest
-        if not (latest and latest[0] is dataset and latest[1] is weights and latest[2] == root):
-            latest = dataset, weights, root, round_estimate(dataset, weights, self.cho_cov)
-            self._latest = latest
-        return latest[3]
+        if latest is None or latest[0] != contents:
+            latest = self._latest = contents, round_estimate(*arrays)
+        return latest[1]
 
 
 def _constant(factor: Any) -> Any:

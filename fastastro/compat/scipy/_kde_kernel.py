@@ -38,7 +38,7 @@ def spread(dataset: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray,
     """The unbiased covariance of the columns, as `numpy.cov` has it, and its Cholesky factor."""
     n = dataset.shape[1]
     if dataset.dtype.kind not in "biuf":
-        raise InputError(
+        raise TypeError(
             f"dataset must hold real numbers; got {dataset.dtype}. Convert it to floats"
         )
     dataset = np.asarray(dataset, np.promote_types(dataset.dtype, float))

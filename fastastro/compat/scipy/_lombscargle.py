@@ -9,7 +9,8 @@ import numpy as np
 from scipy._lib.deprecation import _NoValue
 
 from fastastro._core.errors import InputError
-from fastastro.compat._light_curves import power_at, without_masked
+from fastastro.compat._light_curves import power_at
+from fastastro.compat._masks import without_masked
 from fastastro.timeseries.curves import CurveError
 
 _OPTIONS = ("precenter", "normalize", "weights", "floating_mean")

@@ -1,13 +1,16 @@
 """SciPy's k-d trees, counting their neighbours with `fastastro.pairs_within`."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree as _KDTree
 from scipy.spatial import cKDTree as _Tree
 
+from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
+from fastastro.compat._masks import mask_of
 from fastastro.spatial.samples import MOST_BINS
 from fastastro.spatial.within import pairs_within
 
@@ -38,9 +41,12 @@ def count_neighbors(
         if weights is not None and other is not tree:
             raise InputError("weights must be a tuple when the trees differ; give one for each")
         weights = weights, weights
+    found = None
     if p == 2 and 0 < len(radii) <= MOST_BINS and not _is_a_glance(tree, other, radii):
-        found = _count(tree, other, radii, weights, cumulative)
-    else:
+        # SciPy has an answer, or an error of its own, for the weights that we refuse, such as NaN.
+        with suppress(InputError):
+            found = _count(tree, other, radii, weights, cumulative)
+    if found is None:
         found = _count_with_scipy(tree, other, radii, p, weights, cumulative)
     if given.ndim:
         return found
@@ -63,6 +69,8 @@ def _count(
     tree: Any, other: Any, radii: np.ndarray, weights: tuple, cumulative: bool
 ) -> np.ndarray:
     own, others_own = weights
+    if tree.n > _FEW_POINTS and radii.item(radii.argmin()) > _span(tree, other):
+        return _every_pair(tree, other, len(radii), weights, cumulative)
     sides, others = tree.boxsize, other.data
     if sides is not None:
         if np.count_nonzero(sides > 0) < len(sides):
@@ -89,16 +97,42 @@ def _count(
     return 2 * pairs + holds_zero * (tree.n if own is None else np.square(own, dtype=float).sum())
 
 
+def _span(tree: Any, other: Any) -> float:
+    """The diagonal of the box that holds both trees, and a little for rounding."""
+    ends = zip(tree.mins.tolist(), other.mins.tolist(), tree.maxes.tolist(), other.maxes.tolist())
+    return math.hypot(*(max(each) - min(each) for each in ends)) * (1 + 1e-12)
+
+
+def _every_pair(tree: Any, other: Any, size: int, weights: tuple, cumulative: bool) -> np.ndarray:
+    """The counts at radii that all hold every pair, which need no search."""
+    total = 1
+    for n, each in zip((tree.n, other.n), map(_zero_if_masked, weights)):
+        if each is not None and each.shape != (n,):
+            raise InputError(f"weights must hold one number for each of {n:,} points")
+        total *= n if each is None else np.add.reduce(each, dtype=float)
+    found = np.full(size, total)
+    if not cumulative:
+        found[1:] = 0
+    return found
+
+
 def _is_whole(weights: Any) -> bool:
     """Whether weights are of a kind that can have no masked row."""
     return weights is None or type(weights) is np.ndarray
+
+
+def _zero_if_masked(weights: Any) -> Any:
+    if _is_whole(weights):
+        return weights
+    mask = mask_of(weights)
+    return np.where(False if mask is None else mask, 0, unpack("weights", weights).values)
 
 
 def _count_with_scipy(
     tree: Any, other: Any, radii: np.ndarray, p: float, weights: tuple, cumulative: bool
 ) -> np.ndarray:
     """SciPy's own count, but not at negative radii, which it takes for positive ones or worse."""
-    weights = tuple(each if _is_whole(each) else np.ma.filled(each, 0) for each in weights)
+    weights = tuple(map(_zero_if_masked, weights))
     wanted = radii >= 0
     if np.count_nonzero(wanted) == len(radii):
         return _Tree.count_neighbors(tree, other, radii, p, weights, cumulative)

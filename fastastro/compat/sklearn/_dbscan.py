@@ -88,7 +88,8 @@ class DBSCAN(Original):
         if self.p is not None and "p" in (self.metric_params or {}):
             warnings.warn(_TWO_POWERS, SyntaxWarning, stacklevel=3)
         self.labels_, self.core_sample_indices_ = found
-        self.components_ = points.take(self.core_sample_indices_, axis=0)
+        cores = points.take(self.core_sample_indices_, axis=0)
+        self.components_ = cores if len(cores) else cores.astype(float)  # as in the original
         return True
 
     def _is_native(self) -> bool:

@@ -111,7 +111,7 @@ class KernelDensity(Original):
 
     def score(self, X: Any, y: Any = None) -> np.float64:
         """The log-likelihood of the rows of ``X`` that have no masked entry."""
-        log_density, dropped = self.score_samples(X), masked_rows(mask_of(X), None)
+        log_density, dropped = self.score_samples(X), masked_rows(mask_of(X))
         return np.sum(log_density if dropped is None else log_density[~dropped])
 
     def _log_density(self, X: Any) -> np.ndarray:

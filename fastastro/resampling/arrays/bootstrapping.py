@@ -9,6 +9,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
+from fastastro._core.units import with_unit
 from fastastro._kernels.rows import draw_with_replacement
 from fastastro.resampling import built_in
 from fastastro.resampling.arrays.compiled import bootstrap_slices
@@ -20,6 +21,7 @@ from fastastro.resampling.engine import STAGE
 from fastastro.resampling.intervals import METHODS, Resampled, influence_norms
 from fastastro.resampling.jackknife import FEWEST_PARTS, Parts, by_sample, parts_of
 from fastastro.resampling.precision import were_single
+from fastastro.resampling.recognition import skips_nan
 from fastastro.resampling.ties import ALTERNATIVES
 
 
@@ -46,7 +48,8 @@ def bootstrap(
         Of one shape, but for the last axis. Masked rows are dropped.
     statistic : callable
         It takes an array for each sample, of the sample's type, and ``axis=-1``. The functions
-        that `fastastro.bootstrap` recognises run compiled, if the data are finite.
+        that `fastastro.bootstrap` recognises run compiled, if the data are finite or the function
+        skips their NaN. If it returns Quantities, so does this.
     vectorized : bool
         If False, it takes one resample of one slice at a time, and no ``axis``.
     paired : bool
@@ -86,7 +89,7 @@ def bootstrap(
         before = None if earlier is None else earlier[..., *index, :]
         x = arrays[0]
         found = built_in.of_function(statistic) if len(arrays) == 1 else None
-        if found and x.size and np.can_cast(x.dtype, float) and np.isfinite(x).all():
+        if found and _suits_kernels(x, statistic):
             dtype, values = np.result_type(x, 0.0), _room(x.shape[:-1], before, stop)
             table, out = x.reshape(-1, x.shape[-1]), values.reshape(-1, stop)
             numbers = bootstrap_slices(table, found, request, out, workers)
@@ -99,12 +102,22 @@ def bootstrap(
             high = np.full_like(high, np.inf)[()]
         return Bootstrapped(estimate, error, low, high, values.astype(dtype, copy=False))
 
-    return Bootstrapped(*on_usable_rows(run, list(samples), paired, function))
+    fields = on_usable_rows(run, list(samples), paired, function)
+    return Bootstrapped(*(with_unit(field, function.unit) for field in fields))
 
 
 def is_compiled(statistic: Callable) -> bool:
     """Whether `bootstrap` recognises this function, and has a kernel for it."""
     return built_in.of_function(statistic) is not None
+
+
+def _suits_kernels(x: np.ndarray, statistic: Callable) -> bool:
+    if not (x.size and np.can_cast(x.dtype, float)):
+        return False
+    finite = np.isfinite(x)
+    if finite.all():
+        return True
+    return skips_nan(statistic) and not np.isinf(x).any() and finite.sum(axis=-1).min() >= 2
 
 
 def _room(shape: tuple[int, ...], earlier: np.ndarray | None, count: int) -> np.ndarray:

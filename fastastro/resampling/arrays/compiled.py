@@ -6,6 +6,7 @@ from types import ModuleType
 
 import numpy as np
 
+from fastastro._core.inputs import for_kernel
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._kernels.bootstrap import mean, moments, quantile, robust, together
 from fastastro.resampling.arrays.intervals import Request
@@ -26,12 +27,17 @@ _KERNELS: dict[ModuleType, Callable] = {
 _VALUES_A_CHUNK = 1 << 19
 _FEWEST_SLICES = 32
 _DRAWS_A_CHUNK = 1 << 26
+# Up to here a lone quantile is resampled row by row, which takes under a tenth of a second.
+_MOST_BY_ROW = 8000
 
 
 def bootstrap_slices(
     table: np.ndarray, statistic: BuiltIn, request: Request, out: np.ndarray, workers: int | None
 ) -> np.ndarray:
-    """The `Request.numbers` of each row of ``table``, whose resamples complete those in ``out``."""
+    """The `Request.numbers` of each row of ``table``, whose resamples complete those in ``out``.
+
+    NaN is left out of each resample, but a slice must have two numbers.
+    """
     count, n = table.shape
     at_once = min(max(_VALUES_A_CHUNK // request.stop, _FEWEST_SLICES), _VALUES_A_CHUNK // n + 1)
     chunks = [slice(*span) for span in spans(count, at_once)]
@@ -41,40 +47,62 @@ def bootstrap_slices(
 
     def run(chunk: slice) -> np.ndarray:
         x, values = np.ascontiguousarray(table[chunk], float), out[chunk]
-        offsets = np.arange(0, x.size + 1, n)
-        keys = _own_key(x[0], request) if count == 1 else request.keys.repeat(len(x))
-        ordered = np.sort(x).ravel()
-        samples = statistic.prepare([Batch((ordered,), offsets, keys)])
-        if count > 1:
-            _resample_together(statistic, samples[0], np.argsort(x), request, values, inner)
+        ordered = np.sort(x)
+        batch = _without_nan(ordered, request.keys.repeat(len(x)))
+        (prepared,) = statistic.prepare([batch])
+        if count > 1 or not _has_shortcut(statistic, prepared, n):
+            _resample_together(statistic, prepared, x, request, values, inner)
         elif request.stop > request.start:
-            draws = Draws(statistic, samples, int(statistic.costs(offsets[1:])[0]))
+            sample = _for_shortcut(statistic, prepared, x[0])
+            draws = Draws(statistic, [sample], int(statistic.costs(batch.sizes)[0]))
             values[:, request.start :] = draws.between(request.start, request.stop, inner, STAGE)
-        single = were_single(ordered, offsets)
-        return request.numbers(Resampled(*statistic.estimate(samples), values, single))
+        single = were_single(batch.columns[0], batch.offsets)
+        return request.numbers(Resampled(*statistic.estimate([prepared]), values, single))
 
     return np.concatenate(run_chunks(run, chunks, outer, STAGE if count > 1 else ""), axis=1)
 
 
-def _own_key(x: np.ndarray, request: Request) -> np.ndarray:
-    """The key for a lone slice, which is resampled by rank.
+def _without_nan(ordered: np.ndarray, keys: np.ndarray) -> Batch:
+    """One group for each sorted row."""
+    if not np.isnan(ordered[:, -1]).any():
+        return Batch((ordered.ravel(),), np.arange(0, ordered.size + 1, ordered.shape[1]), keys)
+    is_number = ~np.isnan(ordered)
+    return Batch((ordered[is_number],), np.append(0, is_number.sum(axis=1).cumsum()), keys)
 
-    With one key, unrelated samples would draw the same ranks, and so rise and fall together. The
-    ups and downs from row to row tell samples apart, whatever their unit.
+
+def _has_shortcut(statistic: BuiltIn, prepared: Prepared, n: int) -> bool:
+    """Whether a lone slice can do without a table of counts."""
+    if len(prepared.sample.x) < n or prepared.exponents.any():
+        return False
+    return n > _MOST_BY_ROW if statistic.family is quantile else statistic.family is not robust
+
+
+def _for_shortcut(statistic: BuiltIn, prepared: Prepared, x: np.ndarray) -> Prepared:
+    """Sums draw from the rows as given, so that a seed picks the same ones in every column.
+
+    A quantile draws ranks. With one key, unrelated samples would draw the same, and so rise and
+    fall together. The ups and downs from row to row tell samples apart, whatever their unit.
     """
-    return request.keys + np.uint64(zlib.crc32(np.packbits(x[1:] > x[:-1]).data))
+    sample = prepared.sample
+    if statistic.family is not quantile:
+        return prepared._replace(sample=sample._replace(x=for_kernel(x)))
+    own = np.uint64(zlib.crc32(np.packbits(x[1:] > x[:-1]).data))
+    return prepared._replace(sample=sample._replace(keys=sample.keys + own))
 
 
 def _resample_together(
     statistic: BuiltIn,
     prepared: Prepared,
-    order: np.ndarray,
+    given: np.ndarray,
     request: Request,
     out: np.ndarray,
     workers: int | None,
 ) -> None:
-    count, n = order.shape
-    x = prepared.sample.x.reshape(count, n)
+    (count, n), order, x = given.shape, np.argsort(given), prepared.sample.x
+    if x.size < given.size:
+        x = np.full(given.shape, np.nan)
+        x[np.arange(n) < np.diff(prepared.sample.offsets)[:, np.newaxis]] = prepared.sample.x
+    x = x.reshape(count, n)
 
     def resample(span: tuple[int, int]) -> None:
         start, stop = request.start + span[0], request.start + span[1]

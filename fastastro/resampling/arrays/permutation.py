@@ -11,6 +11,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
+from fastastro._core.units import with_unit
 from fastastro.resampling.arrays.arrangements import SCHEMES, Scheme
 from fastastro.resampling.arrays.functions import ArrayFunction, check_shape
 from fastastro.resampling.arrays.masks import Arrays, on_usable_rows
@@ -93,7 +94,8 @@ def permutation_test(
             "statistic is NaN on the data or on a rearrangement of them; mask any NaN in the "
             "data, and use a statistic that is defined for every arrangement"
         )
-    return result
+    observed, pvalue, null = result
+    return Permuted(with_unit(observed, function.unit), pvalue, with_unit(null, function.unit))
 
 
 def _evaluate(function: ArrayFunction, shape: tuple[int, ...], arrays: Arrays) -> np.ndarray:

@@ -30,11 +30,6 @@ SUITES = [
         "astropy bootstrap",
         ["astropy.stats.tests.test_funcs", "-k", "test_bootstrap"],
         {"astropy.stats.funcs:bootstrap": "fastastro.compat.astropy:bootstrap"},
-        fewest=1,
-        excused={
-            "test_bootstrap$": random_stream(
-                "a random mean must lie within 1.1 errors of the truth"
-            )
-        },
+        fewest=2,
     ),
 ]

@@ -25,6 +25,20 @@ SUITES = [
         },
     ),
     Suite(
+        "astropy-time-series",
+        [
+            f"{SINGLE}.tests.test_utils",
+            *(f"astropy.timeseries.tests.test_{name}" for name in ("sampled", "binned")),
+            "-k",
+            "test_utils or LombScargle",
+        ],
+        {
+            f"{place}:LombScargle": f"{OURS}:LombScargle"
+            for place in (f"{SINGLE}.core", PERIODOGRAMS)
+        },
+        fewest=20,
+    ),
+    Suite(
         "astropy-multiband",
         [f"{MULTIBAND}.tests"],
         {
