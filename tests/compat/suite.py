@@ -37,3 +37,4 @@ class Suite:
     substitutes: dict[str, str]
     fewest: int
     excused: dict[str, Excuse] = field(default_factory=dict)
+    reaches_kernels: bool = True

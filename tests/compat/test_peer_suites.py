@@ -44,4 +44,4 @@ def test_peer_suite(name, tmp_path):
     assert not set(outcomes["failed"]).difference(*excused.values())
     assert not [pattern for pattern, tests in excused.items() if not tests], "needless excuses"
     assert len(outcomes["passed"]) >= suite.fewest
-    assert outcomes["kernels"], "the tests never reached our kernels"
+    assert bool(outcomes["kernels"]) == suite.reaches_kernels

@@ -1,6 +1,8 @@
 """A Kaplan-Meier estimate as the arrays behind lifelines' tables."""
 
+from bisect import bisect_left, bisect_right
 from functools import cached_property
+from operator import neg
 
 import numpy as np
 
@@ -64,10 +66,8 @@ class Steps:
             rows = slice(start, start := start + len(low))
             np.subtract(1, high, out=bounds[0, rows])
             np.subtract(1, low, out=bounds[1, rows])
-        rising = survival[::-1]
-        ones = len(rising) - np.searchsorted(rising, 1, "left")
-        zeros = np.searchsorted(rising, 0, "right")
-        bounds[:, :ones], bounds[:, len(rising) - zeros :] = 1, 0
+        ones, above_zero = bisect_right(survival, -1, key=neg), bisect_left(survival, 0, key=neg)
+        bounds[:, :ones], bounds[:, above_zero:] = 1, 0
         return bounds
 
     def greenwood_sum(self) -> np.ndarray:

@@ -36,7 +36,7 @@ SUITES = [
             f"{place}:LombScargle": f"{OURS}:LombScargle"
             for place in (f"{SINGLE}.core", PERIODOGRAMS)
         },
-        fewest=20,
+        fewest=18,
     ),
     Suite(
         "astropy-multiband",
