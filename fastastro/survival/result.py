@@ -89,6 +89,13 @@ class KaplanMeierResult(StepEstimate):
         counted[:-1] -= self._curves.at_risk[1:] * (self._curves.time[1:] > -np.inf)
         return counted[self._rows()]
 
+    def sf_band(self, x: Any = None) -> tuple[Any, Any]:
+        """The pointwise confidence interval ``(low, high)`` of ``sf(x)``."""
+        if x is None and not self._negated:
+            return self._at_values(self._curves.low), self._at_values(self._curves.high)
+        low, high = self.band(x)
+        return 1 - high, 1 - low
+
     def cumulative_hazard(self, x: Any = None) -> Any:
         """The sum of P(X = v) / P(X >= v) up to ``x``; for lower limits, Nelson and Aalen's."""
         return self._at(x, curves.cumulative_hazards(self._curves, self._negated))

@@ -49,7 +49,7 @@ def highest_peaks(
     among the highest is polished first.
     """
     if grid.given is not None and grid.size == 1:
-        return grid.given, power
+        return grid.given.copy(), power.copy()
     if grid.given is not None and count == 1 and len(top := summits(power, _TIED_SHARE)) == 1:
         return grid.given[start:][top], power[top]
 

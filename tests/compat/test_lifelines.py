@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal, assert_series_equal
 
+import fastastro as fa
 from fastastro.compat.lifelines import KaplanMeierFitter
 
 ROWS = st.lists(st.tuples(st.integers(-2, 9), st.booleans()), min_size=1, max_size=25)
@@ -152,3 +153,10 @@ def test_lifelines_own_tools_take_it(lifelines):
             fitted.fit_interval_censoring(*intervals).median_survival_time_,
             theirs.fit_interval_censoring(*intervals).median_survival_time_,
         )
+
+
+@pytest.mark.parametrize("side", ["upper_limit", "lower_limit"])
+@pytest.mark.parametrize("x", [None, [0, 3.5, 9]])
+def test_the_band_of_the_sf_mirrors_that_of_the_cdf(side, x):
+    estimate = fa.kaplan_meier(LIMITED[0], **{side: np.logical_not(LIMITED[1])})
+    assert_allclose(estimate.sf_band(x), 1 - np.array(estimate.band(x))[::-1])

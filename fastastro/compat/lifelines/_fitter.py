@@ -21,7 +21,7 @@ except ModuleNotFoundError:
 _ROUNDING = 1e-11  # of a product of a million factors; a level that is met exactly counts as met
 
 
-class KaplanMeierFitter(Original):  # type: ignore[misc]
+class KaplanMeierFitter(Original):
     """The Kaplan-Meier estimator, with the arguments and attributes of lifelines' class.
 
     It needs pandas. With lifelines installed it is a subclass of the original, which then does
@@ -70,7 +70,7 @@ class KaplanMeierFitter(Original):  # type: ignore[misc]
         self, left: bool, rows: dict, timeline: Any, label: Any, alpha: Any, ci_labels: Any
     ) -> Self:
         for name in _TABLES:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._label: Any = next(x for x in (label, self._label, "KM_estimate") if x is not None)
         alpha = alpha or self.alpha
         timeline = None if timeline is None else np.sort(np.asarray(timeline, float))
@@ -159,9 +159,9 @@ class KaplanMeierFitter(Original):  # type: ignore[misc]
         if not reached.any():
             return np.float64(np.inf)
         time = self.timeline[reached.argmax()]
-        if self._censoring_type == CensoringType("left") and p < 1:
-            if not self.event_table["observed"].loc[:time].any():
-                return np.float64(-np.inf)
+        may_be_lower = self._censoring_type == CensoringType("left") and p < 1
+        if may_be_lower and not self.event_table["observed"].loc[:time].any():
+            return np.float64(-np.inf)
         return time
 
 

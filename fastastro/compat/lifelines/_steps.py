@@ -60,12 +60,10 @@ class Steps:
     def band(self) -> np.ndarray:
         """The low and the high bound of `survival`, as two rows. At 0 and 1 they equal it."""
         survival = self.survival
-        bounds, start = np.empty((2, len(survival))), 0
-        for x in self._places():
-            low, high = self._estimate.band() if x is None else self._cdf_band(x)
-            rows = slice(start, start := start + len(low))
-            np.subtract(1, high, out=bounds[0, rows])
-            np.subtract(1, low, out=bounds[1, rows])
+        pieces = [self._estimate.sf_band() if x is None else self._band(x) for x in self._places()]
+        bounds = np.empty((2, len(survival)))
+        for bound, parts in zip(bounds, zip(*pieces)):
+            np.concatenate(parts, out=bound)
         ones, above_zero = bisect_right(survival, -1, key=neg), bisect_left(survival, 0, key=neg)
         bounds[:, :ones], bounds[:, above_zero:] = 1, 0
         return bounds
@@ -77,12 +75,12 @@ class Steps:
         varies = (product > 0) & (not self._flat)
         return np.divide(error, product, out=np.zeros(len(error)), where=varies) ** 2
 
-    def _cdf_band(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _band(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Unlike the estimate's own band, lifelines' does not open beyond the last limit."""
         estimate = self._estimate
         product = estimate.cdf(x) if self.left else estimate.sf(x)
         low, high = log_log(product, estimate.cdf_error(x), estimate.confidence_level)
-        return (low, high) if self.left else (1 - high, 1 - low)
+        return (1 - high, 1 - low) if self.left else (low, high)
 
     def _places(self) -> list[np.ndarray | None]:
         """`timeline` in pieces; None stands for the data's own values, which need no search."""
