@@ -19,6 +19,7 @@ from fastastro.fitting.parameters import Model
 from fastastro.fitting.statistics import Gaussian, Likelihood
 
 _SAME = 1e-6  # predictions this near, in sigma squared, are one
+_MOST_TRIALS, _MOST_VALUES = 2048, 5 * 10**7  # of a scan, and of all its templates
 _REACH = 3  # sigma, over which the statistic must be a parabola
 
 
@@ -124,8 +125,9 @@ class Nesting:
         """Prepare to look for the added component wherever it could have been."""
         model, noiseless = self._full.model, self._objective.data
         assert isinstance(noiseless, Gaussian)
-        count = min(max(2 * noiseless.n, 256), 2048, max(5 * 10**7 // noiseless.n, 256))
-        trials = np.tile(self._best.theta, (count if len(self.undefined) else 1, 1))
+        wanted = max(2 * noiseless.n, 256) * 8 ** (len(self.undefined) - 1)
+        count = min(wanted, _MOST_TRIALS, max(_MOST_VALUES // noiseless.n, 256))
+        trials = np.tile(self._best.theta, (count, 1))
         for index in self.undefined:
             trials[1:, index] = _candidates(
                 model, index, trials[0, index], noiseless, count - 1, rng
@@ -160,19 +162,25 @@ class Scan:
         return np.einsum("ij,ij->i", self.templates, self.templates) + np.float32(1e-12)
 
     def starts(self, data: Likelihood) -> list[np.ndarray]:
-        """The most promising trial, and the best of those unlike it if that comes close."""
+        """The most promising trial, and up to two unlike it that come close."""
         pulls = ((data.signal - self.null.y) / self.null.sigma).astype(np.float32)
         strengths = self.templates @ pulls / self._powers
-        thetas = self.origins + strengths[:, np.newaxis] * self.moves
-        # A component that would need the forbidden sign pushes out a parameter on its bound.
-        shut = (self.origins == self.model.low) & (thetas < self.model.low)
-        shut |= (self.origins == self.model.high) & (thetas > self.model.high)
-        gains = np.where(shut.any(axis=1), 0, strengths**2 * self._powers)
-        first = gains.argmax()
-        overlap = (self.templates @ self.templates[first]) ** 2 / self._powers / self._powers[first]
-        others = np.where(overlap < 0.5, gains, 0)
-        chosen = [first, others.argmax()] if others.max() > 0.6 * gains[first] else [first]
-        return list(np.clip(thetas[chosen], self.model.low, self.model.high))
+        if not self._may_reverse:
+            strengths = np.maximum(strengths, 0)
+        gains, chosen = strengths**2 * self._powers, []
+        enough = 0.5 * gains.max()
+        while len(chosen) < 3 and gains.max() >= enough:
+            chosen.append(best := gains.argmax())
+            overlap = (self.templates @ self.templates[best]) ** 2 / self._powers
+            gains[overlap > 0.5 * self._powers[best]] = gains[best] = -1
+        thetas = self.origins[chosen] + strengths[chosen, np.newaxis] * self.moves[chosen]
+        return list(np.clip(thetas, self.model.low, self.model.high))
+
+    @cached_property
+    def _may_reverse(self) -> bool:
+        """Whether the bounds allow the component's opposite, such as absorption for emission."""
+        opposite = self.origins[0] - 0.01 * self.moves[0]
+        return bool(((self.model.low <= opposite) & (opposite <= self.model.high)).all())
 
 
 def _candidates(

@@ -42,7 +42,7 @@ def solve(model: Model, data: Likelihood, n_starts: int, rng: Any) -> FitResult:
     return summarise(shape, _rivals(shape, minima[1:]))
 
 
-def _starts(model: Model, count: int, rng: Any) -> np.ndarray:
+def _starts(model: Model, count: int, rng: Any) -> list[np.ndarray]:
     """The user's start, then others spread over the parameters that have two bounds."""
     starts = np.tile(model.start, (count, 1))
     if count > 1:
@@ -57,7 +57,7 @@ def _starts(model: Model, count: int, rng: Any) -> np.ndarray:
             starts[1:, index] = spread_over(
                 model.low[index], model.high[index], count - 1, generator
             )
-    return starts
+    return list(starts)
 
 
 def _from_start(model: Model, data: Likelihood, theta: np.ndarray) -> Minimum | None:

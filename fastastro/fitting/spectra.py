@@ -73,7 +73,8 @@ class Response:
         matrix = matrix.tocsr()[chosen]
         seen = matrix.sum(axis=0) > 0
         low, high = self.channels[chosen].T
-        return Bins((low + high) / 2, high - low, *self.energies[seen].T, matrix[:, seen])
+        softest, hardest = self.energies[seen].T
+        return Bins((low + high) / 2, high - low, softest, hardest, matrix[:, seen])
 
 
 class CountSpectrum:

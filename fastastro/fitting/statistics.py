@@ -138,7 +138,7 @@ class Gaussian(ChiSquare):
 
 
 def floored(mu: np.ndarray) -> np.ndarray:
-    """Expected counts as a variance: a bin that expects none must not carry infinite information."""
+    """Expected counts as a variance. Without a floor, an empty bin has infinite information."""
     return np.maximum(mu, 0.01 / len(mu))
 
 

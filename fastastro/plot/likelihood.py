@@ -1,6 +1,6 @@
 """Figures of likelihood fits, their intervals and their tests."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import ticker
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fastastro.fitting.profiles import ConfidenceContours, ProfileInterval
     from fastastro.fitting.result import FitResult
 
-_POINTS = {"fmt": "o", "markersize": 3, "elinewidth": 0.8, "label": "data"}
+_POINTS: dict[str, Any] = {"fmt": "o", "markersize": 3, "elinewidth": 0.8, "label": "data"}
 
 
 @np.errstate(all="ignore")
@@ -113,7 +113,7 @@ def _draw_test(result: "GoodnessOfFit | ModelComparison", dof: tuple[int, ...], 
         ax.hist(draws[np.isfinite(draws)], 40, density=True, alpha=0.6, label="simulated")
     else:
         law = (stats.chi2 if len(dof) == 1 else stats.f)(*dof)
-        grid = np.linspace(*law.ppf([0.05 if dof[0] == 1 else 1e-3, 0.999]), 200)
+        grid = np.linspace(law.ppf(0.05 if dof[0] == 1 else 1e-3), law.ppf(0.999), 200)
         ax.plot(grid, law.pdf(grid), label="table")
     ax.axvline(result.statistic, color="black", label=f"observed: p = {result.pvalue:.3g}")
     ax.set_ylabel("probability density")

@@ -94,6 +94,19 @@ def test_a_free_line_is_looked_for_everywhere(centre):
     assert stats.ks_2samp(draws, brute).pvalue > 0.01
 
 
+def test_the_scan_finds_a_line_of_free_width_in_nearly_all_noise():
+    """A search that let forbidden dips lead it would often end with no line at all."""
+
+    def with_line(x, norm, index, height, centre, width):
+        return bump(x, power_law(x, norm, index), height, centre, width)
+
+    counts = np.random.default_rng(6).poisson(with_line(X, 80, 1.7, 9, 5, 0.4))
+    bounds = POSITIVE | {"centre": (1, 10), "width": (0.2, 1)}
+    full = fa.fit(with_line, X, counts, [80, 2, 5, 5, 0.5], bounds=bounds)
+    found = full.compare(fa.fit(power_law, X, counts, [80, 2]), n_resamples=30, rng=1)
+    assert found.null_distribution.min() > 0.3
+
+
 def test_a_line_that_fades_away_has_no_position_and_no_significance():
     y, options = np.full(40, 5), {"fixed": {"width": 5}, "bounds": POSITIVE | {"centre": (5, 6)}}
     y[15:25] = 3

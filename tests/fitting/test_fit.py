@@ -88,7 +88,9 @@ def test_a_line_through_julian_dates_keeps_its_covariance():
 
 
 def test_terms_that_cancel_keep_their_errors():
-    x = 10 * X
+    with pytest.raises(fa.InputError, match="measure x from the middle"):  # beyond float64
+        fa.fit(lambda t, *p: np.polyval(p, t), X + 2_460_000, X**2, [0, 0, 0], y_err=1)
+    x = 30 * X
     result = fa.fit(lambda t, *p: np.polyval(p, t), x + 2_460_000, x**2, [0, 0, 0], y_err=1)
     covariance = np.polyfit(x, x**2, 2, cov="unscaled")[1]
     assert_allclose([values(result)[0], errors(result)[0]], [1, covariance[0, 0] ** 0.5], rtol=1e-2)
