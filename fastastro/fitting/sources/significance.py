@@ -10,6 +10,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import whole_number
 from fastastro._core.results import PlottableResult
+from fastastro._core.tails import log_chi_square_tail
 from fastastro.fitting.sources import tails
 from fastastro.fitting.sources.deviance import on_off_deviance
 from fastastro.fitting.sources.measurements import MOST_COUNTS, Measurements, read_measurements
@@ -184,7 +185,7 @@ def on_off_significance(
 def _from_ts(data: Measurements, dof: int, boundary: bool) -> np.ndarray:
     cure = "a model with a source fits no worse than one without, so refit it or clip TS at zero"
     ts = data.at_least("ts", 0, cure)
-    log_p = tails.log_chi_square_tail(ts, dof)
+    log_p = log_chi_square_tail(ts, dof)
     return np.where(ts > 0, log_p - math.log(2), 0.0) if boundary else log_p
 
 

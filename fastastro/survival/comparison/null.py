@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastastro._core.parallel import run_chunks, spans
+from fastastro._core.tails import log_chi_square_tail
 from fastastro._kernels.ranks import shuffles
 from fastastro._kernels.ranks.logrank import (
     LOGRANK,
@@ -16,7 +17,6 @@ from fastastro._kernels.ranks.logrank import (
     add_up,
     chi_square,
 )
-from fastastro.survival.pvalues import log_chi_square_tail
 
 _STEPS_A_CHUNK = 1 << 20
 _CHEAP_ROWS = 4_000_000  # in all the labellings together: enough for ten rows against ten

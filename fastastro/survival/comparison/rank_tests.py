@@ -11,13 +11,14 @@ from fastastro._core.groups import grouped_rows
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.parallel import thread_count
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
+from fastastro._core.tails import log_chi_square_tail
 from fastastro._kernels.ranks import logrank
 from fastastro._kernels.ranks.logrank import Sums, Weight
 from fastastro.survival.comparison.null import Shuffler
 from fastastro.survival.comparison.ordering import in_order
 from fastastro.survival.comparison.result import SurvivalTestResult
 from fastastro.survival.comparison.variances import permutation_covariance, prentice_covariance
-from fastastro.survival.pvalues import log_chi_square_tail, log_share_beyond
+from fastastro.survival.pvalues import log_share_beyond
 from fastastro.survival.variables import Argument, Variable
 
 _WEIGHTS = {

@@ -11,12 +11,13 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.parallel import run_chunks, spans, thread_count
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
+from fastastro._core.tails import log_chi_square_tail
 from fastastro.survival.correlation.kendall import Kendall, Ranked
 from fastastro.survival.correlation.matched import matched_log_pvalue
 from fastastro.survival.correlation.partial import partial_tau
 from fastastro.survival.correlation.result import CensoredCorrelationResult
 from fastastro.survival.correlation.scores import Cox, ScoreTest, Spearman
-from fastastro.survival.pvalues import log_chi_square_tail, log_share_beyond
+from fastastro.survival.pvalues import log_share_beyond
 from fastastro.survival.scatter import Scatter
 from fastastro.survival.variables import Argument, Variable, in_fixed_order, read_variables
 

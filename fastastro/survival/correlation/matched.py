@@ -11,7 +11,7 @@ import numpy as np
 
 from fastastro._core.errors import InputError
 from fastastro._core.parallel import run_chunks
-from fastastro.survival.pvalues import log_chi_square_tail
+from fastastro._core.tails import log_chi_square_tail
 from fastastro.survival.variables import Variable, in_fixed_order
 
 _BLOCK = 24  # rows: enough to fit a trend to, and few enough for it to be straight

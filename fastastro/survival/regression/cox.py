@@ -9,9 +9,9 @@ from scipy import special
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.options import fraction, one_of
+from fastastro._core.tails import log_chi_square_tail
 from fastastro._core.units import unit_power, with_unit
 from fastastro._kernels.ranks.cox import Rows, partial_likelihood
-from fastastro.survival.pvalues import log_chi_square_tail
 from fastastro.survival.regression.covariates import Standard, read_covariates
 from fastastro.survival.regression.results import CoxRegressionResult
 from fastastro.survival.variables import Argument, read_variables

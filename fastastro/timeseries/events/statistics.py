@@ -6,6 +6,7 @@ import numpy as np
 
 from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
+from fastastro._core.tails import log_chi_square_tail
 from fastastro._kernels.events.fold import MOST_HARMONICS, harmonic_sums, padded
 
 H_PENALTY = 4.0  # for each harmonic after the first
@@ -40,7 +41,7 @@ class Statistic(NamedTuple):
         """The log of the chance of ``value`` or more, from very many uniform phases."""
         if self.name == "h":
             return _log_h_tail(value, self.size)
-        return log_chi2_tail(value, self.size - 1 if self.name == "chi2" else 2 * self.size)
+        return log_chi_square_tail(value, self.size - 1 if self.name == "chi2" else 2 * self.size)
 
 
 def read_statistic(name: str, harmonics: Any, choices: tuple[str, ...], bins: int = 0) -> Statistic:
@@ -62,17 +63,6 @@ def read_bins(bins: Any) -> int:
 def binned(phase: np.ndarray, weight: np.ndarray, bins: int) -> np.ndarray:
     """The total weight in equal bins of phase."""
     return np.bincount(np.minimum((phase * bins).astype(np.intp), bins - 1), weight, bins)
-
-
-def log_chi2_tail(value: float, degrees: int) -> float:
-    """The log of the chi-square's survival function, as a finite sum that cannot underflow."""
-    from scipy.special import gammaln, log_ndtr, xlogy
-
-    powers = np.arange(degrees % 2 / 2, degrees / 2)
-    terms = xlogy(powers, value / 2) - gammaln(powers + 1) - value / 2
-    if degrees % 2:
-        terms = np.append(terms, np.log(2) + log_ndtr(-np.sqrt(value)))
-    return min(float(np.logaddexp.reduce(terms)), 0.0)
 
 
 def _log_h_tail(h: float, harmonics: int) -> float:

@@ -6,9 +6,10 @@ peak gives way to one at a multiple, if the harmonics that they do not share are
 
 import numpy as np
 
+from fastastro._core.tails import log_chi_square_tail
 from fastastro.timeseries.events.folding import Folded
 from fastastro.timeseries.events.scan import Search
-from fastastro.timeseries.events.statistics import Statistic, log_chi2_tail
+from fastastro.timeseries.events.statistics import Statistic
 
 _LOG_REAL = np.log(1e-3)  # harmonics less likely than this belong to the pulse
 _KEPT = 0.8  # of the shared harmonics' power, which a coarse grid may lose some of
@@ -25,7 +26,7 @@ def fundamental(
             continue
         count = harmonics // multiple
         shared, _ = Statistic("z2", count).of(multiple * phase, weight)
-        log_chance = log_chi2_tail(max(whole - shared, 0), 2 * (harmonics - count))
+        log_chance = log_chi_square_tail(max(whole - shared, 0), 2 * (harmonics - count))
         if log_chance > _LOG_REAL and power[trial] > _KEPT * (power[peak] - (whole - shared)):
             return trial
     return peak

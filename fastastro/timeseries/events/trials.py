@@ -8,9 +8,9 @@ is higher than its neighbours on each axis. On a fine grid this is Rice's count 
 
 import numpy as np
 
+from fastastro._core.tails import log_chi_square_tail
 from fastastro.timeseries.events.grid import Grid
 from fastastro.timeseries.events.photons import Photons
-from fastastro.timeseries.events.statistics import log_chi2_tail
 
 _LOG_RARE = -40.0  # for rarer events, the chance of one or another is the sum of their chances
 
@@ -51,8 +51,8 @@ def log_pvalue_among(simulated: np.ndarray, observed: float, log_bound: float) -
 def _steepness(z2: float, harmonics: int) -> float:
     """How fast the chance of noise this high changes with the phases, per radian of their rms."""
     # The density over the tail, twice: it nears 1 as Z² grows beyond its degrees of freedom.
-    fewer = log_chi2_tail(z2, 2 * harmonics - 2) if harmonics > 1 else -np.inf
-    hazard = -np.expm1(fewer - log_chi2_tail(z2, 2 * harmonics))
+    fewer = log_chi_square_tail(z2, 2 * harmonics - 2) if harmonics > 1 else -np.inf
+    hazard = -np.expm1(fewer - log_chi_square_tail(z2, 2 * harmonics))
     return float(hazard * np.sqrt(z2 * (harmonics + 1) * (2 * harmonics + 1) / 6))
 
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import fastastro as fa
-from fastastro.survival.pvalues import log_chi_square_tail
+from fastastro._core.tails import log_chi_square_tail
 from tests.naive import ranks as naive
 
 METHODS = ("logrank", "gehan", "gehan-permutation", "peto-peto", "peto-prentice")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import fastastro as fa
-from fastastro.timeseries.events.statistics import Statistic, log_chi2_tail
+from fastastro.timeseries.events.statistics import Statistic
 from tests.naive import events as naive
 from tests.timeseries.events.mock import assert_uniform
 
@@ -72,14 +72,6 @@ def test_agrees_with_astropy_and_scipy():
     np.testing.assert_allclose(result.counts, counts)
     np.testing.assert_allclose(result.counts_error, np.sqrt(counts))
     assert (result.statistic, result.pvalue) == pytest.approx(tuple(stats.chisquare(counts)))
-
-
-@pytest.mark.parametrize("degrees", [1, 2, 9, 40, 999])
-def test_chi2_tail_agrees_with_scipy_and_goes_further(degrees):
-    for value in (0, 0.01, degrees, 3 * degrees + 50, 1200):
-        expected = stats.chi2.logsf(value, degrees)
-        assert log_chi2_tail(value, degrees) == pytest.approx(expected, rel=1e-10, abs=1e-12)
-    assert log_chi2_tail(1e7, degrees) == pytest.approx(np.log(2) + stats.chi2.logpdf(1e7, degrees))
 
 
 @pytest.mark.parametrize("h", [0, 0.5, 8, 23, 216.67])

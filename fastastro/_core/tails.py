@@ -1,0 +1,32 @@
+"""The chi-square's tail as a natural log, which stays finite when the probability underflows."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+LOG_UNDERFLOW = math.log(1e-290)
+
+
+def log_chi_square_tail(chi_square: Any, dof: int = 1) -> Any:
+    """The log of the chance of ``chi_square`` or more: a float, or an array for an array."""
+    from scipy import special
+
+    half = np.maximum(np.atleast_1d(chi_square), 0.0) / 2
+    with np.errstate(divide="ignore"):
+        log_p = np.log(special.gammaincc(dof / 2, half))
+    for row in np.flatnonzero((log_p < LOG_UNDERFLOW) & (half < np.inf)):
+        a, x = dof / 2, half[row]
+        ratios = (a - 1 - series_terms(max(a / x, 0.5))) / x
+        log_p[row] = (a - 1) * math.log(x) - x - math.lgamma(a) + log_series(ratios)
+    return log_p if np.ndim(chi_square) else float(log_p[0])
+
+
+def series_terms(largest_ratio: float) -> np.ndarray:
+    """The indices of enough terms, for a series whose ratios never exceed this one."""
+    return np.arange(int(40 / -math.log(max(largest_ratio, 1e-20))) + 1)
+
+
+def log_series(ratios: np.ndarray) -> float:
+    """The log of a series that starts at 1, from the ratio of each term to the one before."""
+    return math.log1p(np.cumprod(ratios).sum())
