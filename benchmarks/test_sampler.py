@@ -36,7 +36,7 @@ def same_posterior(theta):
     height, slope, u, logit, root, shift, tilt = theta.T[:, :, np.newaxis]
     fraction, scatter = special.expit(logit) / 2, TYPICAL * np.expm1(u.clip(0, 30)) ** 2
     width = 3 * np.sqrt(TYPICAL + scatter) * np.exp(root.clip(0, 7) ** 2)
-    prior = np.where(u > 0, -u, -np.pi / 4 * u**2)
+    prior = np.where(u > 0, -u, -np.pi / 4 * u**2 - np.log(3))
     prior += np.log(fraction * (0.5 - fraction) * np.abs(root)) - (root**2 + shift**2 + tilt**2) / 2
     prior -= np.log1p(((height - Y_CENTRE) / (2 * Y_SPREAD)) ** 2)
     prior -= np.log1p((slope * X_SPREAD / (2 * Y_SPREAD)) ** 2)

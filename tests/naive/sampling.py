@@ -21,8 +21,11 @@ def line_log_posterior(theta, data, pilot_slope, y_spread, knee):
     typical = np.median(y_err[side == 0] ** 2) + slope**2 * np.median(x_err[side == 0] ** 2)
     width = 3 * np.sqrt(typical + scatter**2) * np.exp(root**2)
     prior = stats.cauchy(0, y_spread).logpdf([height, slope]).sum()
-    prior += stats.expon.logpdf(u) if u > 0 else stats.halfnorm(0, (2 / np.pi) ** 0.5).logpdf(-u)
-    prior += stats.logistic.logpdf(logit) + stats.logistic.logpdf(log_odds)
+    none = stats.halfnorm(0, (2 / np.pi) ** 0.5)
+    prior += np.log(0.75 * stats.expon.pdf(u) if u > 0 else 0.25 * none.pdf(-u))
+    prior += stats.logistic.logpdf(logit) + np.log(
+        stats.beta(4, 4).pdf(share) * share * (1 - share)
+    )
     prior += (
         stats.expon(0, 2).logpdf(root**2) + np.log(root) + stats.norm.logpdf([shift, tilt]).sum()
     )

@@ -27,6 +27,7 @@ MOST_GAUSSIANS = 3
 MOST_OUTLIERS = 0.5
 LEAST_OUTLIER_WIDTH = 3.0  # in typical standard deviations of the good points
 LEAST_X_WIDTH = 0.01
+_EVENNESS = 4  # Dirichlet's parameter for the shares: a Gaussian that empties is free to roam
 _USUAL_X = 4.0
 _LONGEST_LOG = 100.0  # of any scale, so that no square overflows
 _LEAST_VARIANCE = 1e-24
@@ -110,8 +111,8 @@ def _bands(model: Model, theta: np.ndarray) -> tuple[float, _Band, _Band]:
             # Beside a chance of no scatter, a wide prior would count against finding a little.
             prior -= u if model.may_lack_scatter else u / 3
             variance += (model.knee * (math.exp(u) - 1)) ** 2
-        elif model.may_lack_scatter and u < 0:  # of unit area, as exp(-u) is
-            prior -= math.pi / 4 * u * u
+        elif model.may_lack_scatter and u < 0:  # any shape will do, of a third the area of exp(-u)
+            prior -= math.pi / 4 * u * u + math.log(3)
         else:
             prior = -math.inf
     bad = _Band(0.0, height, theta[1], variance)
@@ -144,11 +145,11 @@ def _gaussians(theta: np.ndarray, gaussians: np.ndarray) -> float:
             return -math.inf
         variance, odds = math.exp(2 * log_width), math.exp(log_odds)
         gaussians[3 * k], gaussians[3 * k + 1], gaussians[3 * k + 2] = mean, variance, odds
-        prior += log_odds + log_width - math.log((1 + mean * mean) * (1 + variance))
+        prior += _EVENNESS * log_odds + log_width - math.log((1 + mean * mean) * (1 + variance))
         total += odds
     for k in range(count):
         gaussians[3 * k + 2] /= total
-    return prior - count * math.log(total) if count > 1 else prior
+    return prior - _EVENNESS * count * math.log(total) if count > 1 else prior
 
 
 @helper(inline=True, fastmath=("contract",))

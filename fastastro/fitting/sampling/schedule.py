@@ -21,6 +21,7 @@ class Goal(NamedTuple):
 
     n_effective: int
     max_steps: int
+    n_watched: int | None = None  # if only the first parameters need converge, how many
 
 
 class Run(NamedTuple):
@@ -93,7 +94,8 @@ def _rows_needed(run: Run, goal: Goal) -> float:
 
 
 def _judged(chain: np.ndarray, thin: int, ensembles: Ensembles, goal: Goal) -> Run:
-    run = Run(chain, diagnose(chain), thin, ensembles.n_burn_in, ensembles.acceptance, [])
+    mixing = diagnose(np.ascontiguousarray(chain[:, : goal.n_watched]))
+    run = Run(chain, mixing, thin, ensembles.n_burn_in, ensembles.acceptance, [])
     return with_faults(run, goal.n_effective)
 
 

@@ -105,7 +105,7 @@ def fit_generative_line(
 
 
 def _scatter_option(data: Data, asked: bool | None, outliers: bool) -> bool | None:
-    """Whether the model has intrinsic scatter; None if it is as likely to have none."""
+    """Whether the model has intrinsic scatter; None if it may have none."""
     has_errors = bool(np.all((data.y_err > 0) | (data.x_err > 0) | (data.side != 0)))
     if asked is None:
         return None if outliers and has_errors else True
@@ -128,6 +128,8 @@ def _sample(
     d = starts.shape[1]
     usual = np.clip(_POINTS_TIMES_DRAWS // len(target.slots), *_USUAL_DRAWS)
     goal = read_goal(usual if n_effective is None else n_effective, max_steps, d)
+    # The Gaussians of x can trade places very slowly, with no effect on the line.
+    goal = goal._replace(n_watched=d - max(3 * target.model.n_gaussians - 1, 0))
     points = spread_walkers(target, starts, N_ENSEMBLES * usual_walkers(d), rng)
     run = converge(Ensembles(target, points.reshape(N_ENSEMBLES, -1, d), rng, workers), goal)
     if n_effective is None:  # the usual number is a comfort, not a need
