@@ -28,7 +28,7 @@ def draw_posterior(result: "PosteriorResult", ax: Axes) -> None:
         _draw_one(result, result.names[0], ax)
         ax.set_ylabel("probability density")
     else:
-        _draw_pair(result, *result.names[:2], ax)
+        _draw_pair(result, result.names[0], result.names[1], ax)
         ax.set_ylabel(_label(result, result.names[1]))
     ax.set_xlabel(_label(result, result.names[0]))
     if not result.converged:

@@ -53,7 +53,7 @@ class Function:
         trials = walkers.trial.reshape(-1, walkers.trial.shape[-1])
         for turn in range(first, last):
             moves.propose(walkers, plan, turn)
-            walkers.trial_log_p.flat = self.evaluate(trials)
+            walkers.trial_log_p.flat[:] = self.evaluate(trials)
             if not moves.accept(walkers, plan, turn):
                 return False
         return True
