@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 
 from fastastro.plot import as_text
+from fastastro.plot.limit_scatter import pvalue_text
 
 if TYPE_CHECKING:
     from fastastro.survival.comparison import SurvivalTestResult
@@ -13,6 +14,6 @@ if TYPE_CHECKING:
 def draw_survival_test(result: "SurvivalTestResult", ax: Axes) -> None:
     """Each group's Kaplan-Meier curve, under the test's verdict."""
     result.kaplan_meier().plot(ax)
-    pvalue = f"p = {result.pvalue:.2g}" if result.pvalue else "p < 1e-300"
+    pvalue = pvalue_text(result.pvalue, result.pvalue_is_bound)
     higher = "" if result.larger is None else f"; {as_text(result.larger)} ranks highest"
     ax.set_title(f"{result.method}: {pvalue}{higher}")

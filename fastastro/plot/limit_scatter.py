@@ -23,9 +23,14 @@ def draw_correlation(result: "CensoredCorrelationResult", ax: Axes) -> None:
     """The data, under the test's verdict."""
     draw_points(result._scatter, ax)
     name = _SYMBOLS.get(result.method, "Cox's test: r")
-    pvalue = f"p = {result.pvalue:.2g}" if result.pvalue else "p < 1e-300"
+    pvalue = pvalue_text(result.pvalue, result.pvalue_is_bound)
     ax.set_title(f"{name} = {result.coefficient:.2f}, {pvalue}")
     show_legend(result._scatter, ax)
+
+
+def pvalue_text(pvalue: float, is_bound: bool) -> str:
+    """A p-value as a title gives it."""
+    return f"p {'<' if is_bound else '='} {pvalue:.2g}" if pvalue else "p < 1e-300"
 
 
 def draw_points(scatter: "Scatter", ax: Axes, x_name: str = "x") -> None:

@@ -5,16 +5,17 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.errors import InputError
 
 Direction: TypeAlias = Literal["upper", "lower"]
 
 
-def read_flags(upper_limit: Any, lower_limit: Any) -> dict[Direction, inputs.Column]:
-    """The flag columns that were given, by direction."""
+def read_flags(
+    upper_limit: Any, lower_limit: Any, prefix: str = ""
+) -> dict[Direction, inputs.Column]:
+    """The flag columns that were given, by direction. Their names start with ``prefix``."""
     given: dict[Direction, Any] = {"upper": upper_limit, "lower": lower_limit}
     return {
-        direction: inputs.flags(f"{direction}_limit", flags)
+        direction: inputs.flags(f"{prefix}{direction}_limit", flags)
         for direction, flags in given.items()
         if flags is not None
     }
@@ -25,21 +26,16 @@ def refuse_both(flags: dict[Direction, inputs.Column]) -> None:
     if len(flags) == 2:
         upper, lower = flags["upper"], flags["lower"]
         both = upper.values & lower.values & (True if lower.null is None else ~lower.null)
-        upper.refuse(both, "and lower_limit are both true", "a value is one kind of limit at most")
-
-
-def one_direction(flags: dict[Direction, np.ndarray], n: int) -> tuple[Direction, np.ndarray]:
-    """The direction of the limits among ``n`` rows, and which rows they are."""
-    used = [direction for direction, is_limit in flags.items() if is_limit.any()]
-    if len(used) > 1:
-        raise InputError(
-            "upper_limit and lower_limit both flag rows, but this method takes limits in one "
-            "direction only; kaplan_meier and fit_distribution take both"
+        upper.refuse(
+            both, f"and {lower.name} are both true", "a value is one kind of limit at most"
         )
-    if not flags:
-        return "upper", np.zeros(n, bool)
-    direction = (used or list(flags))[0]
-    return direction, flags[direction]
+
+
+def main_direction(flags: dict[Direction, np.ndarray]) -> Direction:
+    """The direction of most limits or, if no row is one, of the first flag that was given."""
+    if len(flags) < 2:
+        return next(iter(flags), "upper")
+    return max(flags, key=lambda direction: np.count_nonzero(flags[direction]))
 
 
 def sign_of(direction: Direction) -> float:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from fastastro.survival.curves import sort_parts, sorted_times
-from fastastro.survival.limits import Direction, one_direction, sign_of
+from fastastro.survival.limits import Direction, main_direction, sign_of
 
 Limits: TypeAlias = Direction | Literal["both"]
 
@@ -41,6 +41,21 @@ class Sample(NamedTuple):
         cuts = self.cuts[group * self.parts : (group + 1) * self.parts + 1]
         return Sample(self.times[cuts[0] : cuts[-1]], cuts - cuts[0], self.limits)
 
+    def one_way_groups(self) -> dict[Direction, np.ndarray]:
+        """Among mixed limits, the groups with one kind. Those with none count as upper."""
+        detections, upper, lower = np.diff(self.cuts).reshape(-1, 3).T > 0
+        return {
+            "upper": np.flatnonzero(detections & ~lower),
+            "lower": np.flatnonzero(detections & lower & ~upper),
+        }
+
+    def one_way(self, groups: np.ndarray, direction: Direction, workers: int | None) -> "Sample":
+        """Some ascending `one_way_groups`, as a sample with limits in that direction alone."""
+        part = np.arange(len(self.cuts) - 1).repeat(np.diff(self.cuts))
+        rows = np.isin(part // 3, groups)
+        offsets = np.append(0, self.sizes[groups].cumsum())
+        return sorted_sample(self.times[rows], {direction: part[rows] % 3 > 0}, offsets, workers)
+
     def limit_values(self) -> dict[Direction, np.ndarray]:
         """The limits of a single group, by each direction that has any."""
         parts = np.split(self.times, self.cuts[1:-1])[1:]
@@ -60,7 +75,8 @@ def sorted_sample(
 ) -> Sample:
     """Sort rows that are already in groups."""
     if len(flags) < 2 or not (flags["upper"].any() and flags["lower"].any()):
-        direction, is_limit = one_direction(flags, len(values))
+        direction = main_direction(flags)
+        is_limit = flags[direction] if flags else np.zeros(len(values), bool)
         times, cuts = sorted_times(values, is_limit, sign_of(direction), offsets, workers)
         return Sample(times, cuts, direction)
     count = len(offsets) - 1

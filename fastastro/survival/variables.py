@@ -7,13 +7,13 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit
-from fastastro.survival.limits import Direction, sign_of
+from fastastro.survival.limits import Direction, main_direction, read_flags, refuse_both, sign_of
 
 
 class Variable(NamedTuple):
     """The usable rows of one argument. The names of its flags start with ``prefix``.
 
-    ``direction`` is that of the limits or, if no row is one, of the flag that was given.
+    ``direction`` is that of most limits or, if no row is one, of the flag that was given.
     """
 
     name: str
@@ -33,6 +33,11 @@ class Variable(NamedTuple):
     def n_limits(self) -> int:
         """How many rows are limits."""
         return int(np.count_nonzero(self.upper) + np.count_nonzero(self.lower))
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether there are both upper and lower limits."""
+        return bool(self.upper.any() and self.lower.any())
 
     @property
     def sign(self) -> float:
@@ -59,7 +64,7 @@ class Variable(NamedTuple):
 
     def refuse_mixed(self, method: str, cure: str) -> None:
         """Raise if there are both upper and lower limits."""
-        if self.upper.any() and self.lower.any():
+        if self.is_mixed:
             raise InputError(
                 f"{self.prefix}upper_limit and {self.prefix}lower_limit both flag rows, but "
                 f"{method} takes limits in one direction only; {cure}"
@@ -78,8 +83,7 @@ class Argument(NamedTuple):
     """An argument and its flags, before any row is dropped."""
 
     column: inputs.Column
-    upper: inputs.Column | None
-    lower: inputs.Column | None
+    flags: dict[Direction, inputs.Column]
     prefix: str
 
     @classmethod
@@ -87,34 +91,25 @@ class Argument(NamedTuple):
         cls, column: inputs.Column, upper: Any = None, lower: Any = None, prefix: str = ""
     ) -> "Argument":
         """Read the flags that go with ``column``."""
-        return cls(
-            column,
-            inputs.optional(inputs.flags, f"{prefix}upper_limit", upper),
-            inputs.optional(inputs.flags, f"{prefix}lower_limit", lower),
-            prefix,
-        )
+        return cls(column, read_flags(upper, lower, prefix), prefix)
 
     @property
-    def columns(self) -> tuple[inputs.Column | None, ...]:
+    def columns(self) -> tuple[inputs.Column, ...]:
         """Whatever holds one entry a row."""
-        return self.column, self.upper, self.lower
+        return self.column, *self.flags.values()
 
     def take(self, rows: Any) -> Variable:
         """The variable in the usable ``rows``, which must hold a detection."""
         name, values = self.column.name, rows.take(self.column)
-        upper, lower = (
-            np.zeros(len(values), bool) if flags is None else rows.take(flags)
-            for flags in (self.upper, self.lower)
-        )
+        taken = {direction: rows.take(flags) for direction, flags in self.flags.items()}
+        none = np.zeros(len(values), bool)
+        upper, lower = taken.get("upper", none), taken.get("lower", none)
         if not len(values):
             raise InputError(f"{name} has no usable rows; give some that are not masked")
-        if self.upper is not None and self.lower is not None and (upper & lower).any():
-            both = self.upper.values & self.lower.values
-            self.upper.refuse(both, f"and {self.lower.name} are both set", "choose one for each")
+        refuse_both(self.flags)
         if (upper | lower).all():
             raise InputError(f"{name} has only limits; give at least one detection")
-        is_lower = lower.any() or (self.lower is not None and self.upper is None)
-        direction: Direction = "lower" if is_lower else "upper"
+        direction = main_direction(taken)
         return Variable(name, self.prefix, values, upper, lower, direction, self.column.unit)
 
 

@@ -41,11 +41,9 @@ class Shuffler(NamedTuple):
 
     def thinned(self, expected: np.ndarray) -> "Shuffler":
         """With evenly spaced rows of each big group, so that one against a survey stays quick."""
-        stride = np.maximum(expected // _PLENTY, 1).astype(int)
-        if stride.max() == 1:
+        if expected.max() < 2 * _PLENTY:
             return self
-        members = (np.flatnonzero(self.sample.group == g) for g in range(len(stride)))
-        rows = np.concatenate([own[step // 2 :: step] for own, step in zip(members, stride)])
+        rows = evenly_thinned(self.sample.group, expected // _PLENTY)
         return self.of(Sample(*(column[rows] for column in self.sample)), self.weight, self.workers)
 
     def count_labellings(self, n_resamples: int) -> int | None:
@@ -117,6 +115,12 @@ class Shuffler(NamedTuple):
             "Permuting",
         )
         return null
+
+
+def evenly_thinned(group: np.ndarray, strides: np.ndarray) -> np.ndarray:
+    """One in so many of each group's rows; all of them where its stride is under two."""
+    steps = enumerate(np.maximum(strides, 1).astype(int))
+    return np.concatenate([np.flatnonzero(group == g)[step // 2 :: step] for g, step in steps])
 
 
 def _survival(leaving: np.ndarray, at_risk: np.ndarray) -> np.ndarray:

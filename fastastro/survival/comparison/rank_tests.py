@@ -13,12 +13,10 @@ from fastastro._core.parallel import thread_count
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._core.tails import log_chi_square_tail
 from fastastro._kernels.ranks import logrank
-from fastastro._kernels.ranks.logrank import Sums, Weight
-from fastastro.survival.comparison.null import Shuffler
-from fastastro.survival.comparison.ordering import in_order
+from fastastro._kernels.ranks.logrank import Weight
+from fastastro.survival.comparison.findings import Request, both_ways, one_way, quadratic_form
 from fastastro.survival.comparison.result import SurvivalTestResult
-from fastastro.survival.comparison.variances import permutation_covariance, prentice_covariance
-from fastastro.survival.pvalues import log_share_beyond
+from fastastro.survival.pvalues import is_floor, log_share_beyond
 from fastastro.survival.variables import Argument, Variable
 
 _WEIGHTS = {
@@ -30,7 +28,6 @@ _WEIGHTS = {
     "fleming-harrington": Weight(logrank.FLEMING_HARRINGTON, 1.0),
 }
 _PVALUE_METHODS = ("auto", "permutation", "imputation", "asymptotic")
-_ENOUGH = 100  # expected detections in every group, from which the chi-square law holds
 _MOST_GROUPS = 100
 
 
@@ -57,8 +54,8 @@ def survival_test(
     groups : array_like
         The sample that each row belongs to: 2 to 100 distinct labels.
     upper_limit, lower_limit : array_like of bool, optional
-        True where the true value lies below, or above, the one given. Only one of the two may
-        flag any row.
+        True where the true value lies below, or above, the one given. If both flag rows, the scores
+        come from Turnbull's estimate. Gehan's statistic is then Mantel's, with Peto's ``pvalue``.
     method : str
         ``"logrank"``, ``"gehan"`` (hypergeometric variance), ``"gehan-permutation"``,
         ``"peto-peto"``, ``"peto-prentice"`` or ``"fleming-harrington"``.
@@ -70,6 +67,7 @@ def survival_test(
         ``"imputation"`` shuffles the true values, so that each group keeps its own limits.
         ``"auto"`` takes the hypergeometric variance if each group expects 100 detections; else
         every labelling, if there are few and the groups' limits look alike; else imputation.
+        With limits in both directions it shuffles the labels if a group has under 100 detections.
     n_resamples : int
         The random permutations to draw.
     rng : int or numpy.random.Generator, optional
@@ -107,46 +105,38 @@ def survival_test(
     (key,) = draw_seeds(rng, 1)
     given = Argument.of(inputs.numbers("values", values), upper_limit, lower_limit)
     variable, labels, sizes = _read(given, inputs.labels("groups", groups), nan_policy)
-    sample, n_limits = in_order(variable, sizes, workers)
+    request = Request(method, weight, pvalue_method, n_resamples, key, workers)
+    found = (both_ways if variable.is_mixed else one_way)(variable, labels, sizes, request)
 
-    sums, dof = Sums.empty(len(labels)), len(labels) - 1
-    squares = logrank.add_up(sample, weight, sums)
-    _refuse_incomparable(labels, sums.covariance)
-    covariance = sums.covariance
-    if method in ("gehan-permutation", "peto-peto"):
-        covariance = permutation_covariance(sizes, squares)
-    elif method == "peto-prentice":
-        covariance = prentice_covariance(sample, covariance)
-    z = -variable.sign * sums.score / np.sqrt(covariance.diagonal()) + 0.0
-    chi_square = _chi_square(sums.score, covariance)
+    z, dof = found.score / np.sqrt(found.covariance.diagonal()) + 0.0, len(labels) - 1
+    chi_square = quadratic_form(found.score, found.covariance)
     log_pvalue = log_asymptotic = log_chi_square_tail(chi_square, dof)
-
-    studentised, null = _chi_square(sums.score, sums.covariance), np.empty(0)
-    if pvalue_method == "auto" and sums.expected.min() >= _ENOUGH:
-        pvalue_method, log_pvalue = "hypergeometric", log_chi_square_tail(studentised, dof)
-    elif pvalue_method != "asymptotic":
-        shuffler = Shuffler.of(sample, weight, workers)
-        pvalue_method, null = _permute(shuffler, sums.expected, pvalue_method, n_resamples, key)
-        log_pvalue = log_share_beyond(null, studentised, pvalue_method == "exact")
+    is_exact = found.pvalue_method == "exact"
+    if len(found.null):
+        log_pvalue = log_share_beyond(found.null, found.studentised, is_exact)
+    elif found.pvalue_method != "asymptotic":
+        log_pvalue = log_chi_square_tail(found.studentised, dof)
 
     return SurvivalTestResult(
         method=method,
         statistic=float(z[1]) if dof == 1 else chi_square,
         pvalue=math.exp(log_pvalue),
         log_pvalue=log_pvalue,
-        pvalue_method=pvalue_method,
+        pvalue_is_bound=not is_exact and is_floor(log_pvalue, len(found.null)),
+        pvalue_method=found.pvalue_method,
         asymptotic_pvalue=math.exp(log_asymptotic),
-        larger=labels.tolist()[z.argmax()] if z.max() > 1e-9 else None,
+        larger=labels.tolist()[found.standing.argmax()] if found.standing.max() > 1e-9 else None,
         chi_square=chi_square,
         dof=dof,
         group=labels,
         n=sizes,
-        n_limits=n_limits,
-        expected=sums.expected,
+        n_limits=found.n_limits,
+        expected=found.expected,
         z=z,
-        limits=variable.direction,
-        n_resamples=len(null),
-        _sample=sample,
+        limits="both" if variable.is_mixed else variable.direction,
+        n_resamples=len(found.null),
+        _sample=found.sample,
+        _upper=found.upper,
         _unit=variable.unit,
     )
 
@@ -178,36 +168,4 @@ def _read(
     if not rows.sizes.all():
         empty = rows.labels.tolist()[rows.sizes.argmin()]
         raise InputError(f"groups: {empty!r} is empty, as all its rows are missing; leave it out")
-    variable.refuse_mixed(
-        "survival_test",
-        "for Gehan's test with both, give censored_correlation an x that is 0 in one sample and 1 "
-        "in the other",
-    )
     return variable, rows.labels, rows.sizes
-
-
-def _refuse_incomparable(labels: np.ndarray, covariance: np.ndarray) -> None:
-    if not (variance := covariance.diagonal()).all():
-        raise InputError(
-            f"groups: no row of {labels.tolist()[variance.argmin()]!r} can be ranked against "
-            "another group, as the values are tied or the limits too shallow; give more detections"
-        )
-
-
-def _chi_square(score: np.ndarray, covariance: np.ndarray) -> float:
-    sums = Sums.empty(len(score))._replace(score=score.copy(), covariance=covariance.copy())
-    return logrank.chi_square(sums)
-
-
-def _permute(
-    shuffler: Shuffler, expected: np.ndarray, choice: str, n_resamples: int, key: np.uint64
-) -> tuple[str, np.ndarray]:
-    """The name of the method that ``choice`` comes to, and its chi-squares."""
-    count = shuffler.count_labellings(n_resamples)
-    if count and (choice == "permutation" or (choice == "auto" and shuffler.limits_look_alike())):
-        return "exact", shuffler.every_labelling(count)
-    if choice == "permutation":
-        return choice, shuffler.random_labellings(n_resamples, key)
-    if choice == "auto":
-        shuffler = shuffler.thinned(expected)
-    return "imputation", shuffler.imputed(n_resamples, key)

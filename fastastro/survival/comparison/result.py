@@ -8,7 +8,8 @@ import numpy as np
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, with_unit
 from fastastro._kernels.ranks.logrank import Sample
-from fastastro.survival.limits import Direction, sign_of
+from fastastro.survival.limits import sign_of
+from fastastro.survival.sample import Limits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,8 +24,12 @@ class SurvivalTestResult(PlottableResult):
         more, ``chi_square``.
     pvalue, log_pvalue : float
         The two-sided p-value to quote, and its natural logarithm.
-    pvalue_method : {"exact", "permutation", "imputation", "hypergeometric", "asymptotic"}
-        How it was found.
+    pvalue_is_bound : bool
+        True if no random permutation was as extreme as the data, so that the p-value is somewhere
+        below ``pvalue``. Raise ``n_resamples`` to reach further.
+    pvalue_method : str
+        How it was found: ``"exact"``, ``"permutation"``, ``"imputation"``, ``"hypergeometric"``,
+        ``"studentised"`` or ``"asymptotic"``.
     asymptotic_pvalue : float
         The large-sample p-value of ``statistic``, which is what ASURV and R print.
     larger : label
@@ -36,10 +41,10 @@ class SurvivalTestResult(PlottableResult):
     n, n_limits : ndarray
         The rows used, and how many of them are limits.
     expected : ndarray
-        The detections expected if the groups are alike.
+        The detections expected if the groups are alike; NaN with limits in both directions.
     z : ndarray
         Each group against all the others, as a normal deviate: positive if its values are larger.
-    limits : {"upper", "lower"}
+    limits : {"upper", "lower", "both"}
     n_resamples : int
         The permutations behind ``pvalue``; 0 if there were none.
     """
@@ -48,6 +53,7 @@ class SurvivalTestResult(PlottableResult):
     statistic: float
     pvalue: float
     log_pvalue: float
+    pvalue_is_bound: bool
     pvalue_method: str
     asymptotic_pvalue: float
     larger: Any
@@ -58,25 +64,29 @@ class SurvivalTestResult(PlottableResult):
     n_limits: np.ndarray
     expected: np.ndarray
     z: np.ndarray
-    limits: Direction
+    limits: Limits
     n_resamples: int
     _sample: Sample
+    _upper: np.ndarray | None
     _unit: Unit | None
 
     _drawn_by = "comparison.draw_survival_test"
 
     def kaplan_meier(self) -> Any:
-        """The Kaplan-Meier estimate of each group."""
+        """The Kaplan-Meier or Turnbull estimate of each group."""
         from fastastro.survival import kaplan_meier
 
         time, detected, group = self._sample
-        flags: dict[str, Any] = {f"{self.limits}_limit": ~detected}
-        values = with_unit(sign_of(self.limits) * time, self._unit)
-        return kaplan_meier(values, groups=self.group[group], **flags)
+        flags: dict[str, Any]
+        if self.limits == "both":
+            flags = {"upper_limit": self._upper, "lower_limit": ~(detected | self._upper)}
+        else:
+            flags, time = {f"{self.limits}_limit": ~detected}, sign_of(self.limits) * time
+        return kaplan_meier(with_unit(time, self._unit), groups=self.group[group], **flags)
 
     def _columns(self) -> dict[str, Any]:
         by_group = ("group", "n", "n_limits", "expected", "z")
-        shared = ("statistic", "pvalue", "log_pvalue", "asymptotic_pvalue")
+        shared = ("statistic", "pvalue", "log_pvalue", "pvalue_is_bound", "asymptotic_pvalue")
         return {name: getattr(self, name) for name in by_group} | {
             name: np.full(len(self.group), getattr(self, name)) for name in shared
         }

@@ -12,12 +12,13 @@ from fastastro._core.options import one_of, whole_number
 from fastastro._core.parallel import run_chunks, spans, thread_count
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._core.tails import log_chi_square_tail
-from fastastro.survival.correlation.kendall import Kendall, Ranked
-from fastastro.survival.correlation.matched import matched_log_pvalue
+from fastastro.survival.correlation.kendall import Kendall
+from fastastro.survival.correlation.matched import Matched
 from fastastro.survival.correlation.partial import partial_tau
 from fastastro.survival.correlation.result import CensoredCorrelationResult
 from fastastro.survival.correlation.scores import Cox, ScoreTest, Spearman
-from fastastro.survival.pvalues import log_share_beyond
+from fastastro.survival.pvalues import is_floor, log_share_beyond
+from fastastro.survival.ranks import Ranked
 from fastastro.survival.scatter import Scatter
 from fastastro.survival.variables import Argument, Variable, in_fixed_order, read_variables
 
@@ -58,9 +59,8 @@ def censored_correlation(
     x_upper_limit, x_lower_limit : array_like of bool, optional
         The same for ``x``.
     method : {"kendall", "spearman", "cox"}
-        Kendall's tau takes any limits. Spearman's rho takes one direction in each variable.
-        Cox's test takes one direction in ``y`` and no limits in ``x``, whose values it uses
-        rather than their ranks.
+        Cox's test takes no limits in ``x``, whose values it uses rather than their ranks. If a
+        variable has limits in both directions, Kendall's ``pvalue`` is that of Spearman's rho.
     given : array_like, optional
         A third variable, such as distance, whose effect on both is to be removed. Kendall only.
     given_upper_limit, given_lower_limit : array_like of bool, optional
@@ -68,7 +68,7 @@ def censored_correlation(
     pvalue_method : {"auto", "permutation", "asymptotic"}
         ``"auto"`` permutes if a variable has under 200 detections and there are at most 2,000
         rows, and otherwise takes the normal law of the studentised statistic. With ``given`` it
-        compares pairs of rows that are matched in that variable.
+        compares pairs of rows that are matched in that variable, and permutes those under 100 rows.
     n_resamples : int
         The random permutations to draw. Up to 8 rows, all of them are counted instead.
     rng : int or numpy.random.Generator, optional
@@ -122,9 +122,15 @@ def censored_correlation(
     else:
         test = _test(method, x, y, workers)
         measure = test.measure()
+        if method == "kendall" and (x.is_mixed or y.is_mixed):  # tau need not then be zero
+            test = Spearman(x, y)
     log_pvalue = log_asymptotic = log_chi_square_tail(measure.statistic**2)
     if pvalue_method == "matched pairs":
-        log_pvalue = matched_log_pvalue(x, y, third[0], workers)
+        matched = Matched(x, y, third[0], workers)
+        log_pvalue = matched.log_pvalue()
+        if matched.is_small:
+            null = matched.permuted(n_resamples, key)
+            log_pvalue = log_share_beyond(null, matched.t_squared, exact=False)
     elif pvalue_method == "studentised":
         log_pvalue = log_chi_square_tail(test.studentised().item() ** 2)
     elif pvalue_method == "permutation":
@@ -138,6 +144,7 @@ def censored_correlation(
         statistic=float(measure.statistic),
         pvalue=math.exp(log_pvalue),
         log_pvalue=log_pvalue,
+        pvalue_is_bound=pvalue_method != "exact" and is_floor(log_pvalue, len(null)),
         pvalue_method=pvalue_method,
         asymptotic_pvalue=math.exp(log_asymptotic),
         n=n,

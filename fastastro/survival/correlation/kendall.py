@@ -6,39 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from fastastro._core.parallel import run_chunks
-from fastastro._kernels.ranks.concordance import Ranges, Sweep, add_concordance, mean_square_ranks
+from fastastro._kernels.ranks.concordance import add_concordance, mean_square_ranks
 from fastastro.survival.correlation.result import Measure
 from fastastro.survival.correlation.scores import Steps
-from fastastro.survival.variables import Variable
+from fastastro.survival.ranks import Ranked
 
 _STAGES = 12  # the sets of rows at risk on which a variance is measured
 _LONG = 5000  # rows, from which the two sweeps are worth a thread each
-
-
-class Ranked:
-    """A variable as ranges of ranks. A limit lies just beyond a detection of the same value."""
-
-    def __init__(self, variable: Variable) -> None:
-        self.variable = variable
-        distinct, index = np.unique(variable.values, return_inverse=True)
-        rank, self.top = 2 * index + 1, 2 * len(distinct)
-        self.ranges = low, high = Ranges(
-            np.where(variable.upper, 0, rank + variable.lower),
-            np.where(variable.lower, self.top, rank - variable.upper),
-        )
-        below = np.cumsum(np.bincount(high + 1, minlength=self.top + 2))[low]
-        above = len(low) - np.cumsum(np.bincount(low, minlength=self.top + 1))[high]
-        self.ordered_pairs = 2.0 * below.sum()
-        self.triples = np.sum((below - above) ** 2.0) - self.ordered_pairs
-        if not self.ordered_pairs:
-            raise variable.unranked()
-
-    def sweeps(self) -> tuple[Sweep, Sweep]:
-        """Upwards, and downwards."""
-        low, high = self.ranges
-        by_low, by_high = np.argsort(low), np.argsort(high)
-        downwards = Sweep(-high, -low, by_high[::-1].copy(), by_low[::-1].copy())
-        return Sweep(low, high, by_low, by_high), downwards
 
 
 class Kendall:
@@ -49,7 +23,7 @@ class Kendall:
             x, y = y, x
         self._x, self._y, self._sweeps, self._workers = x, y, x.sweeps(), workers
         self.n = len(x.ranges.low)
-        (self._sums,) = self._row_sums(np.arange(self.n)[np.newaxis])
+        (self._sums,) = self._row_sums()
 
     @property
     def shares(self) -> np.ndarray:
@@ -69,12 +43,9 @@ class Kendall:
         """The deviate by a variance that lets the limits of one variable depend on the other.
 
         If there is no correlation, each detection falls on any of the rows then at risk with equal
-        chance. Mixed limits have no rows at risk, and take the squares of the rows' own sums.
+        chance. The limits of each variable must point one way.
         """
         pairings = np.arange(self.n)[np.newaxis] if pairings is None else pairings
-        if self._x.variable.upper.any() and self._x.variable.lower.any():
-            sums = self._row_sums(pairings)
-            return sums.sum(axis=1) / 2 / np.sqrt(np.maximum(np.sum(sums**2, axis=1), 1))
         latest_first, sizes, weights = self._stages
         rows, spread = pairings.take(latest_first, axis=1), np.empty((len(pairings), len(sizes)))
         counts = np.empty((2, self._y.top + 2), np.int64)
@@ -96,8 +67,8 @@ class Kendall:
         sizes, repeats = np.unique(at_risk[middles], return_counts=True)
         return steps.latest_first, sizes, repeats / _STAGES * total[-1] / (sizes**2 - 1.0)
 
-    def _row_sums(self, pairings: np.ndarray) -> np.ndarray:
-        threads = self._workers if len(pairings) == 1 and self.n >= _LONG else 1
+    def _row_sums(self) -> np.ndarray:
+        pairings, threads = np.arange(self.n)[np.newaxis], self._workers if self.n >= _LONG else 1
         upwards, downwards = run_chunks(lambda way: self._sweep(pairings, way), (0, 1), threads)
         return upwards + downwards
 

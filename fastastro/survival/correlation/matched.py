@@ -10,47 +10,86 @@ import math
 import numpy as np
 
 from fastastro._core.errors import InputError
-from fastastro._core.parallel import run_chunks
+from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.tails import log_chi_square_tail
 from fastastro.survival.variables import Variable, in_fixed_order
 
 _BLOCK = 24  # rows: enough to fit a trend to, and few enough for it to be straight
+_FEW = 100  # rows
 _BLOCKS_A_CHUNK = 1000
 _TIE = 1e-9  # slopes that differ by a smaller share differ only by rounding
 
 
-def matched_log_pvalue(x: Variable, y: Variable, given: Variable, workers: int | None) -> float:
-    """The log p-value of the concordance of x and y among neighbours in ``given``."""
-    given, x, y = in_fixed_order(given, x, y)
-    rows = np.flatnonzero(given.detected)
-    if len(rows) < 6:
-        raise InputError(f"given has only {len(rows)} detections; give at least 6")
-    # Rows tied in the third variable must fall into blocks regardless of x and y.
-    rows = np.random.default_rng(0).permutation(rows)
-    rows = rows[np.argsort(given.values[rows], kind="stable")]
-    z = _straightest(given.values, x.values, y.values)
+class Matched:
+    """The concordance of x and y among neighbours in ``given``."""
 
-    def add_up(blocks: np.ndarray) -> np.ndarray:
-        size = blocks.shape[1]
+    def __init__(self, x: Variable, y: Variable, given: Variable, workers: int | None) -> None:
+        given, self._x, self._y = in_fixed_order(given, x, y)
+        rows = np.flatnonzero(given.detected)
+        if len(rows) < 6:
+            raise InputError(f"given has only {len(rows)} detections; give at least 6")
+        # Rows tied in the third variable must fall into blocks regardless of x and y.
+        rows = np.random.default_rng(0).permutation(rows)
+        self._rows = rows[np.argsort(given.values[rows], kind="stable")]
+        self._z = _straightest(given.values, self._x.values, self._y.values)
+        self._workers, self._blocks = workers, _blocks(self._rows)
+        sums = run_chunks(self._add_up, self._blocks, workers, "Matching")
+        self.t_squared = float(_t_squared(np.sum(sums, axis=0)))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the blocks are too few for the variance to be trusted."""
+        return len(self._rows) < _FEW
+
+    def log_pvalue(self) -> float:
+        """By Student's t, which allows for the noise of the variance (Wallace 1959)."""
+        detections = min(int(each.detected[self._rows].sum()) for each in (self._x, self._y))
+        dof = max(detections - 3, 1)
+        return log_chi_square_tail((dof - 0.5) * math.log1p(self.t_squared / dof))
+
+    def permuted(self, count: int, key: np.uint64) -> np.ndarray:
+        """``t_squared`` when x and y are paired anew within each block."""
+        orders = [pair for blocks in self._blocks for pair in zip(*self._orders(blocks))]
+
+        def draw(span: tuple[int, int]) -> np.ndarray:
+            rng, sums = np.random.default_rng([int(key), span[0]]), np.zeros((3, span[1] - span[0]))
+            for x, y in orders:
+                rows = rng.permuted(np.tile(np.arange(len(y)), (sums.shape[1], 1)), axis=1)
+                sums += _pair_sums(x * y[rows[:, :, np.newaxis], rows[:, np.newaxis]])
+            return _t_squared(sums)
+
+        chunks = spans(count, _BLOCKS_A_CHUNK)
+        return np.concatenate(run_chunks(draw, chunks, self._workers, "Permuting"))
+
+    def _add_up(self, blocks: np.ndarray) -> np.ndarray:
+        x, y = self._orders(blocks)
+        sums, size = _pair_sums(x * y).sum(axis=1), blocks.shape[1]
+        sums[1] *= size / (size - 2)  # the two trends were fitted to these rows
+        return sums
+
+    def _orders(self, blocks: np.ndarray) -> np.ndarray:
+        """For x and for y, the `_order` of every two rows of each block."""
+        count, size = blocks.shape
         first, second = np.triu_indices(size, 1)
         a, b = blocks[:, first], blocks[:, second]
-        concordance = np.zeros((len(blocks), size, size), np.int8)
-        concordance[:, first, second] = _order(x, a, b, z[b] - z[a]) * _order(y, a, b, z[b] - z[a])
-        sums = concordance.sum(axis=1) + concordance.sum(axis=2)
-        ordered, squares = np.count_nonzero(concordance), np.sum(sums.sum(axis=1) ** 2) / 4
-        # The unbiased variance of a sum over pairs, in which each block has its own mean.
-        pairs, apart = size * (size - 1), (size - 2) * (size - 3)
-        variance = (pairs * (np.sum(sums**2) - ordered) - (4 * size - 6) * squares) / apart
-        variance *= size / (size - 2)  # the two trends were fitted to these rows
-        return np.array([concordance.sum(), variance, ordered])
+        orders = np.zeros((2, count, size, size), np.int8)
+        for order, variable in zip(orders, (self._x, self._y)):
+            order[:, first, second] = _order(variable, a, b, self._z[b] - self._z[a])
+        return orders - orders.swapaxes(2, 3)
 
-    total, variance, ordered = np.sum(
-        run_chunks(add_up, _blocks(rows), workers, "Matching"), axis=0
-    )
-    # Student's t allows for the noise of that variance. This is its normal deviate (Wallace 1959).
-    dof = max(min(int(each.detected[rows].sum()) for each in (x, y)) - 3, 1)
-    t_squared = total**2 / max(variance, ordered, 1)
-    return log_chi_square_tail((dof - 0.5) * math.log1p(t_squared / dof))
+
+def _pair_sums(concordance: np.ndarray) -> np.ndarray:
+    """For each block: its sum over pairs, the unbiased variance of that, and the ordered pairs."""
+    size, sums = concordance.shape[1], concordance.sum(axis=2)
+    total, ordered = sums.sum(axis=1) / 2, np.count_nonzero(concordance, axis=(1, 2)) / 2
+    pairs, apart = size * (size - 1), (size - 2) * (size - 3)
+    variance = (pairs * (np.sum(sums**2, axis=1) - ordered) - (4 * size - 6) * total**2) / apart
+    return np.array([total, variance, ordered])
+
+
+def _t_squared(sums: np.ndarray) -> np.ndarray:
+    total, variance, ordered = sums
+    return total**2 / np.maximum(variance, np.maximum(ordered, 1))
 
 
 def _straightest(z: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:

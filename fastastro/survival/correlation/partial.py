@@ -3,8 +3,9 @@
 import math
 
 from fastastro._core.errors import InputError
-from fastastro.survival.correlation.kendall import Kendall, Ranked, jackknife_error
+from fastastro.survival.correlation.kendall import Kendall, jackknife_error
 from fastastro.survival.correlation.result import Measure
+from fastastro.survival.ranks import Ranked
 from fastastro.survival.variables import Variable
 
 

@@ -32,6 +32,9 @@ class CensoredCorrelationResult(PlottableResult):
         The classic normal deviate, with the sign of ``coefficient``.
     pvalue, log_pvalue : float
         The two-sided p-value to quote, and its natural logarithm.
+    pvalue_is_bound : bool
+        True if no random permutation was as extreme as the data, so that the p-value is somewhere
+        below ``pvalue``. Raise ``n_resamples`` to reach further.
     pvalue_method : {"exact", "permutation", "studentised", "matched pairs", "asymptotic"}
         How it was found.
     asymptotic_pvalue : float
@@ -48,6 +51,7 @@ class CensoredCorrelationResult(PlottableResult):
     statistic: float
     pvalue: float
     log_pvalue: float
+    pvalue_is_bound: bool
     pvalue_method: str
     asymptotic_pvalue: float
     n: int

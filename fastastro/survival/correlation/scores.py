@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from fastastro.survival.correlation.result import Measure
+from fastastro.survival.turnbull_scores import TurnbullScores
 from fastastro.survival.variables import Variable
 
 
@@ -26,11 +27,25 @@ class Steps:
         passed = np.cumsum(self.weight * rate)
         self.scores = variable.sign * (passed[step] - detected * self.weight[step])
 
+    def variance(self, covariates: np.ndarray) -> np.ndarray:
+        """Breslow's information on each of ``(sets, rows)`` covariates."""
+        ordered, used = covariates[:, self.latest_first], self.detections > 0
+        at_risk = self.at_risk[used]
+        mean = np.cumsum(ordered, axis=1)[:, at_risk - 1] / at_risk
+        spread = np.cumsum(ordered**2, axis=1)[:, at_risk - 1] / at_risk - mean**2
+        return np.sum(spread * (self.detections * self.weight**2)[used], axis=1)
+
+
+def _scored(variable: Variable, wilcoxon: bool) -> Steps | TurnbullScores:
+    if variable.is_mixed:
+        return TurnbullScores(variable, rho=float(wilcoxon))
+    return Steps(variable, wilcoxon)
+
 
 class ScoreTest:
     """The score test of a covariate, with the variance that it has among the rows at risk."""
 
-    def __init__(self, covariate: np.ndarray, y: Steps) -> None:
+    def __init__(self, covariate: np.ndarray, y: Steps | TurnbullScores) -> None:
         centred = covariate - covariate.mean()
         centred /= np.abs(centred).max()
         self._x, self._y = centred / centred.std(), y
@@ -43,13 +58,9 @@ class ScoreTest:
         return Measure(r, influence.std() / math.sqrt(len(x) - 2), r * math.sqrt(len(x) - 1))
 
     def studentised(self, pairings: np.ndarray | None = None) -> np.ndarray:
-        """The deviate by Breslow's information, for each pairing of x with y."""
+        """The deviate by its information, for each pairing of x with y."""
         y, x = self._y, self._x[np.newaxis] if pairings is None else self._x[pairings]
-        ordered, used = x[:, y.latest_first], y.detections > 0
-        at_risk = y.at_risk[used]
-        mean = np.cumsum(ordered, axis=1)[:, at_risk - 1] / at_risk
-        spread = np.cumsum(ordered**2, axis=1)[:, at_risk - 1] / at_risk - mean**2
-        variance = np.sum(spread * (y.detections * y.weight**2)[used], axis=1)
+        variance = y.variance(x)
         # x has unit variance, so less than this is the rounding of a covariate that never varies.
         return np.sum(x * y.scores, axis=1) / np.sqrt(np.where(variance > 1e-13, variance, np.inf))
 
@@ -59,9 +70,8 @@ class Cox(ScoreTest):
 
     def __init__(self, x: Variable, y: Variable) -> None:
         x.refuse_limits("Cox's test", "use method='kendall'")
-        y.refuse_mixed("Cox's test", "use method='kendall'")
         x.refuse_constant()
-        super().__init__(x.values, Steps(y, wilcoxon=False))
+        super().__init__(x.values, _scored(y, wilcoxon=False))
 
     def measure(self) -> Measure:
         return super().measure()._replace(statistic=self.studentised().item())
@@ -71,6 +81,6 @@ class Spearman(ScoreTest):
     """Akritas's (1990) rho, in which a limit has the mean of the ranks that it may have."""
 
     def __init__(self, x: Variable, y: Variable) -> None:
-        for variable in (x, y):
-            variable.refuse_mixed("Spearman's rho", "use method='kendall'")
-        super().__init__(Steps(x, wilcoxon=True).scores, Steps(y, wilcoxon=True))
+        if x.is_mixed and not y.is_mixed:  # rho is symmetric, and the variance follows y's limits
+            x, y = y, x
+        super().__init__(_scored(x, wilcoxon=True).scores, _scored(y, wilcoxon=True))

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from scipy import stats
 
@@ -40,6 +41,7 @@ def test_asurv_output(data, method, statistic, pvalue):
     assert (round(test.statistic, 3), round(test.asymptotic_pvalue, 4)) == (statistic, pvalue)
     assert (test.n.tolist(), test.n_limits.tolist(), test.larger) == ([6, 6], [3, 2], 1)
     assert (test.pvalue_method, test.n_resamples) == ("exact", 924)
+    assert not test.pvalue_is_bound
 
 
 # survival 3.5.3: d$band <- findInterval(d$Teff, c(5500, 5900))
@@ -144,6 +146,7 @@ def test_the_larger_sample_is_named_for_either_direction(method):
     assert (flux.larger, magnitude.larger) == ("bright", "faint")
     assert flux.statistic == -magnitude.statistic < -3
     assert flux.pvalue == magnitude.pvalue == pytest.approx(1 / 100)
+    assert flux.pvalue_is_bound
 
 
 def test_identical_samples_have_no_larger_one():
@@ -201,6 +204,15 @@ def test_a_few_rows_against_a_survey_are_permuted():
     assert thinned.pvalue == pytest.approx(whole.pvalue, abs=0.04)
 
 
+def test_a_pvalue_is_a_bound_only_if_the_draws_ran_out():
+    few, many = (
+        fa.survival_test(np.arange(2 * n), np.arange(2 * n) // n, n_resamples=99, rng=0)
+        for n in (4, 30)
+    )
+    assert (few.pvalue_method, few.pvalue_is_bound) == ("exact", False)
+    assert "p < 0.01" in many.plot(Figure().subplots()).get_title()
+
+
 def test_log_pvalue_stays_finite():
     test = fa.survival_test(np.arange(6000), np.arange(6000) // 2000)
     assert (test.pvalue, test.log_pvalue) == (0, pytest.approx(-test.statistic / 2))
@@ -217,8 +229,7 @@ def test_log_pvalue_stays_finite():
     [
         ({"upper_limit": [1, 1, 1, 1]}, "only limits"),
         ({"upper_limit": [0, -1, 0, 0]}, "upper_limit is neither true nor false"),
-        ({"upper_limit": [1, 0, 0, 0], "lower_limit": [0, 0, 0, 1]}, "censored_correlation"),
-        ({"upper_limit": [1, 0, 0, 0], "lower_limit": [1, 0, 0, 0]}, "both set in row 0"),
+        ({"upper_limit": [1, 0, 0, 0], "lower_limit": [1, 0, 0, 0]}, "both true in row 0"),
         ({"values": np.ma.masked_greater([1, 2, 3, 4], 2)}, "'b' is empty"),
         ({"groups": list("aaaa")}, "2 to 100 distinct labels"),
         ({"values": [5, 5, 5, 5]}, "can be ranked"),

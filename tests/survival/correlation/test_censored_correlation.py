@@ -29,8 +29,8 @@ def flux_limited(rng, n, share, link=0.0):
     return {**observed("x", x, x_limit), **observed("y", y, y_limit), "given": distance}
 
 
-def assert_calibrated(pvalues, least=0.025):
-    assert least < np.mean(np.array(pvalues) <= 0.0501) < 0.08
+def assert_calibrated(pvalues):
+    assert 0.025 < np.mean(np.array(pvalues) <= 0.0501) < 0.08
     assert np.mean(np.array(pvalues) <= 0.0101) < 0.025
 
 
@@ -42,7 +42,7 @@ def test_asurv_output(data):
     assert (round(test.chi_square, 3), round(test.asymptotic_pvalue, 4)) == (18.458, 0)
     assert (test.n, test.n_limits, test.n_x_limits) == (16, 6, 0)
     assert test.statistic > 0
-    assert test.pvalue >= 1 / 10_000
+    assert (test.pvalue, test.pvalue_is_bound) == (pytest.approx(1 / 10_000), True)
 
 
 def test_r_survival(data):
@@ -148,15 +148,14 @@ def test_the_sign_follows_the_values_for_either_direction(method):
 @pytest.mark.parametrize(("n", "share"), [(20, 0.1), (50, 0.8), (600, 0.5)])
 def test_default_pvalues_are_calibrated_when_limits_are_shared(method, n, share):
     rng, pvalues = np.random.default_rng(5), []
-    for x, y, depth in rng.normal(size=(500, 3, n)):
+    for x, y, depth in rng.normal(size=(1000 if share == 0.8 else 400, 3, n)):
         limit = depth + np.sqrt(2) * stats.norm.ppf(share)
         rows = {"x": depth} if method == "cox" else observed("x", x, limit)
         test = fa.censored_correlation(
             **rows, **observed("y", y, limit), method=method, n_resamples=99, rng=rng
         )
         pvalues.append(test.pvalue)
-    # With only a few rows detected in both variables, the tests err on the safe side.
-    assert_calibrated(pvalues, least=0.01 if share == 0.8 else 0.025)
+    assert_calibrated(pvalues)
 
 
 def test_mixed_limits_are_calibrated_between_unequal_groups():
@@ -170,11 +169,23 @@ def test_mixed_limits_are_calibrated_between_unequal_groups():
     assert_calibrated(pvalues)
 
 
-@pytest.mark.parametrize(("n", "share"), [(60, 0.1), (200, 0.5), (300, 0.8)])
+@pytest.mark.parametrize("method", METHODS)
+def test_a_measurable_range_that_follows_x_is_no_correlation(method):
+    tests = []
+    for x, y in np.random.default_rng(12).normal(size=(300, 2, 600)):
+        flags = {"upper_limit": y < x - 0.8, "lower_limit": y > x + 0.8}
+        tests.append(fa.censored_correlation(x, y.clip(x - 0.8, x + 0.8), **flags, method=method))
+    assert_calibrated([test.pvalue for test in tests])
+
+
+@pytest.mark.parametrize(("n", "share"), [(15, 0.1), (60, 0.8), (200, 0.5), (300, 0.8)])
 def test_a_shared_distance_is_no_correlation(n, share):
     rng = np.random.default_rng(7)
     assert_calibrated(
-        [fa.censored_correlation(**flux_limited(rng, n, share)).pvalue for _ in range(400)]
+        [
+            fa.censored_correlation(**flux_limited(rng, n, share), n_resamples=99, rng=rng).pvalue
+            for _ in range(400)
+        ]
     )
 
 
@@ -206,9 +217,6 @@ def test_the_error_is_the_scatter_between_samples(method):
     assert np.std([test.coefficient for test in tests]) == pytest.approx(error, rel=0.15)
 
 
-MIXED = {"upper_limit": [1, 0, 0, 0], "lower_limit": [0, 0, 0, 1]}
-
-
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
@@ -218,8 +226,6 @@ MIXED = {"upper_limit": [1, 0, 0, 0], "lower_limit": [0, 0, 0, 1]}
         ({"x": [1, 1, 1, 1], "method": "cox"}, "x is constant"),
         ({"upper_limit": [0, 1, 1, 1], "method": "spearman"}, "no two rows of y"),
         ({"x": [1, 2], "y": [1, 2]}, "at least 3"),
-        ({**MIXED, "method": "spearman"}, "one direction only; use method='kendall'"),
-        ({**MIXED, "method": "cox"}, "one direction only; use method='kendall'"),
         ({"x_upper_limit": [1, 0, 0, 0], "method": "cox"}, "no limits in x"),
         ({"given": [1, 3, 2, 4], "method": "cox"}, "given does not apply"),
         ({"given": [1, 2, 3, 4]}, "just as x or y does"),
