@@ -8,7 +8,7 @@ import numpy as np
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, unit_power, with_unit
 from fastastro._kernels.kaplan_meier import Curves
-from fastastro.survival.curves import locate
+from fastastro.survival.curves import locate, normal_deviate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +25,9 @@ class BinnedDistributionResult(PlottableResult):
         Bins are ``[low, high)``.
     counts, counts_error : ndarray
         The rows of the sample, shared out by each bin's probability, and their standard error.
+    counts_interval : (ndarray, ndarray)
+        The confidence interval of ``counts``, which is lopsided in a bin with few detections. It
+        is NaN for a bin that holds none of the rows, or all.
     density, density_error : ndarray
         The probability per unit of value.
     is_bound : ndarray of bool
@@ -37,6 +40,7 @@ class BinnedDistributionResult(PlottableResult):
     edges: Any
     counts: np.ndarray
     counts_error: np.ndarray
+    counts_interval: tuple[np.ndarray, np.ndarray]
     density: Any
     density_error: Any
     is_bound: np.ndarray
@@ -52,6 +56,8 @@ class BinnedDistributionResult(PlottableResult):
             "low": np.tile(self.edges[:-1], copies),
             "high": np.tile(self.edges[1:], copies),
             **{name: getattr(self, name).ravel() for name in by_bin},
+            "counts_low": self.counts_interval[0].ravel(),
+            "counts_high": self.counts_interval[1].ravel(),
         }
 
 
@@ -62,6 +68,7 @@ def bin_curves(
     negated: bool,
     n: Any,
     unit: Unit | None,
+    confidence_level: float,
     group: np.ndarray | None = None,
     links: np.ndarray | None = None,
 ) -> BinnedDistributionResult:
@@ -75,17 +82,26 @@ def bin_curves(
     closes = np.where(after > 0, curves.time[last], np.inf)
     is_bound = np.greater.outer(opens, times[:-1]) | np.less.outer(closes, times[1:])
     rows, width = np.reshape(n, (-1, 1)), np.diff(edges)
+    low, high = rows * _logit_interval(share, normal_deviate(confidence_level) * error)
     shown: Any = 0 if group is None else slice(None)
     return BinnedDistributionResult(
         group=group,
         edges=with_unit(edges, unit),
         counts=(rows * share)[shown],
         counts_error=(rows * error)[shown],
+        counts_interval=(low[shown], high[shown]),
         density=with_unit(share[shown] / width, unit_power(unit, -1)),
         density_error=with_unit(error[shown] / width, unit_power(unit, -1)),
         is_bound=is_bound[shown, order],
         unplaced=(n * (before + after))[shown],
     )
+
+
+def _logit_interval(share: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """``share`` less and plus ``reach``, on a scale on which a small count is nearly normal."""
+    share = np.where((share > 0) & (share < 1), share, np.nan)
+    factor = np.exp(np.minimum(reach / (share * (1 - share)), 700))
+    return share / (share + (1 - share) * np.array([factor, 1 / factor]))
 
 
 def _shares(

@@ -118,6 +118,7 @@ class KaplanMeierResult(StepEstimate):
             negated=self._negated,
             n=self.n,
             unit=self._unit,
+            confidence_level=self.confidence_level,
             group=self.group,
             links=self._links,
         )
@@ -164,11 +165,17 @@ class KaplanMeierResult(StepEstimate):
         )
 
     def curve(self, label: Any) -> "KaplanMeierResult":
-        """The result of one group, as if it had been given alone to the same estimator."""
+        """The result of one group, as if it had been given alone."""
         found = np.flatnonzero(self.group is not None and self.group == label)
         if not len(found):
             raise InputError(f"label {label!r} is not among the groups; they are listed in .group")
-        return self._only(found[0])
+        alone = self._only(found[0])
+        if self.limits == "both":
+            for direction, groups in alone._sample.one_way_groups().items():
+                if len(groups):
+                    sample = alone._sample.one_way(groups, direction, None)
+                    return self._of(sample, None, self.confidence_level, self._unit, None)
+        return alone
 
     @property
     def _negated(self) -> bool:

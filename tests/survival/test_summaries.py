@@ -43,9 +43,8 @@ def test_bins_scatter_as_their_errors_say(depth):
     edges = np.array([-1, 0, 1, 2])
     binned = survey(1500 * 400, depth, groups=np.arange(1500).repeat(400)).binned(edges)
     truth = 400 * np.diff(stats.norm.cdf(edges))
-    covered = np.abs(binned.counts - truth) < 1.96 * binned.counts_error
-    # At 80% the first bin holds a dozen detections, too few for its count to be normal.
-    assert_allclose(covered.mean(axis=0)[int(depth > 0) :], 0.95, atol=0.02)
+    low, high = binned.counts_interval
+    assert_allclose(np.mean((low < truth) & (truth < high), axis=0), 0.95, atol=0.015)
     assert_allclose(np.mean(binned.counts_error**2, 0) ** 0.5, binned.counts.std(0), rtol=0.06)
     assert len(binned.to_table()) == 4500
     assert len(binned.plot(Figure().subplots()).patches) == 10

@@ -163,3 +163,16 @@ def test_any_scale(scale):
     plain, scaled = estimate_of(values, kinds), estimate_of(values * scale, kinds)
     for name in ("mean", "mean_error", "median"):
         assert getattr(scaled, name) / scale == pytest.approx(getattr(plain, name), rel=1e-13)
+
+
+def test_a_group_with_one_kind_of_limit_keeps_its_band_beside_mixed_ones():
+    rng = np.random.default_rng(9)
+    values, labels = rng.normal(size=320).round(1), np.arange(320) % 16
+    kinds = (rng.random(320) < 0.4) * np.where(labels % 4 == 3, rng.integers(1, 3, 320), labels % 4)
+    together, x = estimate_of(values, kinds, groups=labels), np.arange(-40, 40) / 10
+    for label in range(16):
+        alone = estimate_of(values[labels == label], kinds[labels == label])
+        assert_allclose(np.array(together.band(x))[:, label], alone.band(x), atol=1e-12)
+        assert_allclose(np.array(together.median_interval)[:, label], alone.median_interval)
+        assert_array_equal(together.curve(label).to_table(), alone.to_table())
+        assert together.curve(label).limits == alone.limits

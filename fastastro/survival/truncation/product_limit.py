@@ -68,7 +68,14 @@ class LyndenBellResult(StepEstimate):
         survivors = np.maximum(steps.at_risk - steps.detections, 1)
         greenwood = np.cumsum(steps.detections / steps.at_risk / survivors)
         steps = steps._replace(error=steps.survival * np.sqrt(greenwood))
-        binned = bin_curves(steps, edges, negated=self._negated, n=self.n, unit=self._unit)
+        binned = bin_curves(
+            steps,
+            edges,
+            negated=self._negated,
+            n=self.n,
+            unit=self._unit,
+            confidence_level=self.confidence_level,
+        )
         low, high = map(without_unit, self.value_range)
         return replace(binned, is_bound=(edges[:-1] < low) | (edges[1:] > high))
 
