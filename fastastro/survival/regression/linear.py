@@ -118,9 +118,11 @@ def censored_regression(
         standard = Standard.of(x.values)
         line, n_resamples = _for_given(maximum_likelihood(standard.values, y, method), standard), 0
 
-    # Without limits, this makes the intervals of the normal model those of least squares.
     dof, level = n_detections - p, (1 + confidence_level) / 2
-    widening = special.stdtrit(dof, level) * (1 if n_resamples else math.sqrt(n_detections / dof))
+    if n_resamples:  # the error is uncertain both from few detections and from few resamples
+        widening = special.stdtrit(1 / (1 / dof + 1 / (n_resamples - 1)), level)
+    else:  # without limits, this makes the intervals of the normal model those of least squares
+        widening = special.stdtrit(dof, level) * math.sqrt(n_detections / dof)
     return CensoredRegressionResult(
         method=method,
         **_named(line, widening, x, None if method in FAILURE_TIME else y.unit),
@@ -152,7 +154,7 @@ def _resampled(
     x: Variable, y: Variable, method: str, bins: Any, *bootstrap: Any
 ) -> tuple[Line, int]:
     x, y = in_fixed_order(x, y)
-    if method == "akritas-theil-sen":  # a limit in x leaves a row's residual unknown
+    if method == "akritas-theil-sen":  # its authors give no weight to a limit in x
         x, y = x.at(x.detected), y.at(x.detected)
     detected, standard = x.detected & y.detected, Standard.of(x.values)
     Standard.of(x.values[detected], " among the detections")

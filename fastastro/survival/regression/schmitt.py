@@ -2,8 +2,8 @@
 
 Where there are only limits, the data do not say how probability is spread beyond them. Spreading
 it evenly, over a grid that ends with the data, flattens the slope: by a third at 80% limits. So the
-grid reaches past the limits, and the iteration starts from the censored normal line, whose shape
-survives only where the data are silent.
+grid reaches past the limits, and the iteration starts from the censored normal fit, whose shape
+survives only where the data say little.
 """
 
 import math
@@ -19,13 +19,10 @@ from fastastro.survival.variables import Variable
 
 MOST_BINS = 100
 _PARTS = 16  # a limit is placed to this fraction of a cell, so that many rows share a box
-_ROUNDS, _MOST_ROUNDS = 10, 5000
-# The share of the rows that changes cell in a round. Going on adds noise from cells with one or two
-# detections, which a bootstrap misses.
-_SETTLED = 3e-4
+_LEAST_ROUNDS, _MOST_ROUNDS = 20, 100
 _X_MARGIN = 0.25  # of the range of x
 _Y_MARGIN = 3.0  # times the scatter
-_FLOOR = 1e-6  # of the line's ridge, so that a limit far from it still has cells to go to
+_FLOOR = 1e-4  # of the start's peak, so that a limit far from it still has cells to go to
 
 
 def default_bins(n_detections: int) -> int:
@@ -40,6 +37,10 @@ def _extent(variable: Variable, low: float, high: float) -> tuple[float, float]:
         min(least, low) if variable.upper.any() else least,
         max(most, high) if variable.lower.any() else most,
     )
+
+
+def _bell(offset: np.ndarray, sigma: float, cell: float) -> np.ndarray:
+    return np.exp(-((offset / max(sigma, cell / 2)) ** 2) / 2) + _FLOOR
 
 
 class _Axis:
@@ -63,6 +64,9 @@ class Schmitt:
 
     def __init__(self, x: Variable, y: Variable, bins: tuple[int, int]) -> None:
         self._x, self._y, self._shape = x, y, bins
+        # Further rounds heap the limits on cells with a detection or two. That adds noise which a
+        # bootstrap misses, so the rounds grow only as the data do.
+        self._rounds = min(max(math.isqrt(len(x.values)), _LEAST_ROUNDS), _MOST_ROUNDS)
         line, margin = self._normal_line(np.arange(len(x.values))), _X_MARGIN * np.ptp(x.values)
         x_ends = _extent(x, x.values.min() - margin, x.values.max() + margin)
         ridge, margin = np.polyval(line.coefficients[::-1], x_ends), _Y_MARGIN * line.scatter
@@ -70,7 +74,7 @@ class Schmitt:
         across, up = _Axis(x, x_ends, bins[0]), _Axis(y, y_ends, bins[1])
         # Along x, the centres of the cells would add to its spread, and so flatten the slope.
         self._grid = np.reshape(np.meshgrid(across.means, up.centres, indexing="ij"), (2, -1))
-        self._height = up.width
+        self._cells = across.width, up.width
         self._detected, self._cell = x.detected & y.detected, across.cell * bins[1] + up.cell
         edges = np.column_stack([across.low, across.high, up.low, up.high])
         corners = (max(bins) * _PARTS + 1,) * 4
@@ -82,7 +86,7 @@ class Schmitt:
         lines = np.full((len(rows), 3), np.nan)
         for line, sample in zip(lines, rows):
             try:
-                start = self._normal_line(sample)
+                start = self._start(sample)
             except InputError:  # a resample with too few distinct detections has no line
                 continue
             line[:] = self._least_squares(sample, self._shared(sample, start))
@@ -92,20 +96,23 @@ class Schmitt:
         rows = rows[self._x.detected[rows]]
         return maximum_likelihood(self._x.values[rows], self._y.at(rows), "normal")
 
-    def _shared(self, rows: np.ndarray, start: Line) -> np.ndarray:
-        """How many of the rows with limits fall to each cell."""
-        detected, (x, y) = self._detected[rows], self._grid
-        detections = np.bincount(self._cell[rows], detected, len(x)).reshape(self._shape)
+    def _start(self, rows: np.ndarray) -> np.ndarray:
+        """The density in each cell, if x and the scatter about the line were normal."""
+        line, (x, y) = self._normal_line(rows), self._grid
+        density = _bell(y - np.polyval(line.coefficients[::-1], x), line.scatter, self._cells[1])
+        if self._x.n_limits:
+            spread = maximum_likelihood(np.empty((len(rows), 0)), self._x.at(rows), "normal")
+            density *= _bell(x - spread.coefficients[0], spread.scatter, self._cells[0])
+        return density.reshape(self._shape)
+
+    def _shared(self, rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """How many of the rows with limits fall to each cell. ``counts`` is the first guess."""
+        detected = self._detected[rows]
+        detections = np.bincount(self._cell[rows], detected, counts.size).reshape(self._shape)
         used, repeats = np.unique(self._box[rows[~detected]], return_counts=True)
         boxes = np.column_stack([self._edges[used], repeats])
-        miss = (y - np.polyval(start.coefficients[::-1], x)) / max(start.scatter, self._height / 2)
-        counts = (np.exp(-(miss**2) / 2) + _FLOOR).reshape(self._shape)
         tables = np.zeros((2, *np.add(self._shape, 1)))
-        for _ in range(_MOST_ROUNDS // _ROUNDS):
-            before = counts.copy()
-            redistribute(boxes, detections, _ROUNDS, tables, counts)
-            if np.abs(counts - before).sum() < _SETTLED * _ROUNDS * len(rows):
-                break
+        redistribute(boxes, detections, self._rounds, tables, counts)
         return (counts - detections).ravel()
 
     def _least_squares(self, rows: np.ndarray, shared: np.ndarray) -> tuple[float, float, float]:

@@ -125,17 +125,23 @@ def test_lower_limits_mirror_upper_limits(method):
     assert_allclose([flux.slope, flux.intercept], [-magnitude.slope, -magnitude.intercept], 1e-6)
 
 
-@pytest.mark.parametrize("method", LINES)
-@pytest.mark.parametrize("share", [0.1, 0.5, 0.8])
-def test_slope_intervals_cover(method, share):
-    rng, trials = np.random.default_rng(3), 300 if method == "normal" else 50
-    fits = [
-        fa.censored_regression(
-            **survey(rng, 100, share), method=method, n_resamples=20, rng=rng, workers=1
-        )
-        for _ in range(trials)
-    ]
-    covered = sum(fit.slope_interval[0] < 1 < fit.slope_interval[1] for fit in fits)
+@pytest.mark.parametrize(
+    ("method", "share", "x_share"),
+    [
+        *((method, share, 0) for method in LINES for share in (0.1, 0.8)),
+        ("akritas-theil-sen", 0.5, 0.5),
+        ("schmitt", 0.5, 0.5),
+    ],
+)
+def test_slope_intervals_cover(method, share, x_share):
+    rng, covered = np.random.default_rng(3), 0
+    trials = 300 if method == "normal" else 120 if x_share else 50
+    for _ in range(trials):
+        rows = survey(rng, 100, share)
+        limit = rng.normal(np.sqrt(2) * stats.norm.ppf(x_share), 1, 100)
+        rows |= {"x": np.maximum(rows["x"], limit), "x_upper_limit": rows["x"] < limit}
+        fit = fa.censored_regression(**rows, method=method, n_resamples=10, rng=rng, workers=1)
+        covered += fit.slope_interval[0] < 1 < fit.slope_interval[1]
     assert stats.binomtest(covered, trials, 0.95).pvalue > 0.005
 
 
