@@ -1,5 +1,6 @@
 """``fastastro survival``."""
 
+from itertools import groupby
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,6 +20,12 @@ from fastastro.cli.survival_report import Report
 _X = "Correlate the values with this column, and fit lines to them."
 _GIVEN = "Also correlate at a fixed value of this column, such as the distance."
 _EDGES = "Also count the rows that truly lie in these bins."
+_HEADINGS = {
+    "interpolated": "Quartiles interpolated between detections, as in ASURV",
+    "steps": "Steps (sf is the share above each value)",
+    "totals": "Rows in the bins, and in none",
+    "limits": "Rows with limits",
+}
 
 
 def survival(
@@ -108,10 +115,25 @@ def _print(report: Report, sample: Sample, counts: dict[str, Any], as_json: bool
         return
     print_summary(facts, {}, False)
     for section, rows in report.sections.items():
-        if rows:
-            print(f"\n{section.capitalize()}")
-            print_columns({name: [row[name] for row in rows] for name in rows[0]}, digits=5)
+        _print_section(section, rows)
     if report.skipped:
         print("\nSkipped")
         for method, reason in report.skipped.items():
             print(one_line(f"{method}: {reason}"))
+
+
+def _print_section(section: str, rows: list[dict[str, Any]]) -> None:
+    print(f"\n{_HEADINGS.get(section, section.capitalize())}")
+    digits = 5 if section in ("comparison", "correlation") else 8  # values may share an offset
+    # A long table is cut short, so each sample's steps and bins make one of their own.
+    for _, table in groupby(rows, lambda row: section in ("steps", "bins") and row["sample"]):
+        shown = [_with_bound_marked(row) for row in table]
+        print_columns({name: [row[name] for row in shown] for name in shown[0]}, digits=digits)
+
+
+def _with_bound_marked(row: dict[str, Any]) -> dict[str, Any]:
+    """A row in which a p-value at the floor of the permutations reads as such: <0.0001."""
+    shown = dict(row)
+    if shown.pop("pvalue_is_bound", False):
+        shown["pvalue"] = f"<{row['pvalue']:.2g}"
+    return shown

@@ -12,9 +12,11 @@ from fastastro._core.units import without_unit
 _TESTS = ("logrank", "gehan", "gehan-permutation", "peto-peto", "peto-prentice")
 _CORRELATIONS = ("kendall", "spearman", "cox")
 _REGRESSIONS = ("normal", "buckley-james", "akritas-theil-sen", "schmitt")
-_PVALUES = ("statistic", "asymptotic_pvalue", "pvalue")
+_PVALUES = ("statistic", "asymptotic_pvalue", "pvalue", "pvalue_is_bound", "pvalue_method")
 _QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
+_PLACES = {"steps": "value", "bins": "low"}  # what tells apart the rows of one sample
 _MOST_SAMPLES = 20
+_MOST_STEPS = 1000
 
 
 class Report:
@@ -29,7 +31,7 @@ class Report:
         self, y: Any, limits: dict[str, Any], confidence_level: float, rng: int, workers: int | None
     ) -> None:
         self._y, self._level, self._rng = y, confidence_level, rng
-        self._shared = {**limits, "workers": workers}
+        self._limits, self._shared = limits, {**limits, "workers": workers}
         self.sections: dict[str, list[dict[str, Any]]] = {}
         self.skipped: dict[str, str] = {}
         self.fit: fa.CensoredRegressionResult | None = None
@@ -51,21 +53,10 @@ class Report:
             if curve.status != "ok":
                 self.skipped[f"sample {label}"] = curve.status
                 continue
-            summary = _fields(curve, "n", "n_limits", "mean", "mean_error", "mean_is_bound")
-            quartiles = {name: _quantile(curve, q) for name, q in _QUARTILES.items()}
-            low, high = curve.median_interval
-            self._add(
-                "distribution",
-                sample=label,
-                **summary,
-                **quartiles,
-                median_low=low,
-                median_high=high,
-            )
+            self._summarise(label, curve)
+            self._list_steps(label, curve)
             if edges is not None:
-                for row in curve.binned(edges).to_table():
-                    wanted = ("low", "high", "counts", "counts_error", "is_bound")
-                    self._add("bins", sample=label, **{name: row[name] for name in wanted})
+                self._count(label, curve, edges)
 
     def compare(self, groups: Any) -> None:
         """Whether the samples differ."""
@@ -80,12 +71,20 @@ class Report:
         """Whether y depends on x, and by what line."""
         shared = {**self._shared, "rng": self._rng}
         shared |= {f"x_{name}": flags for name, flags in x_limits.items()}
+        y_limit, x_limit = (_is_limit(flags, self._y) for flags in (self._limits, x_limits))
+        self._add(
+            "limits",
+            sample="all",
+            y_only=int(np.sum(y_limit & ~x_limit)),
+            x_only=int(np.sum(x_limit & ~y_limit)),
+            both=int(np.sum(x_limit & y_limit)),
+        )
         trials: dict[str, dict] = {method: {"method": method} for method in _CORRELATIONS}
         trials |= {} if given is None else {"partial kendall": {"given": given}}
         for name, choice in trials.items():
             with self._attempt(name):
                 test = fa.censored_correlation(x, self._y, **choice, **shared)
-                found = _fields(test, "coefficient", "chi_square", *_PVALUES)
+                found = _fields(test, "coefficient", "coefficient_error", "chi_square", *_PVALUES)
                 self._add("correlation", test=name, **found)
         for method in _REGRESSIONS:
             with self._attempt(method):
@@ -109,8 +108,8 @@ class Report:
         for section, rows in self.sections.items():
             for row in rows:
                 (_, name), *rest = row.items()
-                if section == "bins":
-                    name = f"{name} from {row['low']:.15g}"
+                if section in _PLACES:
+                    name = f"{name} from {row[_PLACES[section]]:.15g}"
                 for quantity, value in rest:
                     is_text = quantity == "larger" or isinstance(value, str)
                     number, note = (np.nan, value) if is_text else (float(value), None)
@@ -118,6 +117,40 @@ class Report:
                         (section, str(name), quantity, number, "" if note is None else str(note))
                     )
         return Table(rows=cells, names=["section", "name", "quantity", "value", "note"])
+
+    def _summarise(self, label: Any, curve: "fa.KaplanMeierResult") -> None:
+        summary = _fields(curve, "n", "n_limits", "mean", "mean_error", "mean_is_bound")
+        summary |= {name: _quantile(curve, q) for name, q in _QUARTILES.items()}
+        low, high = curve.median_interval
+        self._add("distribution", sample=label, **summary, median_low=low, median_high=high)
+        between = {name: _quantile(curve, q, interpolate=True) for name, q in _QUARTILES.items()}
+        self._add("interpolated", sample=label, **between)
+
+    def _list_steps(self, label: Any, curve: "fa.KaplanMeierResult") -> None:
+        falls = np.diff(curve.sf(), prepend=curve.sf(-np.inf)) < 0
+        if falls.sum() > _MOST_STEPS:
+            self.skipped[f"steps of {label}"] = (
+                f"there are over {_MOST_STEPS:,}; the command kaplan-meier writes them all"
+            )
+            return
+        steps = curve.value, curve.step_detections, curve.sf(), curve.cdf_error()
+        for value, detections, sf, error in zip(*(each[falls] for each in steps)):
+            self._add("steps", sample=label, value=value, detections=detections, sf=sf, error=error)
+
+    def _count(self, label: Any, curve: "fa.KaplanMeierResult", edges: list[float]) -> None:
+        binned = curve.binned(edges)
+        for row in binned.to_table():
+            wanted = ("low", "high", "counts", "counts_error", "is_bound")
+            self._add("bins", sample=label, **{name: row[name] for name in wanted})
+        in_bins = binned.counts.sum()
+        outside = round(curve.n - in_bins - binned.unplaced, 6) + 0.0  # rows, clear of rounding
+        self._add(
+            "totals",
+            sample=label,
+            in_bins=in_bins,
+            outside_edges=outside,
+            beyond_last_limit=binned.unplaced,
+        )
 
     def _add(self, section: str, **row: Any) -> None:
         plain = {name: without_unit(value) for name, value in row.items()}
@@ -135,9 +168,15 @@ def _fields(result: Any, *names: str) -> dict[str, Any]:
     return {name: getattr(result, name) for name in names}
 
 
-def _quantile(curve: "fa.KaplanMeierResult", q: float) -> float | str:
+def _is_limit(flags: dict[str, Any], y: Any) -> np.ndarray:
+    """Which of the rows in use are limits of either kind."""
+    marked = sum((np.ma.filled(each, False) for each in flags.values()), np.zeros(len(y))) > 0
+    return marked[~np.ma.getmaskarray(y)]
+
+
+def _quantile(curve: "fa.KaplanMeierResult", q: float, interpolate: bool = False) -> float | str:
     """A quantile or, if it lies beyond the last limit, its bound as text."""
-    value = float(without_unit(curve.quantile(q)))
+    value = float(without_unit(curve.quantile(q, interpolate=interpolate)))
     if not np.isnan(value):
         return value
     bound = curve.quantile_bound(q)

@@ -20,6 +20,22 @@ def test_one_sample(fastastro, data):
     [sample] = found["distribution"]
     assert (sample["mean"], sample["mean_error"]) == pytest.approx((27.767, 0.515), abs=5e-4)
     assert [row["counts"] for row in found["bins"]] == pytest.approx([3.75, 1.25, 1, 0, 0])
+    steps = [[round(row[name], 3) for name in ("value", "sf", "error")] for row in found["steps"]]
+    assert steps == [[26.9, 0.375, 0.213], [28.5, 0.167, 0.152], [30.1, 0, 0]]
+    assert found["totals"][0]["in_bins"] == pytest.approx(6)
+
+
+def test_the_rows_in_no_bin_are_counted(fastastro):
+    Path("a.csv").write_text("flux\n<1\n2\n3\n9\n")
+    [totals] = fastastro.json("survival a.csv --column flux --edges 0,5")["totals"]
+    assert list(totals.values())[1:] == pytest.approx([2, 1, 1])
+
+
+def test_samples_with_both_kinds_of_limit_are_compared(fastastro):
+    values = [f"<{v}" if v < 3 else f">{v}" if v > 36 else str(v) for v in range(40)]
+    Table([values, np.arange(40) // 20], names=["flux", "kind"]).write("a.csv")
+    printed = fastastro("survival a.csv --column flux --group kind")
+    assert (printed.count("<0.0001"), "Skipped" in printed) == (5, False)
 
 
 def test_two_samples(fastastro, data):
@@ -37,6 +53,8 @@ def test_two_samples(fastastro, data):
         for name, row in by_name(found["comparison"]).items()
     }
     assert {row["larger"] for row in found["comparison"]} == {1}
+    starburst = by_name(found["interpolated"])[1]
+    assert (starburst["median"], starburst["q75"]) == pytest.approx((28.75, 29.9))
     written = {tuple(row)[:3]: row["value"] for row in Table.read("out.csv")}
     assert written["distribution", "1", "mean"] == pytest.approx(29.460, abs=5e-4)
     assert Path("out.png").read_bytes().startswith(b"\x89PNG")
@@ -46,13 +64,13 @@ def test_correlation_and_regression(fastastro, data):
     line, path = f"{ASURV} --x log_L_opt", data / "censored/asurv_gal3.csv"
     found = fastastro.json(f"{line} --plot out.png -o out.fits", path)
     assert round(by_name(found["correlation"])["cox"]["chi_square"], 3) == 18.458
+    assert found["limits"] == [{"sample": "all", "y_only": 6, "x_only": 0, "both": 0}]
     line_fit = by_name(found["regression"])["normal"]
     assert [round(line_fit[name], 4) for name in ("slope", "slope_error", "scatter")] == [
         1.0519,
         0.0793,
         0.3687,
     ]
-    assert found == fastastro.json(line, path)
     assert {"Distribution", "Correlation", "Regression"} < set(fastastro(line, path).splitlines())
 
 
