@@ -19,7 +19,7 @@ from fastastro.survival.variables import Variable
 
 MOST_BINS = 100
 _PARTS = 16  # a limit is placed to this fraction of a cell, so that many rows share a box
-_LEAST_ROUNDS, _MOST_ROUNDS = 20, 100
+_LEAST_ROUNDS, _MOST_ROUNDS = 10, 100
 _X_MARGIN = 0.25  # of the range of x
 _Y_MARGIN = 3.0  # times the scatter
 _FLOOR = 1e-4  # of the start's peak, so that a limit far from it still has cells to go to
