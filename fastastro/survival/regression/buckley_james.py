@@ -7,6 +7,8 @@ from fastastro.survival.regression.residuals import Residuals
 from fastastro.survival.variables import Variable
 
 _MOST_STEPS = 2000
+_RECOVERY = 1.2
+_CIRCLING = 500  # steps, after which a shortened one shrinks: several slopes can go round a ring
 _SETTLED, _ROUGHLY = 1e-9, 2e-3  # steps, in standard errors
 
 
@@ -31,19 +33,17 @@ def _solve(
     """The slopes of each sample; NaN if they do not settle.
 
     The equation jumps whenever two residuals change places, so plain iteration can cycle for ever.
-    A step is therefore halved each time that it turns back, which closes in on the crossing.
+    A step that turns back therefore goes at most half as far as the last, which closes in on the
+    crossing. One that goes on may grow a little, so that it does not crawl away from a jump.
     """
     x = x - x.mean(axis=1, keepdims=True)
     products = np.einsum("snp,snq->spq", x, x)
     inverse = np.linalg.pinv(products, hermitian=True)
-    slopes, last, pace = (
-        np.tile(start, (len(x), 1)),
-        np.zeros((len(x), len(start))),
-        np.ones(len(x)),
-    )
+    slopes, moved = np.tile(start, (len(x), 1)), np.full(len(x), np.inf)
+    last = np.zeros_like(slopes)
     posed = (np.linalg.matrix_rank(products) == len(start)) & (detected.sum(axis=1) > len(start))
     slopes[~posed], moving = np.nan, np.flatnonzero(posed)
-    for _ in range(_MOST_STEPS):
+    for count in range(_MOST_STEPS):
         if not len(moving):
             break
         own = x[moving]
@@ -51,10 +51,13 @@ def _solve(
         filled = Residuals.of(residual, detected[moving]).filled_in()
         pull = np.einsum("snp,sn->sp", own, filled)
         step = np.einsum("spq,sq->sp", inverse[moving], pull)
-        pace[moving] /= 1 + (np.sum(pull * last[moving], axis=1) < 0)
-        slopes[moving] += pace[moving, np.newaxis] * step
+        turned = np.sum(pull * last[moving], axis=1) < 0
+        length = np.sqrt(np.abs(np.sum(pull * step, axis=1)))
+        circling = (count >= _CIRCLING) & (moved[moving] < length)
+        change = np.select([turned, circling], [0.5, 0.95], _RECOVERY)
+        moved[moving] = np.minimum(moved[moving] * change, length)
+        slopes[moving] += (moved[moving] / np.where(length, length, 1))[:, np.newaxis] * step
         last[moving] = step
-        moved = pace[moving] * np.sqrt(np.abs(np.sum(pull * step, axis=1)))
-        moving = moving[moved > tolerance * filled.std(axis=1) + 1e-12]
+        moving = moving[moved[moving] > tolerance * filled.std(axis=1) + 1e-12]
     slopes[moving] = np.nan
     return slopes

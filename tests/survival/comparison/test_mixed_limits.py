@@ -59,7 +59,7 @@ def test_magnitudes_mirror_fluxes_in_any_order(method):
     [
         ("logrank", (30, 30), [(-0.3, 0.3), (-0.3, 0.3)]),
         ("peto-peto", (8, 40), [(0.3, 1.3), (-1.8, 1.8)]),
-        ("gehan", (600, 600), [(0.4, 1.4), (-1.5, 0)]),
+        ("gehan", (500, 500), [(0.4, 1.4), (-1.5, 0)]),
     ],
     ids=["80% limits", "unequal depths", "windows that hardly overlap"],
 )
@@ -68,7 +68,7 @@ def test_default_pvalues_are_calibrated(method, sizes, windows):
     pvalues = np.array(
         [
             fa.survival_test(
-                **survey(rng, sizes, windows), method=method, n_resamples=19, rng=rng
+                **survey(rng, sizes, windows), method=method, n_resamples=19, rng=rng, workers=1
             ).pvalue
             for _ in range(400)
         ]

@@ -171,7 +171,7 @@ def test_default_pvalues_are_calibrated(method, sizes, shares):
     pvalues = np.array(
         [
             fa.survival_test(
-                **survey(rng, sizes, shares), method=method, n_resamples=99, rng=rng
+                **survey(rng, sizes, shares), method=method, n_resamples=99, rng=rng, workers=1
             ).pvalue
             for _ in range(600)
         ]

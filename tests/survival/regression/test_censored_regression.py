@@ -8,6 +8,7 @@ from scipy import stats
 
 import fastastro as fa
 from fastastro._kernels.ranks.cells import redistribute
+from fastastro.survival.regression.buckley_james import _solve
 from tests.naive import ranks as naive
 
 LINES = ("normal", "buckley-james", "akritas-theil-sen", "schmitt")
@@ -104,6 +105,15 @@ def test_buckley_james_is_a_fixed_point(seed):
     fit = fa.censored_regression(x, -y, lower_limit=upper, method="buckley-james", **FEW)
     again = naive.buckley_james_step(fit.slope, x, -y, ~upper)
     assert_allclose([fit.intercept, *fit.slope], again, atol=1e-3)  # the size of its jumps
+
+
+@pytest.mark.parametrize(("n", "p"), [(100, 1), (30, 2)])
+def test_buckley_james_always_settles(n, p):
+    rng = np.random.default_rng(0)
+    x, (noise, limit) = rng.normal(size=(500, n, p)), rng.normal(size=(2, 500, n))
+    truth = x.sum(axis=2) + noise
+    slopes = _solve(x, np.minimum(truth, limit), truth < limit, np.zeros(p), 1e-9)
+    assert slopes.mean() == pytest.approx(1, abs=0.03)
 
 
 @pytest.mark.twin
