@@ -233,6 +233,7 @@ def test_nan_from_a_jitted_function_is_an_error():
         (lambda p: np.full(len(p), -np.inf), [0], {}, "-inf at start"),
         (lambda p: -(p[:, 0] ** 2), [0, 0], {}, "does not fall off along parameter 1"),
         (lambda p: np.where(p[:, 0] == 1, 0, -np.inf), [1], {}, "both sides of start"),
+        (lambda p: np.minimum(-p[:, 0], 0), [0], {}, "does not fall off along parameter 0"),
         (lambda p: 0.0, [0], {}, "one real number for each"),
         (lambda p: -(p**2), [0, 0], {"vectorized": False}, "sum the terms"),
         (lambda p: None, [0], {"vectorized": False}, "got None"),

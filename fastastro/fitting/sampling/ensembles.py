@@ -9,7 +9,7 @@ from fastastro._core.parallel import report, run_chunks, thread_count
 from fastastro._core.seeds import draw_seeds
 from fastastro._kernels.ensemble.moves import Plan, Walkers
 from fastastro.fitting.sampling.proposal import fit_mixture, no_mixture
-from fastastro.fitting.sampling.targets import Target, checked
+from fastastro.fitting.sampling.targets import Target, checked, refuse_runaways
 
 _USUAL_SHARE, _TRUSTED_SHARE = 0.5, 0.85  # of the moves that draw from the mixture
 _MOST_DRAWS = 40_000  # to fit the mixture to
@@ -47,6 +47,7 @@ class Ensembles:
             parts = self._parts(walkers, count)
             task = partial(self._advance, plan=plan, first=2 * done, last=2 * (done + count))
             self._seconds_a_step = sum(run_chunks(task, parts, self.workers)) / count + 1e-7
+            refuse_runaways(self.position)
             done += count
             report(stage, done, total)
         self.n_steps += total

@@ -76,7 +76,8 @@ def _refitted(parts: _Components, z: np.ndarray) -> _Components:
     sums = moments[:, d, :d]
     shift = sums / moments[:, d, d:]
     scatter = moments[:, :d, :d] - shift[:, :, np.newaxis] * sums[:, np.newaxis]
-    scales = scatter / sizes[:, np.newaxis, np.newaxis] + d * _RIDGE * np.eye(d)
+    # The sum of the weights leads to the same fit as the size would, and far sooner.
+    scales = scatter / moments[:, d:, d:] + d * _RIDGE * np.eye(d)
     return _Components(sizes / sizes.sum(), parts.centre[kept] + shift, np.linalg.cholesky(scales))
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from fastastro._core.errors import InputError
-from fastastro.fitting.sampling.targets import Target, checked
+from fastastro.fitting.sampling.targets import Target, checked, refuse_runaways
 
 _FEW_STARTS = 8
-_WIDEST = 1e150
+_NARROWEST = 1e-150
 _MOST_TRIES = 200
 _MOST_CLIMBS = 10
 _NUDGE = 1e-3  # of finite differences, in widths
@@ -83,12 +83,8 @@ def _widths(target: Target, start: np.ndarray) -> np.ndarray:
     searching = np.ones(len(start), bool)
     while searching.any():
         widths[searching] *= np.where(too_far, 0.25, 4)[searching]
-        if widths.max() > _WIDEST:
-            raise InputError(
-                f"log_probability does not fall off along parameter {widths.argmax()}, so it "
-                "cannot be sampled; give that parameter a prior or bounds"
-            )
-        searching &= (is_felt(widths) == too_far) & (widths > 1 / _WIDEST)
+        refuse_runaways(widths)
+        searching &= (is_felt(widths) == too_far) & (widths > _NARROWEST)
     return np.maximum(widths * np.where(too_far, 2, 0.5), 1e-13 * np.abs(start))
 
 

@@ -12,6 +12,8 @@ from fastastro._kernels.ensemble import moves
 from fastastro._kernels.ensemble.moves import Plan, Walkers
 from fastastro._kernels.jit import is_jitted
 
+_FARTHEST = 1e150
+
 
 class Target(Protocol):
     """A log-probability."""
@@ -73,10 +75,21 @@ class Function:
         return values.astype(float, copy=False)
 
 
+def refuse_runaways(points: np.ndarray) -> None:
+    """Raise if a parameter, along the last axis, has gone where its square would overflow."""
+    is_near = (np.abs(points) < _FARTHEST).reshape(-1, points.shape[-1]).all(axis=0)
+    if not is_near.all():
+        raise InputError(
+            f"log_probability does not fall off along parameter {is_near.argmin()}, so it cannot "
+            "be sampled; give that parameter a prior or bounds"
+        )
+
+
 def checked(points: np.ndarray, log_p: np.ndarray) -> np.ndarray:
     """``log_p``, if none of it is NaN or +inf."""
     bad = ~(log_p < np.inf)
     if bad.any():
+        refuse_runaways(points[bad])
         point = ", ".join(f"{value:.8g}" for value in points[bad][0])
         raise InputError(
             f"log_probability returned {log_p[bad][0]} at [{point}]; it must return a finite "
