@@ -99,7 +99,7 @@ def _check_pair(full: "FitResult", null: "FitResult", test: str) -> None:
     if type(null) is not type(full):
         raise InputError(f"null must be a fit of the simpler model; got {type(null).__name__}")
     ours, theirs = full._data, null._data
-    same = ours.name == theirs.name and np.array_equal(*map(_places, (ours, theirs)))
+    same = ours.name == theirs.name and np.array_equal(_places(ours), _places(theirs))
     for each in fields(ours)[2:]:
         same = same and np.array_equal(getattr(ours, each.name), getattr(theirs, each.name))
     if not same:

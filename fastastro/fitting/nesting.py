@@ -167,7 +167,8 @@ class Scan:
         strengths = self.templates @ pulls / self._powers
         if not self._may_reverse:
             strengths = np.maximum(strengths, 0)
-        gains, chosen = strengths**2 * self._powers, []
+        gains = strengths**2 * self._powers
+        chosen: list[np.intp] = []
         enough = 0.5 * gains.max()
         while len(chosen) < 3 and gains.max() >= enough:
             chosen.append(best := gains.argmax())

@@ -84,7 +84,7 @@ class FitResult(PlottableResult):
         return f"{name}={value:.{digits}g}{spread}{'' if unit is None else f' {unit}'}{note}"
 
     def _columns(self) -> dict[str, Any]:
-        columns = {}
+        columns: dict[str, Any] = {}
         for name, value in self.parameters.items():
             columns |= {name: value, f"{name}_error": self.errors[name]}
         return columns | {self.statistic_name: self.statistic, "dof": self.dof}
