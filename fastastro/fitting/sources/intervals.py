@@ -89,7 +89,7 @@ def flux_interval(
 
     References
     ----------
-    Helene 1983, NIM 212, 319. Feldman & Cousins 1998, Phys. Rev. D 57, 3873.
+    Feldman & Cousins 1998, Phys. Rev. D 57, 3873.
     """
     one_of("method", method, ("bayes", "feldman-cousins"))
     level = confidence(confidence_level)

@@ -98,7 +98,7 @@ def ts_map(
     References
     ----------
     Cash 1979, ApJ 228, 939. Mattox et al. 1996, ApJ 461, 396.
-    Vitells & Gross 2011, Astropart. Phys. 35, 230. Naiman & Priebe 2001, JCGS 10, 296.
+    Vitells & Gross 2011, Astropart. Phys. 35, 230.
     """
     image = read_image(counts, psf, background, rescale_background, exposure, nan_policy)
     draws = read_draws(n_resamples, rng)

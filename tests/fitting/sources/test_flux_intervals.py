@@ -23,18 +23,26 @@ def test_the_flat_prior_is_a_truncated_normal():
     assert_allclose(fa.flux_interval([-999, -1e9], 1).upper_limit, np.log(20) / [999, 1e9], 1e-5)
 
 
-def test_feldman_and_cousins_table_x():
-    low, high = fa.flux_interval([-3, -2, -1, 0, 1.3, 2, 3], 1, **UNIFIED).interval
-    assert_allclose(low, [0, 0, 0, 0, 0.02, 0.58, 1.37], atol=0.006)
-    assert_allclose(high, [0.26, 0.40, 0.81, 1.64, 2.94, 3.64, 4.64], atol=0.006)
+@pytest.mark.parametrize(
+    ("level", "low", "high"),
+    [
+        (0.6827, [0, 0.02, 0.42, 0.72, 1.40], [0.05, 1.50, 2.30, 2.70, 3.40]),
+        (0.90, [0, 0, 0.02, 0.38, 0.87], [0.34, 2.14, 2.94, 3.34, 4.04]),
+        (0.95, [0, 0, 0, 0.06, 0.69], [0.54, 2.46, 3.26, 3.66, 4.36]),
+        (0.99, [0, 0, 0, 0, 0.07], [0.99, 3.08, 3.88, 4.28, 4.98]),
+    ],
+)
+def test_feldman_and_cousins_table_x(level, low, high):
+    options = {"method": "feldman-cousins", "confidence_level": level}
+    result = fa.flux_interval([-2.3, 0.5, 1.3, 1.7, 2.4], 1, **options)
+    assert_allclose(result.interval, (low, high), atol=0.006)
 
 
 def test_feldman_and_cousins_table_iv():
-    empty = fa.counts_interval(0, [0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5], **UNIFIED).upper_limit
-    assert_allclose(empty, [2.44, 1.94, 1.61, 1.33, 1.26, 1.18, 1.08, 1.06, 1.01, 0.98], atol=0.006)
-    low, high = fa.counts_interval([1, 2, 6, 10, 10], [0, 0, 3, 0.5, 3], **UNIFIED).interval
-    assert_allclose(low, [0.11, 0.53, 0.15, 5.00, 2.63], atol=0.006)
-    assert_allclose(high, [4.36, 5.91, 8.47, 16.00, 13.50], atol=0.006)
+    low, high = fa.counts_interval(np.arange(11), 3, **UNIFIED).interval
+    assert_allclose(low, [0, 0, 0, 0, 0, 0, 0.15, 0.89, 1.51, 1.88, 2.63], atol=0.006)
+    published = [1.08, 1.88, 3.04, 4.42, 5.60, 6.99, 8.47, 9.53, 10.99, 12.30, 13.50]
+    assert_allclose(high, published, atol=0.006)
 
 
 @pytest.mark.twin
@@ -56,7 +64,7 @@ def test_more_background_never_raises_the_unified_limit(level):
 
 
 def test_kraft_burrows_and_nousek():
-    published = fa.counts_interval(5, 2.5, confidence_level=0.99)  # their Table 3
+    published = fa.counts_interval(5, 2.5, confidence_level=0.99)  # as in astropy's tests
     assert_allclose(published.interval, (0, 10.67), atol=0.005)
     n, background = np.array([1, 3, 6, 10, 60]), np.array([4, 1, 2, 0.5, 30])
     theirs = poisson_conf_interval(
