@@ -16,6 +16,7 @@ from fastastro.fitting.sources.measurements import MOST_COUNTS, SUBTRACTED
 from fastastro.fitting.sources.psf import PSF, read_psf
 
 _RANGE = 1e-100  # of a background or an exposure, so that squares of their ratios stay finite
+_COUNT_UNITS = ("None", "", "ct", "ph", "ct / pix", "ph / pix")
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,14 @@ def _background(layer: inputs.Column, used: np.ndarray) -> np.ndarray:
 def _flux_unit(layers: dict[str, inputs.Column], rescale: bool) -> Unit | None:
     """Counts over exposure. A background that is rescaled may be in any unit."""
     for name in ("counts",) if rescale else ("counts", "background"):
-        if name in layers and str(layers[name].unit) not in ("None", "", "ct", "ph"):
+        if name in layers and str(layers[name].unit) not in _COUNT_UNITS:
             raise InputError(f"{name} is in {layers[name].unit}; give counts in each pixel")
     per_exposure = unit_power(layers["exposure"].unit, -1) if "exposure" in layers else None
     counted = layers["counts"].unit
+    if counted is not None and str(counted).endswith("/ pix"):  # a flux is summed over pixels
+        from astropy.units import pix
+
+        counted = counted * pix
     if counted is None or per_exposure is None:
         return per_exposure if counted is None else counted
     return counted * per_exposure

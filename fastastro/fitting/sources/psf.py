@@ -9,6 +9,7 @@ import numpy as np
 from scipy import ndimage, special
 
 from fastastro._core import inputs
+from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
 from fastastro._core.units import unit_of
 
@@ -18,13 +19,19 @@ PSF: TypeAlias = Callable[[float, float], np.ndarray]
 _SIGMAS = 4.5  # a Gaussian has 1e-5 of its counts outside this square
 
 
+def in_pixels(name: str, data: Any) -> np.ndarray:
+    """A length or a position: plain numbers, or a Quantity in pixels."""
+    unit = unpack(name, data).unit
+    if str(unit) not in ("None", "", "pix"):
+        raise InputError(f"{name} is in {unit}; convert it to pixels")
+    return inputs.setting(name, data, unit)
+
+
 def read_psf(psf: Any, shape: tuple[int, ...]) -> PSF:
     """From a Gaussian's width in pixels, or from an array, for an image of this ``shape``."""
-    unit = unit_of(psf)
-    values = inputs.setting("psf", psf, unit)
+    values = inputs.setting("psf", psf, unit_of(psf))
     if values.ndim == 0:
-        if unit is not None and str(unit) not in ("pix", ""):
-            raise InputError(f"psf is in {unit}; divide it by the size of a pixel")
+        values = in_pixels("psf", psf)
         if not 0 < values <= max(shape) / 2:
             raise InputError(
                 f"psf must be above zero and at most half the image's {max(shape)} pixels; got "

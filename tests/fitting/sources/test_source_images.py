@@ -128,6 +128,47 @@ def test_counts_beside_a_mask_are_not_a_brilliant_source_under_it(sigma):
     assert fit.x < 9
 
 
+@pytest.mark.parametrize("hidden_by", ["gap", "core", "left edge", "top edge"])
+def test_a_bright_source_is_followed_out_of_view(hidden_by):
+    j, i = np.indices((24, 30))
+    x, y = {"left edge": (-1.8, 11.6), "top edge": (14.3, 25.2)}.get(hidden_by, (14.3, 11.6))
+    masks = {"gap": np.abs(i - 14) <= 2, "core": np.hypot(i - x, j - y) < 3.2}
+    counts = np.random.default_rng(8).poisson(1 + 1e4 * gaussian(i.shape, x, y, 1.5))
+    fit = fa.fit_source(np.ma.array(counts, mask=masks.get(hidden_by, False)), 1.5, **QUICK)
+    errors = np.array([fit.flux_error, fit.x_error, fit.y_error])
+    assert np.all(np.abs([fit.flux - 1e4, fit.x - x, fit.y - y]) < 3 * errors)
+    assert fit.flux_error < 2e3
+
+
+def test_a_lopsided_psf_keeps_its_orientation_whatever_its_sides():
+    def lopsided(shape, x, y):
+        return 0.7 * gaussian(shape, x, y, 1.2) + 0.3 * gaussian(shape, x + 3, y - 1, 1.5)
+
+    counts = np.rint(100 + 1e6 * lopsided((25, 40), 27.3, 11.6))
+    for height, width in (21, 21), (20, 22), (19, 24):
+        psf = lopsided((height, width), (width - 1) / 2, (height - 1) / 2)
+        fit = fa.fit_source(counts, psf, **QUICK)
+        assert_allclose((fit.flux / 1e6, fit.x, fit.y), (1, 27.3, 11.6), atol=2e-3)
+
+
+def test_a_source_in_one_pixel_may_be_anywhere_in_it():
+    counts = np.ones((7, 9))
+    counts[4, 2] = 100
+    fit = fa.fit_source(counts, 0.01, **QUICK)
+    expected = 99, 2, 4, 12**-0.5, 12**-0.5  # the moments of a uniform distribution
+    assert_allclose((fit.flux, fit.x, fit.y, fit.x_error, fit.y_error), expected, atol=0.03)
+    for seed in range(12):  # noise peaks often lie at an edge
+        noise = np.random.default_rng(seed).poisson(1, (4, 4))
+        assert fa.fit_source(noise, 0.15, **QUICK).x_error < 1
+
+
+def test_pixels_may_be_given_as_a_unit():
+    plain = fa.fit_source(COUNTS, 1, position=(4, 5), search_radius=2, background=1, **QUICK)
+    where = {"position": (4, 5) * u.pix, "search_radius": 2 * u.pix}
+    fit = fa.fit_source(COUNTS * u.ct / u.pix, 1, **where, background=u.ct / u.pix * 1, **QUICK)
+    assert (fit.flux.value, fit.flux.unit, fit.x) == (plain.flux, u.ct, plain.x)
+
+
 def test_errors_and_limits_cover():
     rng, shape, pulls, covered = np.random.default_rng(5), (14, 14), [], []
     for _ in range(80):
@@ -202,6 +243,8 @@ def test_threads_do_not_change_a_bit():
         ({"psf": 2 * u.arcsec}, "psf is in arcsec"),
         ({"psf": -np.ones((3, 3))}, "psf is negative"),
         ({"position": (4, 11)}, "x is the column"),
+        ({"position": (4, 5) * u.deg}, "position is in deg"),
+        ({"position": (4, 5), "search_radius": -1}, "search_radius must be"),
         ({"search_radius": 2}, "needs a position"),
         ({"position": (0, 0), "exposure": np.arange(108).reshape(9, 12) > 90}, "no usable pixel"),
     ],
