@@ -24,6 +24,7 @@ Reporter: TypeAlias = Callable[[str, int, int], None]
 
 _reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
 _one_thread: ContextVar[bool] = ContextVar("one_thread", default=False)
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 
 @contextmanager
@@ -41,8 +42,23 @@ def report_progress(callback: Reporter) -> Iterator[None]:
 
 def report(stage: str, done: int, total: int) -> None:
     """Tell whoever listens how far a named ``stage`` has come."""
+    if (stop := _stop.get()) and stop.is_set():
+        raise InterruptedError
     if stage and (callback := _reporter.get()):
         callback(stage, done, total)
+
+
+@contextmanager
+def stopped_by(event: threading.Event) -> Iterator[None]:
+    """Within the block, work gives up after its next chunk once ``event`` is set.
+
+    This is for threads, which Ctrl-C does not reach.
+    """
+    token = _stop.set(event)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
 
 
 @contextmanager

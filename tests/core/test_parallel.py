@@ -6,7 +6,7 @@ import pytest
 
 import fastastro as fa
 from fastastro._core.budget import sum_in_rounds
-from fastastro._core.parallel import run_chunks, spans, spans_by_cost, thread_count
+from fastastro._core.parallel import run_chunks, spans, spans_by_cost, stopped_by, thread_count
 
 
 def test_chunks_run_side_by_side_and_return_in_order():
@@ -77,3 +77,10 @@ def test_progress_over_several_rounds_fills_once(workers):
     assert reports == sorted(reports)
     assert {total for *_, total in reports} == {200}
     assert reports[-1] == ("adding", 200, 200)
+
+
+def test_work_with_no_stage_stops_on_an_event():
+    stop, seen = threading.Event(), []
+    with stopped_by(stop), pytest.raises(InterruptedError):
+        run_chunks(lambda chunk: seen.append(chunk) or chunk < 2 or stop.set(), range(9), 1)
+    assert seen == [0, 1, 2]

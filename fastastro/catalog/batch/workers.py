@@ -3,14 +3,14 @@
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from statistics import median_high
 from typing import Any
 
 import pyarrow as pa
 
 from fastastro._core.distributed import run_on_cluster
-from fastastro._core.parallel import report_progress
+from fastastro._core.parallel import report_progress, stopped_by
 from fastastro.catalog.batch.job import Job
 from fastastro.catalog.batch.memory import Budget
 
@@ -30,12 +30,8 @@ def on_threads(
     pool, stop = ThreadPoolExecutor(lanes), threading.Event()
     running: deque[Future[pa.Table]] = deque()
 
-    def give_up_if_stopped(*_: object) -> None:
-        if stop.is_set():
-            raise CancelledError
-
     def solve(partition: pa.RecordBatch, workers: int) -> pa.Table:
-        with report_progress(give_up_if_stopped):
+        with stopped_by(stop), report_progress(lambda *_: None):
             return job.solve(partition, workers)
 
     def finish(leaving: int) -> Iterator[pa.Table]:
