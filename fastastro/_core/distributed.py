@@ -8,6 +8,7 @@ import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import CancelledError
 from itertools import islice
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -66,6 +67,12 @@ def run_on_cluster(
     except KilledWorker as error:
         raise OSError(
             "one task killed several Dask workers in turn; give each of their threads more memory"
+        ) from error
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
+        raise OSError(
+            "the Dask scheduler has gone, or has cancelled the work; start it, and run again"
         ) from error
     finally:
         for future in (*running, source):

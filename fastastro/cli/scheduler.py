@@ -1,5 +1,6 @@
 """Reach the Dask cluster that --scheduler names."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -31,4 +32,6 @@ def connected(address: str | None) -> Iterator[Any]:
             f"no Dask scheduler answers at {address}; check that it is running"
         ) from error
     with client:
+        if not client.nthreads():  # its jobs may still be in a queue
+            print(f"Waiting for workers: the scheduler at {address} has none yet", file=sys.stderr)
         yield client

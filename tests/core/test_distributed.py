@@ -51,3 +51,11 @@ def test_the_shared_data_outlives_every_worker(own_cluster):
 def test_an_address_is_not_a_client():
     with pytest.raises(fa.InputError, match=r"Client\(address\)"):
         distributed.check_client("tcp://127.0.0.1:8786")
+
+
+def test_a_scheduler_that_goes_is_a_failure_of_the_system(own_cluster):
+    parts = distributed.run_on_cluster(own_cluster, np.add, range(400), 100)
+    next(parts)
+    own_cluster.close()
+    with pytest.raises(OSError, match="scheduler has gone"):
+        list(parts)
