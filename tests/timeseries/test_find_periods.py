@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastastro as fa
+from fastastro.timeseries.sampling import highest_frequencies, highest_frequency
 
 STARS = fa.simulate.light_curves(20, epochs=(30, 200), baseline=300, amplitude=3, rng=0)
 SEARCHES = {
@@ -78,6 +79,16 @@ def test_a_bad_star_gets_a_status_and_stops_no_other():
     bad = found.status != "ok"
     assert np.isnan([found.period[bad], found.power[bad], found.false_alarm_probability[bad]]).all()
     assert_array_equal(found.period[~bad], fa.find_periods(*STARS[:4], min_period=0.1).period[~bad])
+
+
+def test_the_tops_of_many_grids_at_once_are_each_stars_own():
+    rng = np.random.default_rng(0)
+    regular, sparse = 0.25 * rng.permutation(300), rng.uniform(0, 50, 40)
+    clocked = 0.01 * rng.choice(10**4, 60, replace=False)
+    series = [regular, sparse, clocked, 2.0 * np.arange(4)]
+    tops = highest_frequencies(np.concatenate(series), np.cumsum([0, *map(len, series)]))
+    np.testing.assert_allclose(tops, [2, 1000 * 40 / np.ptp(sparse), 50, 0.25])
+    assert tops.tolist() == list(map(highest_frequency, series))
 
 
 def test_a_baseline_that_overflows_is_a_status():

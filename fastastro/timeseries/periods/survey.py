@@ -1,7 +1,7 @@
 """Sort a catalog into stars and bands, set aside what cannot be searched, and choose the grids."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fastastro._kernels.periods.stars import Epochs
 from fastastro.timeseries.curves import CurveError, make_curve
 from fastastro.timeseries.grids import MOST_FREQUENCIES, SAMPLES_PER_PEAK, Grid, Search
 from fastastro.timeseries.periods.batch import Batch, offsets_of, some_stars
+from fastastro.timeseries.sampling import highest_frequencies
 
 _ROWS_A_CHUNK = 2**16
 _NO_POINTS = Curve(*np.empty((3, 0)), *[0.0] * 5)
@@ -52,9 +53,7 @@ def plan_survey(
         usable[its_bands] = batch.usable
         _choose_grids(batch, search, status[part], limits[:, part])
 
-    # The top of an automatic grid is chosen in Python, where threads would only take turns.
-    threads = workers if search.grid or search.highest else 1
-    run_chunks(plan, spans_by_cost(groups.sizes + 10, _ROWS_A_CHUNK), threads, "Grids")
+    run_chunks(plan, spans_by_cost(groups.sizes + 10, _ROWS_A_CHUNK), workers, "Grids")
     ok, n_points = status == OK, groups.sizes
     epochs = _only(epochs, ok, usable)
     n_points[ok] = np.diff(epochs.first_row[epochs.first_band])
@@ -92,7 +91,8 @@ def _choose_grids(batch: Batch, search: Search, status: np.ndarray, limits: np.n
     baseline, chief = _baselines(batch), _chief_bands(batch)
     status[(baseline == np.inf) & (status == OK)] = "values out of range"
     plain = (status == OK) & batch.usable[chief]
-    limits[:, plain] = _plain_grids(search, baseline[plain])
+    highest = search.highest if search.grid or search.highest else _tops(batch, chief[plain])
+    limits[:, plain] = _plain_grids(search, baseline[plain], highest)
     stars = np.flatnonzero((status == OK) & (limits[2] == 0))
     band = chief[stars]
     facts = stars, first_row[band], first_row[band + 1], batch.usable[band], baseline[stars]
@@ -105,20 +105,25 @@ def _choose_grids(batch: Batch, search: Search, status: np.ndarray, limits: np.n
             status[star] = error.status
 
 
-def _plain_grids(search: Search, baseline: np.ndarray) -> np.ndarray:
-    """What `Search.grid_for` gives where the baseline alone decides, and otherwise zeros.
+def _tops(batch: Batch, bands: np.ndarray) -> np.ndarray:
+    """The top of the automatic grid for each of these bands, which ascend."""
+    count, is_chosen = batch.stars.n_points, np.zeros(len(batch.usable), bool)
+    is_chosen[bands] = True
+    times = batch.epochs.t[np.repeat(is_chosen, count)]
+    return highest_frequencies(times, offsets_of(count[bands]))
 
-    Such searches are the quick ones, beside which a loop over stars would hold up the threads.
-    """
+
+def _plain_grids(search: Search, baseline: np.ndarray, highest: Any) -> np.ndarray:
+    """What `Search.grid_for` gives, and zeros where it raises. A loop would hold up the threads."""
     if search.grid is not None:
         with suppress(CurveError):  # what suits the longest baseline suits all
             longest = _NO_POINTS._replace(baseline=float(baseline.max(initial=0)))
             return np.array(search.grid_for(longest.t, longest)[:4])[:, None]
-    if search.highest is None:
+    if highest is None:
         return np.zeros((4, 1))
     with np.errstate(all="ignore"):
         step = 1 / (SAMPLES_PER_PEAK * baseline)
-        lowest, highest, _ = np.broadcast_arrays(search.lowest or step, search.highest, step)
+        lowest, highest, _ = np.broadcast_arrays(search.lowest or step, highest, step)
         needed = (highest - lowest) / step
         steps = np.maximum(np.ceil(needed - 0.01), 1)
         grids = lowest, highest, steps + 1, (highest - lowest) / steps
