@@ -1,7 +1,7 @@
-from .batch import Run as Run
-from .batch import bootstrap as bootstrap
-from .batch import find_periods as find_periods
-from .batch import kaplan_meier as kaplan_meier
+from .batch.periods import find_periods as find_periods
+from .batch.resampling import bootstrap as bootstrap
+from .batch.summary import Run as Run
+from .batch.survival import kaplan_meier as kaplan_meier
 from .source import Catalog as Catalog
 from .source import Columns as Columns
 from .source import Wanted as Wanted

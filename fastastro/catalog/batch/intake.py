@@ -1,7 +1,7 @@
 """Read a catalog into sorted runs."""
 
 from collections import Counter, deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import reduce
@@ -12,16 +12,17 @@ import pyarrow.compute as pc
 
 from fastastro._core.errors import InputError
 from fastastro._core.parallel import report
+from fastastro.catalog.batch.inputs import Checksum
 from fastastro.catalog.batch.job import Job, by_object
 from fastastro.catalog.batch.labels import Label, joined, sorted_by_label
-from fastastro.catalog.batch.memory import SHORT_RUN, Budget, in_megabytes
-from fastastro.catalog.batch.spill import Spill
+from fastastro.catalog.batch.memory import Budget, in_megabytes
+from fastastro.catalog.batch.partitions import probe
+from fastastro.catalog.batch.spill import Spill, in_runs
 from fastastro.catalog.cells import plain_integers
 from fastastro.catalog.source import Catalog
 
 _ROWS_A_BATCH = 2**17
 _SCREENED_ROWS = 2**12
-_RUN_SHARE = 0.01  # of all that was read before
 _WATCHED = 256  # the largest objects so far
 _WIDER = {pa.int64(): pa.uint64(), pa.uint64(): pa.string()}
 
@@ -37,14 +38,18 @@ class Intake:
     the last row can confirm that all of them are, so a row that is not starts the pass again.
     """
 
-    def __init__(self, catalog: Catalog, job: Job, budget: Budget, threads: int) -> None:
+    def __init__(
+        self, catalog: Catalog, job: Job, budget: Budget, threads: int, is_for_fits: bool
+    ) -> None:
         self.catalog, self.job, self.budget, self.threads = catalog, job, budget, threads
+        self.is_for_fits = is_for_fits
         labels = {each.role for each in job.wanted if each.kind == "label"}
         self.types = dict.fromkeys(labels & catalog.untyped, pa.int64())
         self.needed = [
             each.role for each in job.wanted if each.kind != "flag" and each.role in catalog.names
         ]
         self.rows: Counter[str] = Counter()
+        self.checksum = Checksum(catalog.units)
         self._within: tuple[Label, Label | None] | None = None
 
     @property
@@ -65,12 +70,23 @@ class Intake:
                 return self._sort(batches, spill)
             spill.close()
 
+    def skim(self) -> None:
+        """Read every row, for the ``checksum`` alone."""
+        for table in self.catalog.batches(_ROWS_A_BATCH):
+            self.checksum.add(table)
+            self.rows["all"] += len(table)
+            report("Checking rows", self.rows["all"], self.catalog.n_rows or 0)
+
     def _batches(self) -> Generator[pa.Table]:
         self.rows = Counter(all=0, filtered=0, dropped=0)
+        self.checksum = Checksum(self.catalog.units)
         self.job.begin()
         for number, table in enumerate(self.catalog.batches(_ROWS_A_BATCH)):
+            self.checksum.add(table)
             rows = self._labelled(table)
             self.job.observe(rows)
+            if self.is_for_fits:
+                _refuse_other_letters(self.job.key, rows.column(0))
             if number == 0 and len(rows):
                 self.job.screen(*by_object(joined(rows[:_SCREENED_ROWS]))[1:])
             report("Reading rows", self.rows["all"], self.catalog.n_rows or 0)
@@ -98,6 +114,8 @@ class Intake:
             with suppress(pa.ArrowInvalid):
                 return integers.cast(kind)
         self.types[role] = pa.string() if integers is None else _WIDER[kind]
+        if role == self.job.key:  # so the input has changed, as its checksum will tell
+            self._within = None
         raise _Widened
 
     def _wanted(self, rows: pa.Table) -> pa.Table:
@@ -127,36 +145,31 @@ class Intake:
                     refuse_too_large(self.job, label, count, self.budget)
 
         with ThreadPoolExecutor(sorters) as pool:
-            for number, rows in enumerate(_runs(batches, size)):
+            for number, rows in enumerate(in_runs(batches, size)):
                 finish(sorters - 1)
                 sorting.append(pool.submit(sort, number, rows))
                 del rows
                 if self.threads == 1:
                     finish(0)
+                if (number + 1).bit_count() == 1 and len(spill):  # objects fill out as rows come
+                    self.job.screen(*by_object(probe(spill))[1:])
             finish(0)
-
-
-def _runs(batches: Iterable[pa.Table], most: float) -> Iterator[pa.Table]:
-    """The rows in runs of up to about ``most`` bytes.
-
-    Short runs sort fastest, but each adds a piece to every partition. So they grow with the input.
-    """
-    held: list[pa.Table] = []
-    n_bytes = total = 0
-    for rows in filter(len, batches):
-        held.append(rows)
-        n_bytes, total = n_bytes + rows.nbytes, total + rows.nbytes
-        if n_bytes >= min(max(SHORT_RUN, _RUN_SHARE * total), most):
-            yield pa.concat_tables(held)
-            held, n_bytes = [], 0
-    if held:
-        yield pa.concat_tables(held)
 
 
 def _large_objects(labels: pa.Array, stride: int) -> Counter[Label]:
     """For sorted labels, at least how many rows each has, counted in steps of ``stride``."""
     sample = Counter(labels.take(np.arange(0, len(labels), stride)).to_pylist())
     return +Counter({label: (count - 1) * stride for label, count in sample.items()})
+
+
+def _refuse_other_letters(role: str, labels: pa.ChunkedArray) -> None:
+    if labels.type != pa.string():
+        return
+    if (row := pc.index(pc.string_is_ascii(labels), False).as_py()) >= 0:
+        raise InputError(
+            f"FITS holds ASCII text only, and not the {role} {labels[row].as_py()!r}; "
+            "write .parquet, .ecsv or .csv"
+        )
 
 
 def refuse_too_large(job: Job, label: Label, n_rows: int, budget: Budget) -> None:

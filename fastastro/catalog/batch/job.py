@@ -53,7 +53,7 @@ class Job(ABC):
 
     @abstractmethod
     def call(self, labels: pa.Array, index: np.ndarray, rows: pa.RecordBatch, workers: int) -> Any:
-        """The function's table for ``rows``, each of which has the label ``labels[index]``."""
+        """The function's result for ``rows``, each of which has the label ``labels[index]``."""
 
     @abstractmethod
     def demand(self, index: np.ndarray, rows: pa.RecordBatch) -> Demand:
@@ -86,7 +86,8 @@ class Job(ABC):
         for start, stop in spans(len(labels), _OBJECTS_A_CALL):
             some = slice(*index.searchsorted([start, stop]))
             found = self.call(labels[start:stop], index[some] - start, rows[some], workers)
-            table = to_arrow(dict(list(found.columns.items())[1:]), {})
+            # Not `to_table`: making an astropy table keeps the other threads waiting.
+            table = to_arrow(dict(list(found._columns().items())[1:]), {})[: stop - start]
             tables.append(table.add_column(0, self.key, labels[start:stop]))
         return pa.concat_tables(tables).combine_chunks()
 
@@ -102,8 +103,9 @@ def by_object(rows: pa.RecordBatch) -> tuple[pa.Array, np.ndarray, pa.RecordBatc
     """The distinct labels, ascending; which of them each row has; and the rows in that order."""
     rows = sorted_by_label(pa.Table.from_batches([rows]))
     keys = sort_keys(pa.chunked_array([rows.column(0)]))
-    is_first = np.append(True, keys[1:] != keys[:-1])
-    return rows.column(0).filter(is_first), np.cumsum(is_first) - 1, rows
+    firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    index = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(keys)))
+    return rows.column(0).take(firsts), index, rows
 
 
 def nulls(column: pa.Array) -> np.ndarray | None:

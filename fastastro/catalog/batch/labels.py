@@ -10,11 +10,13 @@ import pyarrow.compute as pc
 
 Label: TypeAlias = int | str
 
+_ROWS_A_SEARCH = 300  # are ranked in the time that Python takes to find one text label
+
 
 def sort_keys(labels: pa.ChunkedArray) -> np.ndarray:
     """Integers that sort as the labels do. That of a null is arbitrary."""
     if pa.types.is_integer(labels.type):
-        return labels.fill_null(0).to_numpy()
+        return (labels.fill_null(0) if labels.null_count else labels).to_numpy()
     encoded = labels.fill_null("").dictionary_encode().combine_chunks()
     return pc.rank(encoded.dictionary).take(encoded.indices).to_numpy()
 
@@ -45,6 +47,7 @@ def _ascend(keys: np.ndarray) -> bool:
 
 def sorted_by_label(rows: pa.Table) -> pa.RecordBatch:
     """The rows in order of their first column. Those of one label keep their order."""
+    rows = rows.set_column(0, rows.field(0), _whole(rows.column(0)))
     order = stable_order(sort_keys(rows.column(0)))
     if order is None:
         return joined(rows)
@@ -69,6 +72,9 @@ def first_rows(labels: pa.Array, wanted: Sequence[Label | None]) -> np.ndarray:
     is_given = np.array([label is not None for label in wanted], bool)
     if pa.types.is_integer(labels.type):
         rows[is_given] = labels.to_numpy().searchsorted(pa.array(given, labels.type).to_numpy())
+    elif len(given) * _ROWS_A_SEARCH > len(labels):
+        keys = sort_keys(pa.chunked_array([labels, pa.array(given, labels.type)]))
+        rows[is_given] = keys[: len(labels)].searchsorted(keys[len(labels) :])
     else:
         rows[is_given] = [bisect_left(labels, each, key=lambda one: one.as_py()) for each in given]
     return rows

@@ -1,14 +1,14 @@
 """The record of a run that its folder keeps. docs/batch-runs.md describes the format."""
 
 import json
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from fastastro import __version__
 from fastastro._core.errors import InputError
+from fastastro.catalog.batch.inputs import SIZE, Stamps, changes
 from fastastro.catalog.batch.labels import Label
 from fastastro.catalog.batch.partitions import Partition
 
@@ -22,8 +22,9 @@ class Manifest:
 
     job: str
     options: dict[str, Any]
-    inputs: dict[str, list[int]]
+    inputs: Stamps
     fastastro: str = __version__
+    checksum: str = ""
     rows: dict[str, int] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
     label_type: str = ""
@@ -64,7 +65,7 @@ class Manifest:
             raise InputError(damaged) from None
 
     def differences(self, asked: "Manifest") -> Iterator[str]:
-        """How a new request differs from the one recorded, in words."""
+        """How a new request differs from the one recorded, as far as shows without its rows."""
         if asked.job != self.job:
             yield f"it is a run of {self.job}, not of {asked.job}"
             return
@@ -72,31 +73,8 @@ class Manifest:
             before, now = self.options.get(name), asked.options.get(name)
             if before != now:
                 yield f"{name} was {_shown(before)} and is now {_shown(now)}"
-        yield from input_changes(self.inputs, asked.inputs)
+        yield from changes(self.inputs, asked.inputs, SIZE)
 
 
 def _shown(value: Any) -> str:
     return "not given" if value is None else repr(value)
-
-
-def fingerprints(files: Sequence[Path]) -> dict[str, list[int]]:
-    """Each file's size and time of change, by its path below the folder that they share."""
-    paths = [file.absolute() for file in files]
-    shared = os.path.commonpath({path.parent for path in paths})
-    return {
-        path.relative_to(shared).as_posix(): [about.st_size, about.st_mtime_ns]
-        for path, about in zip(paths, map(os.stat, paths))
-    }
-
-
-def input_changes(before: dict[str, list[int]], now: dict[str, list[int]]) -> Iterator[str]:
-    """How two sets of `fingerprints` differ, in words."""
-    changes = {
-        "added": now.keys() - before.keys(),
-        "removed": before.keys() - now.keys(),
-        "altered": {name for name in before.keys() & now.keys() if before[name] != now[name]},
-    }
-    for change, names in changes.items():
-        if names:
-            others = f" and {len(names) - 1:,} more were" if len(names) > 1 else " was"
-            yield f"the input {min(names)}{others} {change}"

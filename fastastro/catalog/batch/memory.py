@@ -11,10 +11,10 @@ import numpy as np
 from fastastro._core.errors import InputError
 
 MEMORY = "2GB"
-PARTITION_ROWS = 100_000  # which fit the least memory, so that any memory can resume a run
 SHORT_RUN = 24e6  # bytes, which sort within the cache
 
-_LIBRARIES = 450e6  # Python, the imports, the compiler, and what reading leaves behind
+_FEWEST_ROWS = 40_000  # that there must be room for
+_LIBRARIES = 430e6  # Python, the imports, the compiler, and what reading leaves behind
 _A_FILE = 4000  # bytes, for its name and its columns
 _A_ROW = 400  # bytes, while it is worked on
 _A_THREAD = 15e6  # the kernels' own work space
@@ -34,7 +34,7 @@ class Budget:
     n_files: int = 0
 
     def __post_init__(self) -> None:
-        self.require(PARTITION_ROWS * 3 // 2)
+        self.require(_FEWEST_ROWS)
 
     def require(self, rows: int) -> None:
         """Refuse a total in which a partition of so many rows cannot be worked on."""

@@ -166,8 +166,7 @@ class _Periods(Job):
         return Demand(np.mean(seconds / np.bincount(index)), _A_FREQUENCY * np.max(held, initial=0))
 
     def call(self, labels: pa.Array, index: np.ndarray, rows: pa.RecordBatch, workers: int) -> Any:
-        found = periods.find_periods(index, **self._curves(rows), **self._search(), workers=workers)
-        return found.to_table()
+        return periods.find_periods(index, **self._curves(rows), **self._search(), workers=workers)
 
     def _forecast(self, index: np.ndarray, rows: pa.RecordBatch) -> Forecast:
         with report_progress(lambda *_: None):

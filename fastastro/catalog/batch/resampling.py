@@ -148,7 +148,7 @@ class _Bootstrap(Job):
         rng = deepcopy(self.rng)
         return resampling.bootstrap(
             data, **self.options, groups=groups[index], rng=rng, workers=workers
-        ).to_table()
+        )
 
     def _trial(self, n_rows: int) -> Any:
         """The result for one made-up group."""

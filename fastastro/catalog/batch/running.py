@@ -1,10 +1,11 @@
 """Run a job into a folder, into a file or into memory."""
 
+import errno
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -61,7 +62,8 @@ def run(
     budget = replace(budget, n_files=len(catalog.files))
     pipeline = Pipeline(job, catalog, reading, budget, threads, client)
     if folder:
-        return _into_folder(pipeline, folder, overwrite)
+        with _needing_room(folder.path):
+            return _into_folder(pipeline, folder, overwrite)
     return _into_file(pipeline, None if output is None else Path(output))
 
 
@@ -76,9 +78,10 @@ def _into_folder(pipeline: Pipeline, folder: Folder, overwrite: bool) -> Run:
     if not (overwrite or folder.is_marked):  # a finished folder need not even be writable
         manifest = _recorded(pipeline, folder)
         if manifest and folder.is_complete(manifest):
+            pipeline.confirm(manifest)
             return summary_of_folder(folder, manifest, guessed, len(manifest.first_labels))
     with folder.locked(), closing(Spill(folder.path, pipeline.budget.held_bytes)) as spill:
-        manifest = None if overwrite else _recorded(pipeline, folder)
+        manifest = (_interrupted if overwrite else _recorded)(pipeline, folder)
         if manifest is None:
             manifest, done = pipeline.request(), {}
             pipeline.sort(manifest, spill)
@@ -94,6 +97,8 @@ def _into_folder(pipeline: Pipeline, folder: Folder, overwrite: bool) -> Run:
                 for table, partition in zip(results, left):
                     folder.add(partition.number, table)
                     statuses += statuses_in(table)
+        else:
+            pipeline.confirm(manifest)
         manifest.statuses = dict(statuses)
         folder.end(manifest)
     return summary_of_folder(folder, manifest, guessed, len(done))
@@ -107,6 +112,19 @@ def _recorded(pipeline: Pipeline, folder: Folder) -> Manifest | None:
     return manifest
 
 
+def _interrupted(pipeline: Pipeline, folder: Folder) -> Manifest | None:
+    """The folder's run, if it is the very one asked for and is unfinished.
+
+    Whoever repeats a stopped command repeats its ``--overwrite`` too, and must not lose the work.
+    """
+    manifest = folder.manifest()
+    if manifest is None or manifest.statuses is not None:
+        return None
+    asked = pipeline.request(manifest)
+    is_same = (asked.inputs, asked.fastastro) == (manifest.inputs, manifest.fastastro)
+    return manifest if is_same and not any(manifest.differences(asked)) else None
+
+
 def _refuse_other_version(folder: Folder, manifest: Manifest) -> None:
     if manifest.fastastro != __version__:
         raise InputError(
@@ -116,23 +134,43 @@ def _refuse_other_version(folder: Folder, manifest: Manifest) -> None:
 
 
 def _into_file(pipeline: Pipeline, output: Path | None) -> Run:
-    """The summary keeps its own copy of the results, on disk, since not every format is exact."""
+    """The results gather in a file with no name, so that a killed run leaves nothing behind.
+
+    The summary keeps that copy, since not every format is exact.
+    """
+    pipeline.is_for_fits = output is not None and output.suffix.lower() == ".fits"
     manifest, statuses = pipeline.request(), Counter[str]()
     place = output.parent if output else _somewhere_on_disk()
-    with ExitStack() as stack:
+    with _needing_room(place), ExitStack() as stack:
         spill = stack.enter_context(closing(Spill(place, pipeline.budget.held_bytes)))
         pipeline.sort(manifest, spill)
-        write = stack.enter_context(table_stream(output, manifest.options)) if output else None
         copy = stack.enter_context(closing(Tape(place)))
         results = pipeline.results(manifest, spill, manifest.partitions)
         for table in stack.enter_context(closing(results)):
-            if write:
-                write(table)
             copy.add(table)
             statuses += statuses_in(table)
+        if output:
+            spill.close()
+            with table_stream(output, manifest.options) as write:
+                for table in copy:
+                    write(table)
         kept = copy.contents()
     manifest.statuses = dict(statuses)
     return summary(manifest, output, pipeline.catalog.guessed, partial(Tape.tables, kept))
+
+
+@contextmanager
+def _needing_room(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise OSError(
+            error.errno,
+            f"cannot write in {place} ({error.strerror}), where the rows are sorted and the "
+            "results saved; make room there and repeat the command, or put the output elsewhere",
+        ) from error
 
 
 def _somewhere_on_disk() -> Path:

@@ -3,17 +3,20 @@
 The files have no name, so the system frees them however the process ends.
 """
 
-import errno
 import mmap
+import os
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
 
+from fastastro.catalog.batch.memory import SHORT_RUN
+
+_RUN_SHARE = 0.01  # of all that was read before
 _WORTH_MAPPING = 2**22  # bytes. A map holds on to an open file
 
 
@@ -35,7 +38,9 @@ class Spill:
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         """Each run, mapped from the file: only the pages in use take memory, and until let go."""
-        for _, run in sorted(self._runs.items()):
+        with self._lock:
+            runs = sorted(self._runs.items())
+        for _, run in runs:
             if isinstance(run, tuple):
                 assert self._file is not None
                 start, size = run
@@ -66,20 +71,30 @@ class Spill:
             self._runs, self._file, self.n_rows, self.n_bytes = {}, None, 0, 0
 
     def _write(self, run: pa.RecordBatch) -> tuple[int, int]:
-        try:
-            if self._file is None:
-                self._file = _nameless_file(self.folder)
-            start = self._file.seek(-self._file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
-            with pa.ipc.new_stream(self._file, run.schema) as stream:
-                stream.write_batch(run)
-            self._file.flush()
-        except OSError as error:
-            raise OSError(
-                error.errno or errno.EIO,
-                f"cannot sort the rows in {self.folder} ({error.strerror}), after "
-                f"{self.n_bytes / 1e6:,.0f}MB; make room there, or put the output elsewhere",
-            ) from error
+        if self._file is None:
+            self._file = _nameless_file(self.folder)
+        start = self._file.seek(-self._file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
+        with pa.ipc.new_stream(self._file, run.schema) as stream:
+            stream.write_batch(run)
+        self._file.flush()
         return start, self._file.tell() - start
+
+
+def in_runs(batches: Iterable[pa.Table], most: float) -> Iterator[pa.Table]:
+    """The rows in runs of up to about ``most`` bytes.
+
+    Short runs sort fastest, but each adds a piece to every partition. So they grow with the input.
+    """
+    held: list[pa.Table] = []
+    n_bytes = total = 0
+    for rows in filter(len, batches):
+        held.append(rows)
+        n_bytes, total = n_bytes + rows.nbytes, total + rows.nbytes
+        if n_bytes >= min(max(SHORT_RUN, _RUN_SHARE * total), most):
+            yield pa.concat_tables(held)
+            held, n_bytes = [], 0
+    if held:
+        yield pa.concat_tables(held)
 
 
 class Tape:
@@ -89,6 +104,11 @@ class Tape:
         self._file = _nameless_file(folder)
         self._stream: pa.ipc.RecordBatchStreamWriter | None = None
 
+    def __iter__(self) -> Iterator[pa.Table]:
+        """The tables so far, one in memory at a time. Add no more afterwards."""
+        self._file.seek(0)
+        return self.tables(self._file)
+
     def add(self, table: pa.Table) -> None:
         """Append a table."""
         self._stream = self._stream or pa.ipc.new_stream(self._file, table.schema)
@@ -96,7 +116,7 @@ class Tape:
 
     def contents(self) -> pa.Buffer:
         """All that was added, which outlives the tape, and takes no memory until it is read."""
-        size = self._file.tell()
+        size = self._file.seek(0, os.SEEK_END)
         self._file.seek(0)
         if size < _WORTH_MAPPING:
             return pa.py_buffer(self._file.read())
@@ -108,7 +128,7 @@ class Tape:
         self._file.close()
 
     @staticmethod
-    def tables(contents: pa.Buffer) -> Iterator[pa.Table]:
+    def tables(contents: pa.Buffer | IO[bytes]) -> Iterator[pa.Table]:
         """The tables in a tape's `contents`."""
         return (pa.Table.from_batches([batch]) for batch in pa.ipc.open_stream(contents))
 

@@ -137,7 +137,7 @@ class _KaplanMeier(Job):
 
     def call(self, labels: pa.Array, index: np.ndarray, rows: pa.RecordBatch, workers: int) -> Any:
         # The estimator follows the kinds of limit in the call. A last, made-up group has all of
-        # the table's kinds, so that every partition gets the same one.
+        # the table's kinds, so that every partition gets the same one. `solve` drops its row.
         limits, unknown = self._limits(rows)
         values, null, unit = self.column(rows, "column")
         extra = np.zeros(len(self.in_use), int)
@@ -145,14 +145,13 @@ class _KaplanMeier(Job):
         marks: dict[str, Any] = {
             role: np.append(limits[role], np.array(self.in_use) == role) for role in self.in_use
         }
-        result = survival.kaplan_meier(
+        return survival.kaplan_meier(
             Unpacked(np.append(values, extra), null, unit),
             **marks,
             groups=np.append(index, extra + len(labels)),
             confidence_level=self.options["confidence_level"],
             workers=workers,
         )
-        return result.to_table()[:-1]
 
     def _read_flags(self, kinds: pa.Table) -> None:
         for role in self.flags:

@@ -12,12 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from pyarrow import csv, parquet
 
 import fastastro as fa
 from fastastro.catalog.batch import running, spill
+from fastastro.catalog.batch.inputs import Checksum
 from tests.catalog.batch.mock import GRID, assert_same, contents, curves, periods_in_memory
 
 pytestmark = pytest.mark.usefixtures("in_pieces")
@@ -46,6 +48,7 @@ def test_the_folder_is_one_table_with_a_manifest(survey, out):
     expected = periods_in_memory(survey.rows, **GRID)
     pd.testing.assert_frame_equal(pd.read_parquet(out), expected.to_pandas(), check_dtype=False)
     parts = [f"part-{k:07d}.parquet" for k in range(run.n_partitions)]
+    assert pl.read_parquet(out / "*.parquet")["id"].to_list() == expected["id"].tolist()
     assert list(contents(out)) == ["_manifest.json", *parts]
     manifest = json.loads((out / "_manifest.json").read_text())
     assert (manifest["format"], manifest["version"]) == ("fastastro-run", 1)
@@ -132,7 +135,7 @@ def test_a_full_disk_loses_nothing(survey, out, tmp_path, monkeypatch, filled):
             patch.setattr(spill, "_nameless_file", lambda _: Path("/dev/full").open("r+b"))  # noqa: SIM115
         else:
             pytest.skip("needs Linux's /dev/full")
-        with pytest.raises(OSError, match="make room" if filled == "spill" else "No space"):
+        with pytest.raises(OSError, match=r"out \(No space.*make room"):
             fa.catalog.find_periods(survey.path, out, **GRID)
     run = fa.catalog.find_periods(survey.path, out, **GRID)
     assert run.n_resumed == {"spill": 0, "part": 3, "manifest": whole.n_partitions}[filled]
@@ -180,6 +183,53 @@ def test_a_finished_run_is_not_read_or_written_again(survey, out):
         again = fa.catalog.find_periods(moved, out, **GRID, time="MJD", refine=True)
     assert (seen, again.n_resumed, again.statuses) == ([], first.n_partitions, first.statuses)
     assert before == {file: file.stat().st_mtime_ns for file in [out, *out.iterdir()]}
+
+
+@pytest.mark.parametrize("finished", [True, False])
+@pytest.mark.parametrize("edit", [None, ("\n7,0.25", "\n7,0.75"), ("\n7,0.25", "\nx,0.25")])
+def test_the_rows_and_not_the_times_tell_a_changed_input(tmp_path, out, finished, edit):
+    path, text = (
+        tmp_path / "in.csv",
+        "g,v\n7,0.25\n" + "".join(f"{k % 99},{k}\n" for k in range(2000)),
+    )
+    path.write_text(text)
+
+    def run(output=out):
+        return fa.catalog.kaplan_meier(path, output, column="v", group="g")
+
+    run() if finished else stopped(run, "Estimating rows")
+    before, about = contents(out), path.stat()
+    path.write_text(text.replace(*edit) if edit else text)
+    if edit:
+        os.utime(path, ns=(about.st_atime_ns, about.st_mtime_ns))
+        with pytest.raises(fa.InputError, match=r"in\.csv was altered.*--overwrite"):
+            run()
+        assert contents(out) == before
+    else:
+        assert run().n_resumed == len(before) - (1 if finished else 2) > 0
+        assert_same(run().to_table(), run(None).to_table())
+
+
+def test_the_checksum_follows_the_cells_and_not_the_batches():
+    def checksum(cut, labels=("ab", None, "c", ""), values=(1.0, 2.0, None, 3.0), unit="d"):
+        rows, total = pa.table({"id": labels, "time": values}), Checksum({"time": unit})
+        total.add(rows[:cut])
+        total.add(rows[cut:])
+        return str(total)
+
+    assert len({checksum(cut) for cut in range(5)}) == 1
+    others = [{"labels": ("a", None, "bc", "")}, {"values": (1.0, None, 2.0, 3.0)}, {"unit": "s"}]
+    assert len({checksum(2, **other) for other in [{}, *others]}) == 4
+
+
+def test_repeating_a_stopped_overwrite_resumes_it(survey, out):
+    def run():
+        return fa.catalog.find_periods(survey.path, out, **GRID, overwrite=True)
+
+    stopped(run)
+    saved = len(list(out.glob("part*")))
+    assert run().n_resumed == saved > 0
+    assert run().n_resumed == 0
 
 
 def add_file(path):
@@ -286,7 +336,6 @@ def test_two_runs_cannot_share_a_folder(survey, out):
 def test_a_folder_of_format_version_1_opens(tmp_path):
     """Every later release must pass this with the folder as it is."""
     shutil.copytree(GOLDEN, tmp_path, dirs_exist_ok=True)
-    os.utime(tmp_path / "fields.csv", ns=(10**18, 10**18))
     arguments = tmp_path / "fields.csv", tmp_path / "version1"
     for run in (
         fa.catalog.Run.open(tmp_path / "version1"),

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +67,15 @@ def test_a_grid_past_the_limit_is_refused(tmp_path, in_pieces, options):
     ordered = scatter(curves().sort_by("id"), tmp_path / "ordered").path
     assert not refused_after(lambda: fa.catalog.find_periods(ordered, **options), "--min-period")
     scattered = scatter(curves(400), tmp_path / "scattered").path
-    refused_after(lambda: fa.catalog.find_periods(scattered, **options), "--min-period")
+    run = partial(fa.catalog.find_periods, scattered, **options, workers=1)
+    assert refused_after(run, "--min-period") < 5000  # of 17,000
+
+
+def test_labels_that_fits_cannot_hold_are_refused_before_the_work(tmp_path, in_pieces):
+    field = np.where(np.arange(5000) == 600, "ω Cen", "M31")
+    path = scatter(pa.table({"field": field, "v": np.arange(5000.0)}), tmp_path / "in").path
+    run = partial(fa.catalog.kaplan_meier, path, tmp_path / "out.fits", column="v", group="field")
+    assert refused_after(run, "ASCII.*'ω Cen'.*parquet") < 600
 
 
 def test_one_placeholder_time_does_not_stop_a_run(tmp_path):
@@ -112,6 +121,7 @@ def test_files_are_replaced_only_on_request_and_only_when_whole(survey, tmp_path
 
     def interrupt(stage, done, _):
         if stage == "Searching rows" and done:
+            assert len(list(tmp_path.iterdir())) == 2  # as kill -9 would leave it
             raise KeyboardInterrupt
 
     with fa.report_progress(interrupt), pytest.raises(KeyboardInterrupt):
@@ -149,6 +159,7 @@ def test_the_least_memory_that_is_named_is_honoured(tmp_path):
     files = tmp_path / "in.parquet", tmp_path / "out.parquet"
     printed = subprocess.check_output([sys.executable, "-c", WITHIN_THE_LEAST, *files], text=True)
     least, n_objects, _ = printed.split(maxsplit=2)
+    assert read_memory(least) < 500e6
     assert int(n_objects) == parquet.read_metadata(files[1]).num_rows == 1_333_334
     assert 1024 * int(re.search(r"VmHWM:\s*(\d+) kB", printed)[1]) < read_memory(least)
     for file in files:
