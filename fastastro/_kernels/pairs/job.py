@@ -13,7 +13,10 @@ from fastastro._kernels.tree import Tree
 # Successive pairs add to different copies of a slot, so that none waits for the one before.
 COPIES = 4
 
-UNMEASURED, DISTANCES, ANGLES = range(3)  # what is summed for the mean separation
+# What is summed for the mean separation.
+UNMEASURED = 0
+DISTANCES = 1
+ANGLES = 2
 N_SUMS = 3
 WEIGHTS, SEPARATIONS, WEIGHTED_SEPARATIONS = range(N_SUMS)
 

@@ -6,7 +6,10 @@ import numpy as np
 
 from fastastro._kernels.jit import helper, kernel
 
-LOGRANK, GEHAN, PRENTICE, FLEMING_HARRINGTON = range(4)
+LOGRANK = 0
+GEHAN = 1
+PRENTICE = 2
+FLEMING_HARRINGTON = 3
 _SINGULAR = 1e-10  # the share of a variance that is left when the other groups explain it all
 
 

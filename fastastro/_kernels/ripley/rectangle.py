@@ -7,7 +7,12 @@ import numpy as np
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 
-UNWEIGHTED, BORDER, CIRCLE, SHIFTED_RECTANGLE, TURNED_RECTANGLE, SHIFTED_POLYGON = range(6)
+UNWEIGHTED = 0
+BORDER = 1
+CIRCLE = 2
+SHIFTED_RECTANGLE = 3
+TURNED_RECTANGLE = 4
+SHIFTED_POLYGON = 5
 MOST_POINTS, MOST_RADII = 128, 1024
 
 _SLOTS = MOST_RADII + 1
