@@ -11,6 +11,7 @@ from fastastro._core.parallel import run_chunks, spans
 from fastastro.regression.fit import Fit, Settings
 from fastastro.regression.least_squares import solve
 from fastastro.regression.points import Points
+from fastastro.regression.rounding import unrounded
 
 Estimator: TypeAlias = Callable[[Points, Settings], Fit]
 Draw: TypeAlias = Callable[[np.random.Generator], Points]
@@ -29,8 +30,13 @@ def with_bootstrap_errors(
     scheme: str | None,
     n_resamples: int,
     workers: int,
+    step: float,
 ) -> Fit:
-    """``fit`` with the covariance of its refits. No ``scheme`` means pairs, but only plenty."""
+    """``fit`` with the covariance of its refits. No ``scheme`` means pairs, but only plenty.
+
+    A ``step`` is that of a rounding of y that pins the line. The refits then undo it, and their
+    distance from the line counts as error too.
+    """
     n, p = len(points.x), len(fit.coefficients)
     tail = min(settings.quantile, 1 - settings.quantile)
     size = n if scheme else min(n, math.ceil(_PLENTY / (2 * tail)))
@@ -42,9 +48,12 @@ def with_bootstrap_errors(
     def refit(span: tuple[int, int]) -> np.ndarray:
         generator = np.random.default_rng([key, span[0]])
         roughly = settings._replace(generator=generator, is_resample=True)
-        return np.array([_estimates(estimator, draw(generator), roughly) for _ in range(*span)])
+        samples = (draw(generator) for _ in range(*span))
+        if step:
+            samples = (unrounded(sample, step, generator).in_order() for sample in samples)
+        return np.array([estimates(estimator, sample, roughly) for sample in samples])
 
-    chunks = spans(n_resamples, min(_ROWS_A_CHUNK // size + 1, _MOST_A_CHUNK))
+    chunks = spans(n_resamples, refits_a_chunk(size))
     drawn = np.concatenate(run_chunks(refit, chunks, workers, "Resampling"))
     drawn = drawn[np.isfinite(drawn).all(axis=1)]
     if len(drawn) < (1 - _MOST_FAILURES) * n_resamples:
@@ -53,6 +62,10 @@ def with_bootstrap_errors(
             "so a bootstrap cannot give errors; give more rows, or use the default method"
         )
     covariance = np.cov(_reined_in(drawn).T) * size / n
+    if step:
+        *line, scatter = np.median(drawn, axis=0)
+        covariance[:p, :p] += np.outer(line - fit.coefficients, line - fit.coefficients)
+        fit = fit._replace(scatter=scatter)
     return fit._replace(
         covariance=covariance[:p, :p],
         scatter_error=math.sqrt(covariance[p, p]),
@@ -60,6 +73,11 @@ def with_bootstrap_errors(
         wide_covariance=None,
         slope_interval=None,
     )
+
+
+def refits_a_chunk(n_rows: int) -> int:
+    """Few enough that an interrupt is felt soon."""
+    return min(_ROWS_A_CHUNK // n_rows + 1, _MOST_A_CHUNK)
 
 
 def _reined_in(drawn: np.ndarray) -> np.ndarray:
@@ -76,7 +94,7 @@ def _reined_in(drawn: np.ndarray) -> np.ndarray:
     return offsets * shares
 
 
-def _estimates(estimator: Estimator, points: Points, settings: Settings) -> np.ndarray:
+def estimates(estimator: Estimator, points: Points, settings: Settings) -> np.ndarray:
     """The coefficients and the scatter; NaN for a resample that has no line."""
     if points.x[0] == points.x[-1]:
         return np.full(settings.degree + 2, np.nan)
@@ -103,14 +121,12 @@ def _new_residuals(points: Points, fit: Fit, settings: Settings, wild: bool) -> 
     # The wild one stays on its row, and is what the row would have if left out of the fit.
     leverage = solve(design, points.y, 1 / spread).variances(design) / spread**2
     residuals = (points.y - fitted) / np.maximum(1 - leverage, 1e-6) ** (1 if wild else 0.5)
-    tied = not np.diff(points.x).all()
 
     def draw(generator: np.random.Generator) -> Points:
         if wild:
             noise = 2 * np.abs(residuals) * (1 - share - (generator.random(n) < share))
         else:
             noise = spread * generator.choice(residuals / spread, n)
-        drawn = points._replace(y=fitted + noise)
-        return drawn.at(np.lexsort([drawn.y, drawn.x])) if tied else drawn
+        return points._replace(y=fitted + noise).in_order()
 
     return draw

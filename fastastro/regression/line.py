@@ -10,10 +10,12 @@ from fastastro._core.options import fraction, one_of, positive, whole_number
 from fastastro._core.parallel import thread_count
 from fastastro._core.seeds import draw_seeds
 from fastastro.regression.bootstrap import SCHEMES, with_bootstrap_errors
-from fastastro.regression.fit import Settings
-from fastastro.regression.methods import METHODS, choose
+from fastastro.regression.fit import Fit, Settings
+from fastastro.regression.jackknife import with_jackknife_intervals
+from fastastro.regression.methods import JUMPY, MEDIAN_LINES, MEDIAN_SCALES, METHODS, choose
 from fastastro.regression.points import Points, read_points
 from fastastro.regression.result import LineResult, name_the_fit
+from fastastro.regression.rounding import pinning_step, unrounded
 from fastastro.regression.sampled import sample_line
 
 _HIGHEST_DEGREE = 10
@@ -87,6 +89,7 @@ def fit_line(
         The number of resamples, if there are any.
     n_effective, max_steps : int, optional
         For the generative model, the independent draws to reach, and the steps allowed for it.
+        Over 500,000 rows are sampled only if ``max_steps`` is given.
     confidence_level : float
         The level of the intervals.
     rng : int or numpy.random.Generator, optional
@@ -122,22 +125,36 @@ def fit_line(
     named = _not_none(**data.points._asdict(), **tuning, **sampling, extrapolation=extrapolation)
     switches = _switches(outliers, intrinsic_scatter, bootstrap, settings.degree)
     method = choose(method, (set(named) - {"x", "y"}) | switches)
-    _refuse_too_few(data.points, settings.degree, needs_scatter=method != "wls" or bool(bootstrap))
+    _refuse_too_few(data.points, settings.degree, _spare_rows(method, settings.degree, bootstrap))
 
     points, x_axis, y_axis = data.standard(exact=method == "theil-sen")
     settings = settings._replace(aspect=y_axis.scale / x_axis.scale)
-    if (estimator := METHODS[method].estimator) is None:
+    if method == "generative":
         model = {"outliers": bool(outliers), "intrinsic_scatter": intrinsic_scatter}
         run = {"confidence_level": confidence_level, "rng": settings.generator, "workers": workers}
         fit, errors = sample_line(data, x_axis, y_axis, **model, **sampling, **run), "posterior"
     else:
-        fit, errors = estimator(points, settings), "formula"
-        if bootstrap or fit.covariance is None:
-            fit = with_bootstrap_errors(
-                estimator, points, settings, fit, bootstrap, n_resamples, workers
-            )
-            errors = f"{bootstrap or 'paired'} bootstrap"
+        fit, errors = _estimate(method, points, settings, bootstrap, n_resamples, workers)
     return name_the_fit(method, errors, fit, data, points, (x_axis, y_axis), settings)
+
+
+def _estimate(
+    method: str, points: Points, settings: Settings, scheme: str | None, count: int, workers: int
+) -> tuple[Fit, str]:
+    """A classical fit, and where its errors come from."""
+    estimator = METHODS[method].estimator
+    assert estimator is not None
+    fit = estimator(points, settings)
+    step = pinning_step(points, fit) if method in MEDIAN_LINES | MEDIAN_SCALES else 0.0
+    if step and method in MEDIAN_SCALES:  # part of the estimator, whatever the seed
+        points, step = unrounded(points, step, np.random.default_rng(0)), 0.0
+        fit = estimator(points, settings)
+    if fit.covariance is not None and not (scheme or step):
+        return fit, "formula"
+    fit = with_bootstrap_errors(estimator, points, settings, fit, scheme, count, workers, step)
+    if scheme in ("paired", "wild") and method not in JUMPY:
+        fit = with_jackknife_intervals(estimator, points, settings, fit, count, workers)
+    return fit, f"{scheme or 'paired'} bootstrap"
 
 
 def _settings(
@@ -177,8 +194,15 @@ def _switches(outliers: Any, intrinsic_scatter: Any, bootstrap: Any, degree: int
     return switches
 
 
-def _refuse_too_few(points: Points, degree: int, needs_scatter: bool) -> None:
-    x, least = points.x[~points.is_limit], degree + 1 + needs_scatter
+def _spare_rows(method: str, degree: int, bootstrap: str | None) -> int:
+    """The rows that the errors need, beyond one for each coefficient."""
+    if method in ("huber", "tukey"):  # a curve through most of the rows has no median deviation
+        return degree + 1
+    return 0 if method == "wls" and not bootstrap else 1
+
+
+def _refuse_too_few(points: Points, degree: int, spare: int) -> None:
+    x, least = points.x[~points.is_limit], degree + 1 + spare
     rows = "detections" if len(x) < len(points.x) else "rows"
     if len(x) < least:
         raise InputError(

@@ -60,6 +60,10 @@ METHODS = {
     "theil-sen": Method(theil_sen, _VERTICAL),
     "sigma-clip": Method(least_squares.clipped, {"y_err", "degree", "threshold", *_ANY_BOOTSTRAP}),
 }
+# Tied values can hold a median still: the line itself, or the scale that tells what is an outlier.
+MEDIAN_LINES, MEDIAN_SCALES = {"lad", "quantile", "theil-sen"}, {"huber", "tukey", "lts"}
+# These move by jumps, or at random, when a row is left out; a jackknife would magnify that.
+JUMPY = MEDIAN_LINES | {"tukey", "lts", "sigma-clip", "simex"}
 
 
 def choose(method: str, given: set[str]) -> str:

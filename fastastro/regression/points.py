@@ -27,6 +27,10 @@ class Points(NamedTuple):
         """A copy of some rows."""
         return Points._make(column if column is None else column[rows] for column in self)
 
+    def in_order(self) -> "Points":
+        """The rows put back in order, after y has changed."""
+        return self if np.diff(self.x).all() else self.at(np.lexsort([self.y, self.x]))
+
     @property
     def is_limit(self) -> np.ndarray:
         """Which rows are limits of either kind."""

@@ -133,6 +133,8 @@ def test_resamples_do_not_depend_on_the_workers():
         ({"method": "bisector", "y": np.abs(X - X.mean())}, "vertical"),
         ({"method": "sigma-clip", "threshold": 0.1}, "clips away"),
         ({"method": "lts", "keep": 0.3}, "keep must be"),
+        ({"method": "huber", "x": X[:3], "y": Y[:3]}, "give at least 4"),
+        ({"x": np.arange(500_001), "y": np.ones(500_001), "x_err": 1}, "hours.*bces"),
         ({"method": "lad", "x": X > 0}, "no line in"),
     ],
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
+from scipy import stats
 
 import fastastro as fa
 
@@ -89,3 +90,28 @@ def test_simex_undoes_the_flattening():
 def test_the_scatter_leaves_out_the_error_bars(method):
     line = fa.fit_line(**scatter_beyond_the_errors(np.random.default_rng(0), 5000), method=method)
     assert abs(line.scatter - 1) < 3 * line.scatter_error < 0.15
+
+
+@pytest.mark.parametrize("scheme", ["paired", "wild"])
+def test_bootstrap_intervals_allow_for_the_few_rows_that_carry_the_line(scheme):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=20)
+    y = x * rng.normal(size=20)
+    slopes = np.array([np.polyfit(np.delete(x, i), np.delete(y, i), 1)[0] for i in range(20)])
+    squares = (slopes - slopes.mean()) ** 2
+    dof = 3 * squares.sum() ** 2 / np.sum(squares**2) - 2
+    reach = stats.t(dof).ppf(0.975) * np.sqrt(0.95 * squares.sum())
+    line = fa.fit_line(x, y, bootstrap=scheme, n_resamples=30, rng=1)
+    assert dof < 9
+    assert_allclose(line.slope_interval, [line.slope - reach, line.slope + reach])
+
+
+@pytest.mark.parametrize("method", ["theil-sen", "lad", "huber", "tukey", "lts"])
+def test_coarsely_rounded_y_gives_no_false_certainty(method):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 10, 400)
+    y = np.round(0.04 * x + rng.normal(0, 0.4, 400))  # three quarters are 0
+    line = fa.fit_line(x, y, method=method, n_resamples=40, rng=1)
+    assert abs(line.slope - 0.04) < 3 * line.slope_error < 0.2
+    assert line.scatter == pytest.approx(0.5, abs=0.1)  # with the rounding's own 0.29
+    assert line.outlier_fraction < 0.05

@@ -38,7 +38,11 @@ def test_theil_sen_is_scipys(kind, n, level):
     x, y = samples(n)[kind]
     ours = fa.fit_line(x, y, method="theil-sen", confidence_level=level)
     slope, intercept, *interval = stats.theilslopes(y, x, level, method="joint")
-    assert_allclose([ours.slope, *ours.slope_interval], [slope, *interval], rtol=2e-15)
+    assert_allclose(ours.slope, slope, rtol=2e-15)
+    if kind == "few values":  # which pin the line, and may shrink Sen's interval to a point
+        assert ours.errors == "paired bootstrap"
+    else:
+        assert_allclose(ours.slope_interval, interval, rtol=2e-15)
     assert ours.intercept == pytest.approx(intercept, rel=1e-9, abs=1e-14 * np.median(abs(y)))
 
 

@@ -21,6 +21,9 @@ from fastastro.regression.generative.true_x import fit_true_x
 
 # A large sample costs more a draw, and its nearly normal posterior needs fewer.
 _USUAL_DRAWS, _POINTS_TIMES_DRAWS = (2000, 20_000), 500_000
+# It needs fewer steps too, so a run that will never converge is given up sooner.
+_USUAL_STEPS, _POINTS_TIMES_STEPS = (3000, 50_000), 500_000_000
+_MOST_POINTS = 500_000
 _DRAWS_FOR_SUMMARIES = 4000
 _TWO_SIGMA = 0.02275  # the probability in each tail beyond it
 _CLIMBING_STEPS = 40  # for each parameter
@@ -53,7 +56,7 @@ def fit_generative_line(
     outliers: bool = False,
     intrinsic_scatter: bool | None = None,
     n_effective: int | None = None,
-    max_steps: int = 50_000,
+    max_steps: int | None = None,
     confidence_level: float = 0.95,
     x_unit: Unit | None = None,
     y_unit: Unit | None = None,
@@ -65,6 +68,7 @@ def fit_generative_line(
     The outliers follow Hogg, Bovy & Lang (2010, arXiv:1008.4686), and the errors in x, the
     scatter and the limits follow Kelly (2007, ApJ 665, 1489). The units only label the posterior.
     """
+    max_steps = _usual_steps(len(x)) if max_steps is None else max_steps
     x_err, y_err, correlation, upper, lower = (
         np.zeros(len(x)) if column is None else column.astype(float)
         for column in (x_err, y_err, correlation, upper_limit, lower_limit)
@@ -102,6 +106,16 @@ def fit_generative_line(
         n_gaussians=n_gaussians,
         posterior=posterior,
     )
+
+
+def _usual_steps(n: int) -> int:
+    if n > _MOST_POINTS:
+        raise InputError(
+            f"x and y have {n:,} rows, and sampling over {_MOST_POINTS:,} can take hours; fit a "
+            "random subset, use method='bces' for errors in x or method='tukey' for outliers, "
+            "or give max_steps to sample them all"
+        )
+    return int(np.clip(_POINTS_TIMES_STEPS // n, *_USUAL_STEPS))
 
 
 def _scatter_option(data: Data, asked: bool | None, outliers: bool) -> bool | None:
