@@ -65,7 +65,25 @@ def differentiate(
         if large < 4 * small or large <= 2 * least or small >= most / 2:
             break
         step = wanted
+    if not found.values.any() and 3e3 * large < most:
+        return _across_kink(predict, mu, value, bounds, 100 * large) or found
     return found
+
+
+def _across_kink(
+    predict: Callable[[float], np.ndarray],
+    mu: np.ndarray,
+    value: float,
+    bounds: tuple[float, float],
+    step: float,
+) -> Derivative | None:
+    """A hair from a kink, a step that misses it is lost in rounding. Far longer ones agree."""
+    near, far = (
+        _differences(predict, mu, value, bounds, h)[0] / (2 * h) for h in (step, 30 * step)
+    )
+    if np.abs(far - near).max() < 0.05 * np.abs(far).max():
+        return Derivative(far, 30 * step, _MOST_BEND, False)
+    return None
 
 
 def _differences(

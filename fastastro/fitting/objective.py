@@ -72,12 +72,13 @@ class Objective:
         step = first_step(value)
         if last is not None:
             step = max(last.step, step if value else 0) if last.is_linear else last.step
-        along = partial(self._predict_with, point.theta, index)
+        along = partial(self.predict_with, point.theta, index)
         bounds = self.model.low[index], self.model.high[index]
         self._last[index] = differentiate(along, point.mu, size, value, bounds, step)
         return self._last[index]
 
-    def _predict_with(self, theta: np.ndarray, index: int, value: float) -> np.ndarray:
+    def predict_with(self, theta: np.ndarray, index: int, value: float) -> np.ndarray:
+        """The prediction with one parameter changed."""
         theta = theta.copy()
         theta[index] = value
         return self.predict(theta)
@@ -132,6 +133,12 @@ class Shape:
         """Which free parameters can change, alone or together, without changing the model."""
         axes, _, flat = self._axes
         return (axes[flat] ** 2).sum(axis=0) > 1e-6
+
+    @property
+    def directions(self) -> np.ndarray:
+        """Orthonormal ways in which the whitened prediction can move; zero for those it cannot."""
+        axes, stiffness, flat = self._axes
+        return self.root * self.scales @ axes.T * np.where(flat, 0, 1 / stiffness)
 
     @cached_property
     def covariance(self) -> np.ndarray:

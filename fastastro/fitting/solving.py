@@ -123,6 +123,7 @@ def _verified(minimum: Minimum) -> Shape:
         _refuse_singular(shape)
         lower = _no_worse_nearby(shape)
         if lower is None:
+            _refuse_steps(shape)
             return shape
         minimum = minimise(objective, lower)
     raise InputError(
@@ -142,12 +143,42 @@ def _refuse_singular(shape: Shape) -> None:
         names = " and ".join(objective.model.names[index] for index in objective.free[loose])
         if shape.lengths[loose].any():
             cause = f"the data cannot tell {names} apart"
-            cure = "fix or bound one of them, or measure x from the middle of the data"
+            cure = "fix one, start elsewhere, smooth any step, or measure x from the middle"
         else:
             cause = f"small changes of {names} do not change the model"
             cure = "bound or fix what has run away, start elsewhere, or smooth any step"
         ended = objective.model.describe(shape.point.theta)
         raise InputError(f"the fit is singular at {ended}: {cause}; {cure}")
+
+
+def _refuse_steps(shape: Shape) -> None:
+    """Derivatives do not see a step in the model, so they would misjudge the minimum and errors."""
+    model, errors = shape.objective.model, np.sqrt(np.diag(shape.covariance))
+    for index, error in zip(shape.objective.free, errors):
+        if _jumps(shape, index, error):
+            raise InputError(
+                f"model jumps as {model.names[index]} moves, near "
+                f"{model.describe(shape.point.theta)}; smooth the step, or fix its position"
+            )
+
+
+def _jumps(shape: Shape, index: int, reach: float) -> bool:
+    """Whether over a sigma of the prediction's change stays, however often its range is halved."""
+    objective, (theta, mu, _) = shape.objective, shape.point
+    bounds = objective.model.low[index], objective.model.high[index]
+    ends = np.clip(theta[index] + np.array([-reach, reach]), *bounds)
+    predictions = [objective.predict_with(theta, index, end) for end in ends]
+    floor, size, before = max(shape.scatter, 1), np.inf, np.inf
+    for _ in range(20):
+        middle = objective.predict_with(theta, index, ends.mean())
+        halves = np.column_stack([middle - each for each in predictions])
+        sizes = (objective.data.whiten(mu, halves) ** 2).sum(axis=0)
+        before, size, calmer = size, sizes.max(), sizes.argmin()
+        if not floor < size < np.inf or ends[1] - ends[0] < 16 * np.spacing(abs(ends[1])):
+            return False
+        ends[calmer], predictions[calmer] = ends.mean(), middle
+    # A width or a time scale may flip the model as it passes zero, which is no step in x.
+    return bool(size > 0.9 * before and np.abs(ends).min() > 1e-5 * reach)
 
 
 def _no_worse_nearby(shape: Shape) -> Point | None:

@@ -153,6 +153,29 @@ def test_a_kink_on_a_data_point_converges():
     assert_allclose(result.parameters["knee"], X[20], rtol=1e-4)
 
 
+@pytest.mark.parametrize("offset", [1e-12, 1e-10, 1e-9, 1e-8])
+def test_a_weak_break_a_hair_from_a_data_point_has_a_derivative(offset):
+    def model(x, knee):
+        return 1 + 1e-3 * np.maximum(x - knee, 0)
+
+    y = model(X, X[20]) - 1e-4 * (np.arange(40) == 20)
+    result = fa.fit(model, X, y, X[20] + offset, y_err=1e-4)
+    assert_allclose(errors(result), 0.1 / np.sqrt(19), rtol=0.03)
+
+
+@pytest.mark.parametrize("start", [-0.2, 0, 0.3, 0.6])
+def test_a_step_that_also_shapes_the_curve_is_refused(start):
+    def flare(x, height, onset, time):
+        return np.where(x > onset, height * np.exp(-(((x - onset) / time) ** 2)), 0)
+
+    x = np.linspace(-3, 3, 1000)
+    y = np.random.default_rng(4).normal(flare(x, 1, 0.2, 0.8), 0.05)
+    with pytest.raises(fa.InputError, match=r"smooth (the|any) step"):
+        fa.fit(flare, x, y, [1, start, 1], y_err=0.05)
+    held = fa.fit(flare, x, y, [1, 1], y_err=0.05, fixed={"onset": 0.2})
+    assert_allclose(values(held), [1, 0.2, 0.8], rtol=0.03)
+
+
 def test_several_starts_find_the_best_and_report_its_rival():
     y = bump(X, 0, 5, 3, 0.4) + bump(X, 0, 4.8, 8, 0.4)
     options = {"y_err": 1, "fixed": {"level": 0, "width": 0.4}, "bounds": {"centre": (1, 10)}}
