@@ -20,6 +20,7 @@ from fastastro.fitting.draws import (
 from fastastro.fitting.minimum import refit, settle
 from fastastro.fitting.nesting import Nesting
 from fastastro.fitting.objective import Objective, Point
+from fastastro.fitting.scans import prepare_scan
 from fastastro.fitting.statistics import Likelihood
 
 if TYPE_CHECKING:
@@ -158,7 +159,7 @@ def _null_distribution(
 ) -> np.ndarray:
     """The statistic of data drawn from the null fit, with both models fitted afresh."""
     for_scan, for_data = generators(rng, 2)
-    scan = nesting.scan(for_scan) if len(nesting.undefined) else None
+    scan = prepare_scan(nesting, for_scan)
     mu = null._objective(full._data).predict(null._best.theta)
 
     def draw(generator: np.random.Generator) -> float:
@@ -179,8 +180,7 @@ def _null_distribution(
 
 def _climb(objective: Objective, theta: np.ndarray, nesting: Nesting) -> Point:
     """The local fit of a component from a scan's start, weakened first if that is impossible."""
-    off = nesting.theta.copy()
-    off[nesting.undefined] = theta[nesting.undefined]
+    off = nesting.switched_off(theta)
     for share in (1, 0.5, 0.1, 0):
         if (point := objective.at(off + share * (theta - off))).value < np.inf:
             return settle(objective, point, 1e-3, most_steps=20).point

@@ -94,6 +94,54 @@ def test_a_free_line_is_looked_for_everywhere(centre):
     assert stats.ks_2samp(draws, brute).pvalue > 0.01
 
 
+def highest_gains(added, null):
+    """The largest fall of chi-square in noise, over a grid of linear components."""
+    basis = np.linalg.qr(null)[0]
+    directions = np.linalg.qr(added - basis @ (basis.T @ added))[0]
+    noise = np.random.default_rng(4).normal(size=(len(null), 1000))
+    return ((directions.mT @ noise) ** 2).sum(axis=1).max(axis=0)
+
+
+def two_amplitudes(t, level, a, period, b):
+    return level + a * np.sin(2 * np.pi * t / period) + b * np.cos(2 * np.pi * t / period)
+
+
+def with_phase(t, level, a, period, phase):
+    return level + a * np.sin(2 * np.pi * t / period + phase)
+
+
+@pytest.mark.parametrize("model", [two_amplitudes, with_phase])
+def test_a_sinusoid_is_looked_for_at_every_period_and_phase(model):
+    t = np.random.default_rng(7).uniform(-100, 100, 40)
+    y = Y + 3 * np.sin(2 * np.pi * t / 7)
+    full = fa.fit(model, t, y, [5, 3, 7, 0], y_err=1, bounds={"period": (1, 50)})
+    found = full.compare(fa.fit(constant, t, y, 5, y_err=1), n_resamples=100, rng=1)
+    phases = 2 * np.pi * np.outer(np.linspace(0.02, 1, 1500), t)
+    brute = highest_gains(np.stack([np.sin(phases), np.cos(phases)], -1), np.ones((40, 1)))
+    assert stats.ks_2samp(found.null_distribution, brute).pvalue > 0.01
+
+
+def test_a_range_too_wide_to_search_is_refused(monkeypatch):
+    monkeypatch.setattr("fastastro.fitting.scans._MOST_TRIALS", 4096)
+    t = np.random.default_rng(7).uniform(-1e4, 1e4, 40)
+    y = Y + 3 * np.sin(2 * np.pi * t / 7)
+    full = fa.fit(two_amplitudes, t, y, [5, 3, 7, 0], y_err=1, bounds={"period": (0.1, 50)})
+    with pytest.raises(fa.InputError, match="do not cover the range of period"):
+        full.compare(fa.fit(constant, t, y, 5, y_err=1), rng=1)
+
+
+def test_a_break_that_also_sets_the_norm_is_looked_for_everywhere():
+    def broken(x, level, before, after, knee):
+        return level + np.where(x < knee, before, after) * (x - knee)
+
+    y = Y + 3 * np.abs(X - 7)
+    full = fa.fit(broken, X, y, [5, -1, 1, 6], y_err=1, bounds={"knee": (1.5, 9.5)})
+    found = full.compare(fa.fit(line, X, y, [1, 1], y_err=1), n_resamples=200, rng=1)
+    hinges = np.maximum(X - np.linspace(1.5, 9.5, 300)[:, np.newaxis], 0)
+    brute = highest_gains(hinges[..., np.newaxis], np.vander(X, 2))
+    assert stats.ks_2samp(found.null_distribution, brute).pvalue > 0.01
+
+
 def test_the_scan_finds_a_line_of_free_width_in_nearly_all_noise():
     """A search that let forbidden dips lead it would often end with no line at all."""
 
