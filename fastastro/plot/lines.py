@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from fastastro._core.units import with_unit, without_unit
 from fastastro.plot import axis_label
 from fastastro.plot.limit_scatter import draw_points, show_legend
-from fastastro.plot.posterior import draw_line_draws
+from fastastro.plot.posterior import draw_line_draws, with_error
 from fastastro.survival.scatter import Scatter
 from fastastro.survival.variables import Variable
 
@@ -35,7 +35,7 @@ def draw_line(result: "LineResult", ax: Axes) -> None:
         faint = 0.6 if len(none) < 300 else 0.15
         ax.errorbar(points.x, points.y, y_err, points.x_err, "none", lw=0.8, alpha=faint)
     if (bad := outlier_probability > 0.5).any():
-        label = "rejected" if result.posterior is None else "outlier, with probability over ½"
+        label = "rejected" if result.posterior is None else "likely outlier"
         ax.plot(points.x[bad], points.y[bad], "o", ms=10, mfc="none", c="C3", label=label)
     _draw_fit(result, np.linspace(points.x[0], points.x[-1], 200), ax)
     show_legend(scatter, ax)
@@ -43,17 +43,17 @@ def draw_line(result: "LineResult", ax: Axes) -> None:
 
 def _draw_fit(result: "LineResult", x: np.ndarray, ax: Axes) -> None:
     (_, slope, *higher), error = result.coefficients, result.coefficient_errors[1]
-    found = f"degree {len(higher) + 1}" if higher else f"slope {slope:.3g} ± {error:.2g}"
+    found = f"degree {len(higher) + 1}" if higher else f"slope {with_error(slope, error)}"
     if result.posterior is None:
         line, _, reach = result._curve.at(x)
-        ax.plot(x, line, color="black", label=f"{result.method}: {found}", zorder=3)
+        ax.plot(x, line, color="black", label=result.method, zorder=3)
         band = f"{result.confidence_level * 100:g}% band"
         ax.fill_between(x, line - reach, line + reach, color="black", alpha=0.12, lw=0, label=band)
     else:
         draw_line_draws(result.posterior, x, ax)
         line = without_unit(result.map_intercept) + without_unit(result.map_slope) * x
         ax.plot(x, line, color="black", label="most probable line", zorder=3)
-        ax.set_title(found, fontsize="medium")
+    ax.set_title(found, fontsize="medium")
 
 
 def draw_linear_model(result: "LinearModelResult", ax: Axes) -> None:

@@ -75,9 +75,14 @@ def _draw_one(result: "PosteriorResult", name: str, ax: Axes) -> None:
     ax.axvspan(*(end[index] for end in result.interval), color="tab:blue", alpha=0.12, linewidth=0)
     median, error = result.median[index], result.error[index]
     ax.axvline(median, color="black", linewidth=1)
-    digits = 2 + int(np.log10(max(abs(median) / error, 1)) + 1) if error else 3
-    ax.set_title(f"{median:.{digits}g} ± {error:.2g}", fontsize="medium")
+    ax.set_title(with_error(median, error), fontsize="medium")
     ax.set_xlim(edges[0], edges[-1])
+
+
+def with_error(value: float, error: float) -> str:
+    """``value ± error``, with as many digits as the error warrants."""
+    digits = 2 + int(np.log10(max(abs(value) / error, 1)) + 1) if error else 3
+    return f"{value:.{digits}g} ± {error:.2g}"
 
 
 def _draw_pair(result: "PosteriorResult", across: str, up: str, ax: Axes) -> None:

@@ -16,7 +16,7 @@ from fastastro.regression.methods import JUMPY, MEDIAN_LINES, MEDIAN_SCALES, MET
 from fastastro.regression.points import Points, read_points
 from fastastro.regression.result import LineResult, name_the_fit
 from fastastro.regression.rounding import pinning_step, unrounded
-from fastastro.regression.sampled import sample_line
+from fastastro.regression.sampled import sample_line, without_pinning_ties
 
 _HIGHEST_DEGREE = 10
 
@@ -89,7 +89,8 @@ def fit_line(
         The number of resamples, if there are any.
     n_effective, max_steps : int, optional
         For the generative model, the independent draws to reach, and the steps allowed for it.
-        Over 500,000 rows are sampled only if ``max_steps`` is given.
+        Over 500,000 rows, or 100,000 with both ``outliers`` and ``x_err``, are sampled only if
+        ``max_steps`` is given.
     confidence_level : float
         The level of the intervals.
     rng : int or numpy.random.Generator, optional
@@ -132,7 +133,8 @@ def fit_line(
     if method == "generative":
         model = {"outliers": bool(outliers), "intrinsic_scatter": intrinsic_scatter}
         run = {"confidence_level": confidence_level, "rng": settings.generator, "workers": workers}
-        fit, errors = sample_line(data, x_axis, y_axis, **model, **sampling, **run), "posterior"
+        used = without_pinning_ties(data, points, y_axis, settings) if outliers else data
+        fit, errors = sample_line(used, x_axis, y_axis, **model, **sampling, **run), "posterior"
     else:
         fit, errors = _estimate(method, points, settings, bootstrap, n_resamples, workers)
     return name_the_fit(method, errors, fit, data, points, (x_axis, y_axis), settings)

@@ -25,6 +25,6 @@ def pinning_step(points: Points, fit: Fit) -> float:
     return step if max(p, math.sqrt(n)) < n_on_line < n else 0.0
 
 
-def unrounded(points: Points, step: float, generator: np.random.Generator) -> Points:
+def unrounded(points: Points, step: float | np.ndarray, generator: np.random.Generator) -> Points:
     """Each y anywhere within its step (Machado & Santos Silva 2005, JASA 100, 1226)."""
     return points._replace(y=points.y + step * generator.uniform(-0.5, 0.5, len(points.y)))

@@ -7,9 +7,24 @@ import numpy as np
 from scipy import special
 
 from fastastro._core.units import without_unit
-from fastastro.regression.fit import Fit, pivoting
+from fastastro.regression.fit import Fit, Settings, pivoting
 from fastastro.regression.generative import fit_generative_line
-from fastastro.regression.points import Axis, Data
+from fastastro.regression.points import Axis, Data, Points
+from fastastro.regression.quantile import quantile
+from fastastro.regression.rounding import pinning_step, unrounded
+
+
+def without_pinning_ties(data: Data, points: Points, y: Axis, settings: Settings) -> Data:
+    """Undo a rounding so coarse that the tied rows would pass for a line, the rest for outliers.
+
+    ``points`` are the ``data`` at unit size.
+    """
+    detections = points.at(np.flatnonzero(~points.is_limit))
+    if detections.x[0] == detections.x[-1] or np.diff(np.sort(detections.y)).all():
+        return data
+    step = pinning_step(detections, quantile(Points(detections.x, detections.y), settings))
+    steps = np.where(points.is_limit, 0, step * y.scale)
+    return data._replace(points=unrounded(data.points, steps, np.random.default_rng(0)))
 
 
 def sample_line(data: Data, x: Axis, y: Axis, **options: Any) -> Fit:

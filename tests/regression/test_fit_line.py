@@ -148,3 +148,9 @@ def test_the_figure_marks_what_was_rejected():
     [ring] = [line for line in ax.lines if line.get_label() == "rejected"]
     assert 30 in ring.get_ydata()
     plt.close("all")
+
+
+def test_the_figure_quotes_the_slope_to_the_digits_of_its_error():
+    ax = fa.fit_line([0, 1], [0, 0.31415926], y_err=1e-6, method="wls").plot()
+    assert ax.get_title().startswith("slope 0.314159")
+    plt.close("all")

@@ -106,12 +106,12 @@ def test_bootstrap_intervals_allow_for_the_few_rows_that_carry_the_line(scheme):
     assert_allclose(line.slope_interval, [line.slope - reach, line.slope + reach])
 
 
-@pytest.mark.parametrize("method", ["theil-sen", "lad", "huber", "tukey", "lts"])
+@pytest.mark.parametrize("method", ["theil-sen", "lad", "huber", "tukey", "lts", "generative"])
 def test_coarsely_rounded_y_gives_no_false_certainty(method):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 10, 400)
     y = np.round(0.04 * x + rng.normal(0, 0.4, 400))  # three quarters are 0
-    line = fa.fit_line(x, y, method=method, n_resamples=40, rng=1)
+    line = fa.fit_line(x, y, method=method, outliers=method == "generative", n_resamples=40, rng=1)
     assert abs(line.slope - 0.04) < 3 * line.slope_error < 0.2
     assert line.scatter == pytest.approx(0.5, abs=0.1)  # with the rounding's own 0.29
     assert line.outlier_fraction < 0.05

@@ -23,7 +23,7 @@ from fastastro.regression.generative.true_x import fit_true_x
 _USUAL_DRAWS, _POINTS_TIMES_DRAWS = (2000, 20_000), 500_000
 # It needs fewer steps too, so a run that will never converge is given up sooner.
 _USUAL_STEPS, _POINTS_TIMES_STEPS = (3000, 50_000), 500_000_000
-_MOST_POINTS = 500_000
+_MOST_POINTS, _MOST_WITH_BOTH = 500_000, 100_000  # both outliers and errors in x
 _DRAWS_FOR_SUMMARIES = 4000
 _TWO_SIGMA = 0.02275  # the probability in each tail beyond it
 _CLIMBING_STEPS = 40  # for each parameter
@@ -68,7 +68,9 @@ def fit_generative_line(
     The outliers follow Hogg, Bovy & Lang (2010, arXiv:1008.4686), and the errors in x, the
     scatter and the limits follow Kelly (2007, ApJ 665, 1489). The units only label the posterior.
     """
-    max_steps = _usual_steps(len(x)) if max_steps is None else max_steps
+    if max_steps is None:
+        most = _MOST_WITH_BOTH if outliers and x_err is not None else _MOST_POINTS
+        max_steps = _usual_steps(len(x), most)
     x_err, y_err, correlation, upper, lower = (
         np.zeros(len(x)) if column is None else column.astype(float)
         for column in (x_err, y_err, correlation, upper_limit, lower_limit)
@@ -108,10 +110,10 @@ def fit_generative_line(
     )
 
 
-def _usual_steps(n: int) -> int:
-    if n > _MOST_POINTS:
+def _usual_steps(n: int, most: int) -> int:
+    if n > most:
         raise InputError(
-            f"x and y have {n:,} rows, and sampling over {_MOST_POINTS:,} can take hours; fit a "
+            f"x and y have {n:,} rows, and sampling over {most:,} can take hours; fit a "
             "random subset, use method='bces' for errors in x or method='tukey' for outliers, "
             "or give max_steps to sample them all"
         )
