@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastastro._kernels import random
+from fastastro._kernels import fenwick, random
 from fastastro._kernels.jit import helper, kernel
 
 
@@ -67,7 +67,9 @@ def add_ranks(sets: RiskSets, ranks: np.ndarray, counts: RankCounts, start: int,
             counts.sums[1] += tied * (n - tied) / (n - 1) * spread / (3 * n)
             counts.sums[2] += tied * (n - tied)
         for row in range(first, last):
-            counts.sums[0] += n - 2 * _below(counts.tree, ranks[row]) - counts.plain[ranks[row]]
+            counts.sums[0] += (
+                n - 2 * fenwick.below(counts.tree, ranks[row]) - counts.plain[ranks[row]]
+            )
         for row in range(first, last):
             _count(counts, ranks[row], -1)
 
@@ -77,15 +79,4 @@ def _count(counts: RankCounts, rank: int, change: int) -> None:
     fewer = float(min(counts.plain[rank], counts.plain[rank] + change))
     counts.sums[3] += change * 3 * fewer * (fewer + 1)
     counts.plain[rank] += change
-    while rank < len(counts.tree):
-        counts.tree[rank] += change
-        rank |= rank + 1
-
-
-@helper(inline=True)
-def _below(tree: np.ndarray, rank: int) -> int:
-    total = 0
-    while rank > 0:
-        total += tree[rank - 1]
-        rank &= rank - 1
-    return total
+    fenwick.add(counts.tree, rank, change)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastastro._kernels import fenwick
 from fastastro._kernels.jit import helper, kernel
 
 
@@ -34,22 +35,6 @@ def _clear(tree: np.ndarray) -> None:
         tree[node] = 0
 
 
-@helper(inline=True)
-def _add(tree: np.ndarray, rank: int) -> None:
-    while rank < len(tree):
-        tree[rank] += 1
-        rank |= rank + 1
-
-
-@helper(inline=True)
-def _below(tree: np.ndarray, rank: int) -> int:
-    count = 0
-    while rank > 0:
-        count += tree[rank - 1]
-        rank &= rank - 1
-    return count
-
-
 @kernel
 def add_concordance(
     x: Sweep, y: Ranges, pairings: np.ndarray, sign: int, trees: np.ndarray, sums: np.ndarray
@@ -67,12 +52,12 @@ def add_concordance(
         for row in x.by_low:
             while added < len(partner) and x.high[x.by_high[added]] < x.low[row]:
                 other = partner[x.by_high[added]]
-                _add(lows, y.low[other])
-                _add(highs, y.high[other])
+                fenwick.add(lows, y.low[other], 1)
+                fenwick.add(highs, y.high[other], 1)
                 added += 1
             own = partner[row]
-            above = added - _below(lows, y.high[own] + 1)
-            sums[p, row] += sign * (_below(highs, y.low[own]) - above)
+            above = added - fenwick.below(lows, y.high[own] + 1)
+            sums[p, row] += sign * (fenwick.below(highs, y.low[own]) - above)
 
 
 @kernel
@@ -115,6 +100,6 @@ def residual_concordance(
         for later in range(len(rank)):
             row = len(rank) - 1 - later
             if detected[sample, row]:
-                total += later - _below(tree, rank[row] + 1) - _below(tree, rank[row])
-            _add(tree, rank[row])
+                total += later - fenwick.below(tree, rank[row] + 1) - fenwick.below(tree, rank[row])
+            fenwick.add(tree, rank[row], 1)
         out[sample] = total
