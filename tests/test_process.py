@@ -36,7 +36,8 @@ def test_starting_loads_nothing_heavy(program):
 
 
 def test_calls_on_arrays_load_only_the_numerics():
-    loaded = set(python(EVERY_CALL + LOADED).split())
+    calls = EVERY_CALL.replace("in CALLS]", "in CALLS if not call.needs_cosmology]")
+    loaded = set(python(calls + LOADED).split())
     assert "numba" in loaded
     assert not loaded & {"astropy", "pyarrow", "duckdb", "matplotlib", "pandas", "typer", "rich"}
 

@@ -19,6 +19,7 @@ class Call:
     dimension: tuple = ()  # the arguments that share the data's unit ...
     powers: dict = field(default_factory=dict)  # ... and its power in each table column
     shifts: tuple = ()  # table columns that follow an offset of the first of those arguments
+    needs_cosmology: bool = False  # and so astropy, even on plain arrays
 
     def __str__(self):
         return "-".join(filter(None, (self.function, self.variant)))

@@ -78,5 +78,6 @@ CALLS = [
             "area": 2,
             "redshift_range": (0, 4),
         },
+        needs_cosmology=True,
     ),
 ]
