@@ -65,3 +65,9 @@ def _code(value: object) -> float | str:
     with suppress(ValueError):
         return float(text)
     return _TRUTHS.get(text, text)
+
+
+def check_flag(flag: object, *columns: str | None) -> None:
+    """Refuse a flag that no column would be searched for."""
+    if flag is not None and all(column is None for column in columns):
+        raise InputError("name the column of flags in one of --upper-limit and --lower-limit")

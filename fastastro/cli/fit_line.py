@@ -9,6 +9,7 @@ import numpy as np
 from typer import Context, Option
 
 import fastastro as fa
+from fastastro.catalog.limits import check_flag
 from fastastro.cli import limits, options
 from fastastro.cli.files import Files
 from fastastro.cli.messages import naming_columns
@@ -77,7 +78,7 @@ def fit_line(
     if per_row and output is None:
         raise fa.InputError("--per-row chooses what -o writes; name a file with -o")
     files = Files(context, output, plot, overwrite, [table])
-    limits.check_flag(flag, upper_limit, lower_limit)
+    check_flag(flag, upper_limit, lower_limit)
     values = limits.Limited("y", y, upper_limit, lower_limit, flag)
     errors = {"x_err": x_err, "y_err": y_err, "correlation": correlation}
     wanted = [named("x", x), *values.wanted(), *(named(*each) for each in errors.items())]

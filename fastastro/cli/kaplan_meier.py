@@ -6,6 +6,7 @@ import numpy as np
 from typer import Context
 
 import fastastro as fa
+from fastastro.catalog.limits import check_flag
 from fastastro.cli import limits, options
 from fastastro.cli.files import Files
 from fastastro.cli.many import Batch, print_groups, print_run
@@ -42,7 +43,7 @@ def kaplan_meier(
     """
     source = Source(table, where, extension)
     batch = Batch(output, overwrite, memory, scheduler, workers)
-    limits.check_flag(flag, upper_limit, lower_limit)
+    check_flag(flag, upper_limit, lower_limit)
     if group is not None and plot is None:
         flags = {"upper_limit": upper_limit, "lower_limit": lower_limit, "flag": flag}
         settings = {"column": column, "group": group, "confidence_level": confidence_level}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import numpy as np
 from typer import Option
 
-import fastastro as fa
+from fastastro.catalog.limits import flag_values, is_limit
 from fastastro.cli import options
 from fastastro.cli.sample import Sample, named
 
@@ -38,8 +38,6 @@ class Limited(NamedTuple):
 
     def limits(self, sample: Sample) -> dict[str, Any]:
         """The arguments ``upper_limit`` and ``lower_limit``, for the kinds in use."""
-        from fastastro.catalog.limits import flag_values, is_limit
-
         found = {}
         roles = {side: f"{self.role} {side}" for side in ("upper", "lower")}
         names = {side: sample.names.get(role) for side, role in roles.items()}
@@ -51,9 +49,3 @@ class Limited(NamedTuple):
             if name or marked.any():
                 found[f"{side}_limit"] = np.ma.array(marked)
         return found
-
-
-def check_flag(flag: str | None, *columns: str | None) -> None:
-    """Refuse a flag that no column would be searched for."""
-    if flag is not None and not any(columns):
-        raise fa.InputError("name the column of flags in one of --upper-limit and --lower-limit")

@@ -9,6 +9,7 @@ from typer import Context, Option
 import fastastro as fa
 from fastastro._core.text import one_line
 from fastastro._core.units import unit_of
+from fastastro.catalog.limits import check_flag
 from fastastro.cli import limits, options
 from fastastro.cli.files import Files
 from fastastro.cli.messages import naming_columns
@@ -61,7 +62,7 @@ def survival(
     correlation and fitted lines. The output table has a row for every number.
     """
     files = Files(context, output, plot, overwrite, [table])
-    limits.check_flag(flag, upper_limit, lower_limit, x_upper_limit, x_lower_limit)
+    check_flag(flag, upper_limit, lower_limit, x_upper_limit, x_lower_limit)
     if x is None and (x_upper_limit or x_lower_limit or given):
         raise fa.InputError("--given, --x-upper-limit and --x-lower-limit need --x; name it too")
     bins = None if edges is None else options.split_numbers("--edges", edges)

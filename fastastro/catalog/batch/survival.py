@@ -16,7 +16,7 @@ from fastastro.catalog.batch.job import Demand, Job
 from fastastro.catalog.batch.memory import MEMORY
 from fastastro.catalog.batch.running import Place, run
 from fastastro.catalog.batch.summary import Run
-from fastastro.catalog.limits import flag_values, limit_codes
+from fastastro.catalog.limits import check_flag, flag_values, limit_codes
 from fastastro.catalog.roles import Wanted
 from fastastro.catalog.source import Catalog
 
@@ -67,8 +67,7 @@ def kaplan_meier(
     """
     flags = {"upper_limit": upper_limit, "lower_limit": lower_limit}
     flagged = [Wanted(role, name, "flag") for role, name in flags.items() if name is not None]
-    if flag is not None and not flagged:
-        raise InputError("name the column of flags in one of --upper-limit and --lower-limit")
+    check_flag(flag, upper_limit, lower_limit)
     wanted = [Wanted("group", group, "label"), Wanted("column", column, "limited"), *flagged]
     options = {"flag": flag, "confidence_level": fraction("confidence_level", confidence_level)}
     return run(
