@@ -1,0 +1,1 @@
+"""Tests of fit, and estimates from one sample or from counts."""

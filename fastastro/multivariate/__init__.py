@@ -1,0 +1,1 @@
+"""Methods for many variables at once, with measurement errors and gaps."""
