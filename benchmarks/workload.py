@@ -34,3 +34,11 @@ class Workload:
     make: Callable[[int], Inputs]
     run: Callable[[Inputs], Any]
     peers: tuple[Peer, ...]
+
+
+@dataclass(frozen=True)
+class SelfTimed:
+    """What a peer in another process returns, so that starting the process is not counted."""
+
+    seconds: float
+    answer: Any
