@@ -2,8 +2,8 @@
 
 from fastastro.spatial.correlation import CorrelationFunction, angular_two_point, two_point
 from fastastro.spatial.pairs import PairCounts, angular_pair_counts, pair_counts
-from fastastro.spatial.ripley import RipleyK, ripley_k
-from fastastro.spatial.window import Polygon
+from fastastro.spatial.patterns.ripley import RipleyK, ripley_k
+from fastastro.spatial.patterns.window import Polygon
 from fastastro.spatial.within import PairsWithin, pairs_within
 
 __all__ = [

@@ -9,7 +9,7 @@ from astropy.stats import RipleysKEstimator as _Original
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, unit_of, without_unit
-from fastastro.spatial.ripley import ripley_k
+from fastastro.spatial.patterns.ripley import ripley_k
 from fastastro.spatial.samples import MOST_BINS, lengths
 from fastastro.spatial.within import pairs_within
 

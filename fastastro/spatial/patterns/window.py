@@ -7,8 +7,7 @@ import numpy as np
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, unit_power, with_unit
-from fastastro.spatial.samples import lengths
-from fastastro.spatial.window_shape import (
+from fastastro.spatial.patterns.window_shape import (
     NEGLIGIBLE_AREA,
     Rectangle,
     Shape,
@@ -16,6 +15,7 @@ from fastastro.spatial.window_shape import (
     rounding_of,
     signed_area,
 )
+from fastastro.spatial.samples import lengths
 
 MOST_VERTICES = 10_000
 # Areas are multiplied by counts of pairs, and must neither underflow nor overflow.

@@ -13,10 +13,10 @@ from fastastro._core.parallel import thread_count
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, unit_power, with_unit
 from fastastro._kernels.ripley import rectangle
-from fastastro.spatial.ripley_sums import Estimator
+from fastastro.spatial.patterns.ripley_sums import Estimator
+from fastastro.spatial.patterns.window import window_shape
+from fastastro.spatial.patterns.window_shape import Shape
 from fastastro.spatial.samples import lengths
-from fastastro.spatial.window import window_shape
-from fastastro.spatial.window_shape import Shape
 
 _KINDS = {
     "none": rectangle.UNWEIGHTED,

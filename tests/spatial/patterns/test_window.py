@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastastro as fa
 from fastastro._kernels.arcs import _ARC_SERIES
-from fastastro.spatial.window_shape import Shape
+from fastastro.spatial.patterns.window_shape import Shape
 from tests.naive import ripley as naive
-from tests.spatial.windows import WINDOWS
+from tests.spatial.patterns.windows import WINDOWS
 
 ELL = np.array(WINDOWS["ell"], float)
 

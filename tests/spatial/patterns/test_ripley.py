@@ -14,7 +14,7 @@ from scipy.spatial.distance import pdist
 
 import fastastro as fa
 from tests.naive import ripley as naive
-from tests.spatial.windows import WINDOWS, scattered
+from tests.spatial.patterns.windows import WINDOWS, scattered
 
 SQUARE = ((0, 1), (0, 1))
 CORRECTIONS = ("none", "border", "translation", "isotropic")  # those that take any window
@@ -261,6 +261,6 @@ def test_cutting_a_center_s_neighbours_into_parts_loses_no_pair(monkeypatch, n_p
     window = fa.Polygon([(-1, -1), (3, -1), (-1, 4)])
     points = np.random.default_rng(0).random((100, 2))
     whole = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
-    monkeypatch.setattr("fastastro.spatial.ripley_sums._parts_a_center", lambda *_: n_parts)
+    monkeypatch.setattr("fastastro.spatial.patterns.ripley_sums._parts_a_center", lambda *_: n_parts)
     cut = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
     np.testing.assert_allclose(cut.k, whole.k, rtol=1e-13)

@@ -9,7 +9,7 @@ from fastastro._core.tree import build_tree
 from fastastro._kernels.ripley import rectangle
 from fastastro._kernels.ripley.pairs import BUDGET, Bins, Correction, sum_pairs
 from fastastro._kernels.ripley.rectangle import BORDER, SHIFTED_POLYGON, estimate_directly
-from fastastro.spatial.window_shape import Rectangle, Shape
+from fastastro.spatial.patterns.window_shape import Rectangle, Shape
 
 _CELLS_A_RADIUS, _FEWEST_CELLS = 8, 2048
 

@@ -1,0 +1,11 @@
+"""Small calls that between them compile every kernel of point patterns."""
+
+from fastastro.spatial.patterns.ripley import ripley_k
+from fastastro.spatial.patterns.window import Polygon
+
+
+def warm() -> None:
+    """Compile the kernels of Ripley's K."""
+    triangle = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
+    for window in (Polygon(triangle), ((0, 1), (0, 1))):
+        ripley_k(triangle, [0.5], window=window, correction="translation")
