@@ -20,3 +20,9 @@ def unit_vectors(ra: np.ndarray, dec: np.ndarray) -> np.ndarray:
 def chord(angle: np.ndarray) -> np.ndarray:
     """The straight distance between unit vectors that are ``angle`` degrees apart."""
     return 2.0 * np.sin(np.radians(angle) / 2.0)
+
+
+def angle_of(chords: np.ndarray) -> np.ndarray:
+    """The degrees between unit vectors that are ``chords`` apart. Infinity stays infinity."""
+    angles = np.degrees(2.0 * np.arcsin(np.minimum(chords / 2.0, 1.0)))
+    return np.where(np.isinf(chords), np.inf, angles)

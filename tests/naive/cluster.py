@@ -31,3 +31,17 @@ def dbscan(points, eps, min_samples, weights=None, sides=None, power=2):
             labels[frontier] = label
             frontier = near[frontier & core].any(axis=0) & (labels < 0)
     return labels, core
+
+
+def nearest(points, k, queries=None, sides=None):
+    """Distances and rows, by a stable sort of each query's distances to all points."""
+    gaps = np.abs((points if queries is None else queries)[:, None] - points)
+    if sides is not None:
+        gaps = np.minimum(gaps, sides - gaps)
+    squares = sum(gaps[..., axis] ** 2 for axis in range(points.shape[1]))
+    if queries is None:
+        np.fill_diagonal(squares, np.inf)
+    squares = np.pad(squares, ((0, 0), (0, k)), constant_values=np.inf)
+    rows = np.argsort(squares, axis=1, kind="stable")[:, :k]
+    distances = np.sqrt(np.take_along_axis(squares, rows, axis=1))
+    return distances, np.where(np.isinf(distances), -1, rows)

@@ -1,0 +1,130 @@
+"""Walk down the tree, nearer child first, for the points of one leaf at once.
+
+Each point is a lane of a vector, and a set of lanes is an integer with one bit a lane. Boxes and
+points go through the same unfused arithmetic, so a box never contradicts a point in it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from fastastro._kernels import simd
+from fastastro._kernels.jit import helper, kernel
+from fastastro._kernels.tree import LEAF_SIZE, MAX_DEPTH, Tree
+
+# Kernels count their steps, one for each axis of each test, and return after the leaf that spends
+# this many: about 50 ms.
+BUDGET = 10_000_000
+
+
+class Space(NamedTuple):
+    """A tree, each axis's period (infinite in open space), and each node's lowest input row."""
+
+    tree: Tree
+    sides: np.ndarray
+    lowest: np.ndarray
+
+
+class Walk(NamedTuple):
+    """A stack of nodes, with the lanes that are to visit each and their least squared distances."""
+
+    nodes: np.ndarray
+    lanes: np.ndarray
+    least: np.ndarray
+
+
+def new_walk() -> Walk:
+    """For Python: scratch for one thread. Each level of the tree leaves up to two nodes waiting."""
+    nodes, lanes = np.empty((2, 2 * MAX_DEPTH), np.int64)
+    return Walk(nodes, lanes, simd.aligned_zeros(2 * MAX_DEPTH * LEAF_SIZE))
+
+
+@kernel
+def find_lowest_rows(tree: Tree, lowest: np.ndarray) -> None:
+    """Fill in the lowest input row of each node."""
+    for node in range(len(lowest) - 1, -1, -1):
+        if tree.left[node]:
+            lowest[node] = min(lowest[tree.left[node]], lowest[tree.right[node]])
+        else:
+            row = len(tree.order)
+            for each in tree.order[tree.start[node] : tree.stop[node]]:
+                row = min(row, each)
+            lowest[node] = row
+
+
+@helper(inline=True)
+def whole_leaf(tree: Tree, node: int) -> int:
+    """The set of all a leaf's points."""
+    return (1 << (tree.stop[node] - tree.start[node])) - 1
+
+
+@helper(inline=True)
+def start_at_root(walk: Walk, lanes: int) -> None:
+    """Put the root at the bottom of the stack."""
+    _push(walk, -1, 0, lanes, simd.splat(0.0, LEAF_SIZE))
+
+
+@helper(inline=True)
+def _push(walk: Walk, depth: int, node: int, lanes: int, least: Any) -> int:
+    if lanes:
+        depth += 1
+        walk.nodes[depth], walk.lanes[depth] = node, lanes
+        simd.store(walk.least, depth * LEAF_SIZE, least)
+    return depth
+
+
+@helper
+def descend(
+    space: Space,
+    coordinates: np.ndarray,
+    start: int,
+    walk: Walk,
+    depth: int,
+    node: int,
+    lanes: int,
+    unsettled: int,
+) -> int:
+    """Stack a node's children for the leaf of ``coordinates`` at ``start``; give the new top.
+
+    The lanes go together, to the child that the first of them is nearer. But the ``unsettled``
+    have no bound yet, and would search all of the wrong child: they come back to it afterwards.
+    """
+    sooner, later = space.tree.left[node], space.tree.right[node]
+    if space.lowest[later] < space.lowest[sooner]:
+        sooner, later = later, sooner
+    to_sooner = _box_squares(space, sooner, coordinates, start)
+    to_later = _box_squares(space, later, coordinates, start)
+    against = simd.bits(to_later < to_sooner)
+    if against >> trailing_zeros(lanes) & 1:
+        sooner, later, to_sooner, to_later, against = later, sooner, to_later, to_sooner, ~against
+    against &= lanes & unsettled
+    depth = _push(walk, depth, sooner, against, to_sooner)
+    depth = _push(walk, depth, later, lanes, to_later)
+    return _push(walk, depth, sooner, lanes & ~against, to_sooner)
+
+
+@helper(inline=True)
+def _box_squares(space: Space, node: int, coordinates: np.ndarray, start: int) -> Any:
+    """The squared distances from the leaf of ``coordinates`` at ``start`` to a node's box."""
+    total = simd.splat(0.0, LEAF_SIZE)
+    for axis in range(len(space.sides)):
+        values = simd.load(coordinates, axis * coordinates.shape[1] + start, LEAF_SIZE)
+        above, below = values - space.tree.high[node, axis], space.tree.low[node, axis] - values
+        gap = simd.maximum(simd.maximum(above, below), 0.0)
+        if space.sides[axis] < np.inf:
+            gap = simd.minimum(space.sides[axis] + simd.minimum(above, below), gap)
+        total = total + gap * gap
+    return total
+
+
+@helper(inline=True)
+def leaf_squares(space: Space, start: int, coordinates: np.ndarray, position: int) -> Any:
+    """The squared distances from the tree's leaf at ``start`` to one point of ``coordinates``."""
+    total, own = simd.splat(0.0, LEAF_SIZE), space.tree.coordinates
+    for axis in range(len(space.sides)):
+        gap = simd.load(own, axis * own.shape[1] + start, LEAF_SIZE) - coordinates[axis, position]
+        if space.sides[axis] < np.inf:
+            gap = simd.minimum(space.sides[axis] - abs(gap), abs(gap))
+        total = total + gap * gap
+    return total
