@@ -1,36 +1,56 @@
-"""End a run with the tables of docs/performance.md."""
+"""End a run by writing its report."""
 
-from itertools import groupby
+from pathlib import Path
 
+import pytest
 
-def seconds(value):
-    return (
-        f"{value:,.0f} s"
-        if value >= 100
-        else f"{value:.3g} s"
-        if value >= 1
-        else f"{value * 1000:.3g} ms"
-    )
+from benchmarks.report import results, write_report
+from benchmarks.report.tables import regressions, summary
+
+OLD = pytest.StashKey[dict | None]()
+LINES = pytest.StashKey[list[str]]()
 
 
-def speed_row(race):
-    info = race.extra_info
-    ratio = info["ratio"]
-    return {
-        "": info["workload"],
-        "fastastro": seconds(race.stats.min),
-        "Peer": info["peer"],
-        "Its time": seconds(min(info["peer_times"])),
-        "Ratio": f"{ratio:,.{(ratio < 1) + (ratio < 20)}f}×",
-        "Target": f"{info['target']:,g}×" if info["target"] else "",
+def pytest_addoption(parser):
+    group = parser.getgroup("fastastro")
+    group.addoption("--quick", action="store_true", help="one workload of each hot path")
+    group.addoption("--compare", metavar="OLD.json", help="flag ratios that fell since that run")
+    group.addoption("--report", default="build/report", metavar="FOLDER", help="where it goes")
+
+
+def pytest_configure(config):
+    """Read the old results now, so that a wrong name costs no run."""
+    try:
+        config.stash[OLD] = results.load(config.option.compare) if config.option.compare else None
+    except (OSError, ValueError) as error:
+        raise pytest.UsageError(f"--compare: {error}") from None
+    if config.option.quick:
+        config.option.markexpr = "quick"
+
+
+def pytest_sessionfinish(session):
+    config = session.config
+    outcomes = config.pluginmanager.get_plugin("terminalreporter").stats
+    tests = {
+        report.nodeid: {
+            "failure": report.longrepr.reprcrash.message.strip() if report.failed else None,
+            "records": report.user_properties,
+        }
+        for outcome in ("passed", "failed", "skipped", "error")
+        for report in outcomes.get(outcome, [])
+        if hasattr(report, "user_properties")  # not a file that failed to load
     }
+    if not tests:
+        return
+    run, old = results.new(tests, order=[item.nodeid for item in session.items]), config.stash[OLD]
+    page = write_report(run, Path(config.option.report), old)
+    lines = [summary(run).markdown()]
+    if old and (fallen := regressions(run, old)).rows:
+        lines += ["Regressions", fallen.markdown()]
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    config.stash[LINES] = [*lines, f"The report is {page}"]
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
-    rows = [speed_row(race) for race in config._benchmarksession.benchmarks if race.extra_info]
-    rows += [row for report in reports for _, row in report.user_properties]
-    for header, table in groupby(sorted(rows, key=list), key=list):
-        terminalreporter.write_line("")
-        for cells in (header, ["---"] * len(header), *(row.values() for row in table)):
-            terminalreporter.write_line(f"| {' | '.join(cells)} |")
+    for line in config.stash.get(LINES, []):
+        terminalreporter.write_line(f"\n{line}")

@@ -114,7 +114,7 @@ def test_survey(surveys, refine, tmp_path, record_property):
             "Share": f"{rates[n_curves] / ideal:.0%}",
             "Peak, MB": f"{peaks[n_curves] / 1e6:,.0f}",
         }
-        record_property("row", row)
+        record_property("batch", row)
         assert len(results) == n_curves
         np.testing.assert_array_equal(results["period"][expected.id], expected.period)
     assert max(peaks.values()) < 2e9

@@ -1,13 +1,11 @@
 """A drop-in is never slower than its original on small inputs, and keeps the native speed."""
 
-import time
-import timeit
-
 import numpy as np
 import pytest
 
 from benchmarks.drop_in import SMALL_SIZES
 from benchmarks.drop_ins import RACES
+from benchmarks.timing import least_times
 from benchmarks.workloads import WORKLOADS
 
 FEWEST_ROUNDS = 5
@@ -18,10 +16,7 @@ def best_times(calls, rtol, seconds):
     """The least time of each of two calls, warm and alternating; answers are compared first."""
     ours, theirs = (np.asarray(call(), float) for call in calls)
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=rtol * np.nanmax(np.abs(theirs)))
-    rounds, end = [], time.perf_counter() + seconds
-    while len(rounds) < FEWEST_ROUNDS or time.perf_counter() < end:
-        rounds.append([timeit.timeit(call, number=1) for call in calls])
-    return np.min(rounds, axis=0)
+    return least_times(calls, seconds, FEWEST_ROUNDS)
 
 
 @pytest.mark.parametrize("name", RACES)
@@ -31,7 +26,7 @@ def test_small_inputs(name, record_property):
         ours, original = best_times(race.small(n), race.rtol, seconds=0.4)
         ratios[n] = original / ours
     cells = {f"{n:,} points": f"{ratio:,.{int(ratio < 20)}f}×" for n, ratio in ratios.items()}
-    record_property("row", {"Drop-in": f"`{name}`", **cells})
+    record_property("small drop-ins", {"Drop-in": f"`{name}`", **cells})
     assert min(ratios.values()) >= 1, ratios
 
 
@@ -43,5 +38,5 @@ def test_workload(name, workload, record_property):
     calls = race.large[workload](WORKLOADS[workload].make(1))
     ours, native = best_times(calls, race.rtol, seconds=2)
     row = {"Drop-in": f"`{name}`", "Workload": workload, "Time over native": f"{ours / native:.2f}"}
-    record_property("row", row)
+    record_property("large drop-ins", row)
     assert ours <= MOST_OVERHEAD * native, f"{ours:.4g} s against {native:.4g} s"

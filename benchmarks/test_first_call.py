@@ -3,34 +3,30 @@
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
+from benchmarks.hot_paths import HOT_PATHS
+from benchmarks.timing import timed
+
 START = "import fastastro as fa, numpy as np; x, y = np.random.default_rng(0).random((2, 1000)); "
 CALLS = {
-    "bootstrap": "fa.bootstrap(x)",
-    "lomb_scargle": "fa.lomb_scargle(x, y)",
-    "find_periods": "fa.find_periods(np.zeros(1000, int), x, y)",
-    "pair_counts": "fa.pair_counts(np.c_[x, y], [0, 0.1])",
-    "ripley_k": "fa.ripley_k(np.c_[x, y], [0.1], window=((0, 1), (0, 1)))",
-    "dbscan": "fa.dbscan(np.c_[x, y], 0.03)",
-    "kde": "fa.kde(x).pdf(y)",
-    "kaplan_meier": "fa.kaplan_meier(x, upper_limit=y < 0.3)",
+    call.partition("(")[0]: (path.name, call) for path in HOT_PATHS for call in path.first_calls
 }
 
 
-@pytest.mark.parametrize("name", CALLS)
-def test_first_call(name, tmp_path, record_property):
-    def seconds():
-        start, variables = time.perf_counter(), {**os.environ, "FASTASTRO_CACHE_DIR": str(tmp_path)}
-        subprocess.run([sys.executable, "-c", START + CALLS[name]], env=variables, check=True)
-        return time.perf_counter() - start, {
-            path: path.stat().st_mtime for path in tmp_path.iterdir()
-        }
+@pytest.mark.quick
+@pytest.mark.parametrize("function", CALLS)
+def test_first_call(function, tmp_path, record_property):
+    path, call = CALLS[function]
+    variables = {**os.environ, "FASTASTRO_CACHE_DIR": str(tmp_path)}
 
-    (first, saved), (later, found) = seconds(), seconds()
+    def run():
+        subprocess.run([sys.executable, "-c", START + call], env=variables, check=True)
+        return {file: file.stat().st_mtime for file in tmp_path.iterdir()}
+
+    (first, saved), (later, found) = timed(run), timed(run)
     record_property(
-        "row", {"": f"`{name}`", "First ever": f"{first:.1f} s", "Later": f"{later:.1f} s"}
+        "first call", {"path": path, "function": function, "first": first, "later": later}
     )
     assert saved == found != {}

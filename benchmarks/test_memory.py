@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.hot_paths import case
 from benchmarks.workloads import WORKLOADS
 
 STATUS = Path("/proc/self/status")
@@ -31,7 +32,7 @@ def peak_and_output(name, path):
 
 
 @pytest.mark.skipif(not STATUS.exists(), reason="peak memory is read from Linux's /proc")
-@pytest.mark.parametrize("name", WORKLOADS)
+@pytest.mark.parametrize("name", [case(name) for name in WORKLOADS])
 def test_memory(name, tmp_path, record_property):
     workload = WORKLOADS[name]
     workload.run(workload.make(1))  # compiles, so that the child finds its kernels in the cache
@@ -42,7 +43,5 @@ def test_memory(name, tmp_path, record_property):
         peak, output = child.submit(peak_and_output, name, path).result()
     path.unlink()
     bound = 5 * (size_of(list(inputs.values())) + output) + 300e6
-    record_property(
-        "row", {"": name, "Peak, MB": f"{peak / 1e6:,.0f}", "Bound, MB": f"{bound / 1e6:,.0f}"}
-    )
+    record_property("memory", {"workload": name, "peak": peak, "bound": bound})
     assert peak <= bound

@@ -59,6 +59,9 @@ def hoggs_posterior(theta):
     return np.where(allowed, log_p, -np.inf)[:, 0]
 
 
+MODELS = {same_posterior: "The same posterior", hoggs_posterior: "Hogg's five-parameter model"}
+
+
 def effective_size(slopes):
     """Of (steps, walkers) draws. The estimator refuses fewer than 50 autocorrelation times."""
     from emcee.autocorr import integrated_time
@@ -104,13 +107,13 @@ def test_effective_samples_a_second(
     slopes = sampler.get_chain(discard=BURN_IN)[:, :, 1]
     their_rate = effective_size(slopes) / seconds
     row = {
-        "emcee samples": f"{posterior.__name__.replace('_', ' ')}, {n_walkers} walkers",
+        "emcee samples": f"{MODELS[posterior]}, {n_walkers} walkers",
         "Its effective samples/s": f"{their_rate:,.0f}",
         "fastastro": f"{our_rate:,.0f}",
         "Ratio": f"{our_rate / their_rate:.0f}×",
         "Target": f"{target}×" if target else "",
     }
-    record_property("row", row)
+    record_property("sampler", row)
     if target:
         theirs, mine = (np.percentile(v, [16, 50, 84]) for v in (slopes, line.posterior["slope"]))
         assert np.abs(theirs - mine).max() < 0.06 * line.slope_error

@@ -1,54 +1,44 @@
 """Time each public call beside each peer: warm, alternating, with the answers compared first."""
 
-import time
-
 import pytest
 
-from benchmarks.workload import SelfTimed
+from benchmarks.hot_paths import case
+from benchmarks.timing import timed
 from benchmarks.workloads import WORKLOADS
 
-SECONDS_A_PEER = 6
+SECONDS_A_PEER = 4
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 25
 
 RACES = [
-    pytest.param(workload, peer, id=f"{workload.name}-{peer.name}")
-    for workload in WORKLOADS.values()
+    case(name, peer, id=f"{name}-{peer.name}")
+    for name, workload in WORKLOADS.items()
     for peer in workload.peers
 ]
 
 
-def timed(call):
-    start = time.perf_counter()
-    answer = call()
-    if isinstance(answer, SelfTimed):
-        return answer.seconds, answer.answer
-    return time.perf_counter() - start, answer
-
-
-@pytest.mark.parametrize(("workload", "peer"), RACES)
-def test_speed(benchmark, workload, peer):
+@pytest.mark.parametrize(("name", "peer"), RACES)
+def test_speed(benchmark, record_property, name, peer):
+    workload = WORKLOADS[name]
     inputs = workload.make(1)
-    peer_call = peer.prepare(inputs)
-    first_time, theirs = timed(peer_call)
+    race = {"workload": name, "description": workload.description, "peer": peer.name}
+    race |= {"target": peer.target, "share": peer.share, "note": peer.note, "state": "failed"}
+    record_property("speed", race)
+    try:
+        peer_call = peer.prepare(inputs)
+        first_time, theirs = timed(peer_call)
+    except (ImportError, FileNotFoundError) as absence:
+        race["state"] = "missing"
+        pytest.skip(f"{peer.name} is missing: {absence}")
     peer.agree(workload.run(inputs), theirs)
 
     peer_times = []
-    benchmark.group = workload.name
+    benchmark.group = name
     benchmark.pedantic(
         lambda: workload.run(inputs),
         setup=lambda: peer_times.append(timed(peer_call)[0] / peer.share),
         rounds=min(max(int(SECONDS_A_PEER / first_time), FEWEST_ROUNDS), MOST_ROUNDS),
     )
-    ours = benchmark.stats.stats.min
-    ratio = min(peer_times) / ours
-    benchmark.extra_info.update(
-        workload=workload.name,
-        peer=peer.name,
-        peer_times=peer_times,
-        ratio=ratio,
-        target=peer.target,
-    )
-    assert ratio >= (peer.target or 0), (
-        f"{ratio:.2f}× {peer.name} ({ours:.4g} s against {min(peer_times):.4g} s), "
-        f"short of {peer.target}×"
-    )
+    times = benchmark.stats.stats.data
+    race.update(state="timed", times=times, peer_times=peer_times)
+    ratio = min(peer_times) / min(times)
+    assert ratio >= (peer.target or 0), f"{ratio:.2f}× {peer.name}, short of {peer.target}×"

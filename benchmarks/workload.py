@@ -15,7 +15,8 @@ class Peer:
 
     ``prepare(inputs)`` imports the tool, puts the inputs in the layout that it likes and returns
     the call to time. ``agree(ours, theirs)`` asserts that the two answers match. A peer too slow
-    for the whole job does the ``share`` of it that is stated, and its time is scaled up.
+    for the whole job does the ``share`` of it that is stated, and its time is scaled up. The name
+    begins with that of its package, and ``note`` says how it is run and what is compared.
     """
 
     name: str
@@ -23,6 +24,7 @@ class Peer:
     agree: Callable[[Any, Any], None]
     target: float | None = None  # the least ratio of its time to ours; None for a reference only
     share: float = 1.0
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,17 @@ class SelfTimed:
 
     seconds: float
     answer: Any
+
+
+@dataclass(frozen=True)
+class Error:
+    """``measure(inputs, run)`` gives the distance from an exact answer that ``meaning`` tells."""
+
+    meaning: str
+    measure: Callable[[Inputs, Callable[[Inputs], Any]], float]
+    bound: float
+
+
+def relative_error(ours: Any, exact: Any) -> float:
+    """The largest, with the absolute error standing in where the exact value is zero."""
+    return np.max(np.abs(np.subtract(ours, exact)) / np.where(np.equal(exact, 0), 1, np.abs(exact)))

@@ -8,6 +8,7 @@ from benchmarks.workload import Peer, Workload
 DURATION, SPIN, HARMONICS = 1e4, 29.7, 2
 # Stingray bins the phases. Fewer bins than its default make it no quicker.
 BINS = 128
+NOTE = f"Its default {BINS} phase bins. The best frequency agrees, and Z² to the noise of binning"
 
 
 def pulsed_photons(scale):
@@ -42,6 +43,6 @@ WORKLOADS = [
         "Z² with two harmonics, of 10⁵ photons at 10⁴ frequencies",
         pulsed_photons,
         search,
-        (Peer("stingray", prepare_stingray, agree_with_stingray, target=20),),
+        (Peer("stingray", prepare_stingray, agree_with_stingray, target=20, note=NOTE),),
     )
 ]

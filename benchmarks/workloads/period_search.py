@@ -1,4 +1,4 @@
-"""What refinement adds to the search of a survey."""
+"""What refinement adds to the search of a survey, and what more cores take off."""
 
 import numpy as np
 
@@ -19,9 +19,16 @@ def same_peaks(ours, theirs):
 WORKLOADS = [
     Workload(
         "L2-refined",
-        "Refined periods of 1,000 curves of 100 to 500 points at 10⁵ frequencies, one thread",
+        "L2 with each period refined",
         survey,
         lambda inputs: fa.find_periods(**inputs, workers=1),
-        (Peer("unrefined", unrefined, same_peaks, target=0.5),),
+        (Peer("fastastro (L2)", unrefined, same_peaks, target=0.5),),
+    ),
+    Workload(
+        "L2-threads",
+        "L2 on every core",
+        survey,
+        lambda inputs: fa.find_periods(**inputs, refine=False),
+        (Peer("fastastro (L2)", unrefined, same_peaks),),
     ),
 ]

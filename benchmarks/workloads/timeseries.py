@@ -10,6 +10,11 @@ from fastastro._core.parallel import thread_count
 STEP = 1e-4
 SCIPY_STRIDE = 2000  # in the survey, SciPy does every 2,000th frequency of all curves
 MULTIBAND_STRIDE = 10  # astropy fits one frequency at a time
+EPOCHS, BATCH = 300, 10
+NIFTY_LS = (
+    "Measured FFT plans, and eps=1e-8, the loosest that matches our accuracy. It takes batches of "
+    f"{BATCH} where stars share their times. Powers agree to 2e-8"
+)
 
 
 def grid(size):
@@ -34,11 +39,19 @@ def survey(scale):
     return {"ids": ids, "t": t, "y": y, "dy": dy, "frequency": grid(100_000)}
 
 
+def one_field(scale):
+    """Stars on the same frames share their times, which lets nifty-ls take them in batches."""
+    n, rng = 200 * scale, np.random.default_rng(2)
+    t, dy = np.sort(rng.uniform(0, 2000, EPOCHS)), rng.uniform(0.5, 1.5, (n, EPOCHS))
+    y = rng.normal(np.sin(2 * np.pi * np.outer(rng.uniform(0.05, 5, n), t)), dy)
+    columns = {"ids": np.arange(n).repeat(EPOCHS), "t": np.tile(t, n), "y": y, "dy": dy}
+    return {name: column.ravel() for name, column in columns.items()} | {"frequency": grid(100_000)}
+
+
 def nifty_power(t, y, dy, frequency, threads, nterms=1):
     import nifty_ls
 
-    # Its fastest setting that is within 1e-8, as ours is.
-    options = {"nterms": nterms, "nthreads": threads, "finufft_kwargs": {"eps": 1e-8}}
+    options = {"nterms": nterms, "nthreads": threads, "finufft_kwargs": {"eps": 1e-8, "fftw": 0}}
     limits = {"fmin": frequency[0], "fmax": frequency[-1], "Nf": len(frequency)}
     return nifty_ls.lombscargle(t, y, dy, **limits, **options).power
 
@@ -56,7 +69,7 @@ def nifty(threads, target, nterms=1):
         first = 0 if nterms == 1 else 10
         assert_allclose(ours.power[first:], theirs[first:], rtol=0, atol=2e-8)
 
-    return Peer("nifty-ls", prepare, agree, target)
+    return Peer("nifty-ls", prepare, agree, target, note=NIFTY_LS)
 
 
 def scipy_power(t, y, dy, frequency):
@@ -103,6 +116,38 @@ def nifty_loop(inputs):
     return lambda: np.array([top_peak(curve) for curve in curves])
 
 
+def nifty_batches(inputs):
+    t, frequency = inputs["t"][:EPOCHS], inputs["frequency"]
+    y, dy = (inputs[name].reshape(-1, BATCH, EPOCHS) for name in ("y", "dy"))
+
+    def top_peaks(y, dy):
+        power = nifty_power(t, y, dy, frequency, threads=1)
+        return np.column_stack([1 / frequency[power.argmax(axis=1)], power.max(axis=1)])
+
+    return lambda: np.vstack(list(map(top_peaks, y, dy)))
+
+
+def light_curve_power(inputs):
+    from light_curve import Periodogram
+
+    angular = 2 * np.pi * STEP * np.arange(2**17 + 1)
+    method = Periodogram(freqs=angular, fast=True, normalization="standard")
+    return lambda: method.power(inputs["t"], inputs["y"])[1:]
+
+
+def same_best_frequency(ours, theirs):
+    assert ours.power.argmax() == theirs.argmax()
+
+
+def cuperiod_power(inputs):
+    from cuperiod import GLSSettings, GridSpec, periodogram
+
+    *curve, frequency = inputs.values()
+    options = {"grid": GridSpec("frequency", frequency, True), "backend": "cpu"}
+    settings = GLSSettings(nufft_eps=1e-8)
+    return lambda: periodogram(tuple(curve), "GLS", settings=settings, **options).power
+
+
 def same_peaks(ours, theirs):
     assert_allclose(ours.period, theirs[:, 0], rtol=1e-12)
     assert_allclose(ours.power, theirs[:, 1], rtol=0, atol=2e-8)
@@ -117,7 +162,25 @@ def none_higher(ours, theirs):
     assert (theirs <= ours.power + 1e-8).all()
 
 
-ASTROPY = Peer("astropy", astropy_fast, same_power(tolerance=1e-6))
+ASTROPY = Peer(
+    "astropy",
+    astropy_fast,
+    same_power(tolerance=1e-6),
+    note="Its fast method, which agrees to 1e-6",
+)
+LIGHT_CURVE = Peer(
+    "light-curve (approximate)",
+    light_curve_power,
+    same_best_frequency,
+    note="Its FFT, which needs 2¹⁷ frequencies, ignores errors and is off by up to 0.04 in power. "
+    "Only the best frequency is compared",
+)
+CUPERIOD = Peer(
+    "cuperiod",
+    cuperiod_power,
+    same_power(tolerance=2e-8),
+    note="On the CPU, with the threads that it chooses and nufft_eps=1e-8. Powers agree to 2e-8",
+)
 
 WORKLOADS = [
     Workload(
@@ -125,7 +188,7 @@ WORKLOADS = [
         "Periodogram of 300 points at 10⁵ frequencies, one thread",
         one_curve(300, 100_000),
         lambda inputs: fa.lomb_scargle(**inputs, workers=1),
-        (nifty(1, target=8), ASTROPY, scipy_reference(50)),
+        (nifty(1, target=8), LIGHT_CURVE, CUPERIOD, ASTROPY, scipy_reference(50)),
     ),
     Workload(
         "L2",
@@ -133,7 +196,7 @@ WORKLOADS = [
         survey,
         lambda inputs: fa.find_periods(**inputs, refine=False, workers=1),
         (
-            Peer("nifty-ls", nifty_loop, same_peaks, target=10),
+            Peer("nifty-ls", nifty_loop, same_peaks, target=10, note=NIFTY_LS),
             Peer("scipy", scipy_loop, none_higher, share=1 / SCIPY_STRIDE),
         ),
     ),
@@ -165,5 +228,12 @@ WORKLOADS = [
                 share=1 / MULTIBAND_STRIDE,
             ),
         ),
+    ),
+    Workload(
+        "L6",
+        "Top peaks of 200 curves that share 300 times, at 10⁵ frequencies, one thread",
+        one_field,
+        lambda inputs: fa.find_periods(**inputs, refine=False, workers=1),
+        (Peer("nifty-ls", nifty_batches, same_peaks, note=NIFTY_LS),),
     ),
 ]

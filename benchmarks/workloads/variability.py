@@ -35,5 +35,5 @@ ASTROPY = (Peer("astropy", prepare_astropy, agree_with_astropy, target=30),)
 
 WORKLOADS = [
     Workload("V1", "Bayesian blocks of 2×10⁴ events with flares", flaring_source, blocks, ASTROPY),
-    Workload("V1c", "The same for a constant source", constant_source, blocks, ASTROPY),
+    Workload("V1c", "V1 for a constant source", constant_source, blocks, ASTROPY),
 ]
