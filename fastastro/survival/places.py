@@ -20,6 +20,14 @@ def read_places(x: Any, unit: Unit | None, name: str = "x") -> np.ndarray:
     return column.values.reshape(values.shape)
 
 
+def read_shares(q: Any) -> np.ndarray:
+    """``q``, of any shape, as the probabilities of quantiles."""
+    shares = read_places(q, None, "q")
+    if ((shares < 0) | (shares > 1)).any():
+        raise InputError("q must lie between 0 and 1; give 0.5 for the median")
+    return shares
+
+
 def read_edges(edges: Any, unit: Unit | None) -> np.ndarray:
     """The edges of bins, in the unit of the data."""
     edges = inputs.setting("edges", edges, unit)

@@ -50,11 +50,11 @@ class Measurements:
         self.refuse(name, values <= 0, "is zero or negative", cure)
         return values
 
-    def alpha(self) -> np.ndarray:
+    def alpha(self, name: str = "alpha") -> np.ndarray:
         """The background of the on region over that of the off region."""
         cure = "give the on region's area times exposure, over the off region's"
-        values = self.positive("alpha", cure)
-        self.refuse("alpha", (values < 1e-12) | (values > 1e12), "is beyond 1e±12", cure)
+        values = self.positive(name, cure)
+        self.refuse(name, (values < 1e-12) | (values > 1e12), "is beyond 1e±12", cure)
         return values
 
     def answer(self, values: np.ndarray) -> Any:
