@@ -1,6 +1,6 @@
 """What a fit is given, and what it gives back."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -45,6 +45,12 @@ class Data(NamedTuple):
         return self.low, self.high, 1
 
 
+def detections(y: np.ndarray, low: Any, high: Any) -> Data:
+    """Rows with no limits among them."""
+    no = np.zeros(len(y), bool)
+    return Data(y, no, no, np.broadcast_to(low, len(y)), np.broadcast_to(high, len(y)))
+
+
 class Model(Protocol):
     """A fitted population, on the axis of `Data`."""
 
@@ -58,6 +64,9 @@ class Model(Protocol):
     def log_mass(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """The log of the integral of that density from each ``low`` to a greater ``high``."""
 
+    def quantile(self, q: np.ndarray, low: Any, high: Any) -> np.ndarray:
+        """The place below which lies the share ``q`` of what is between ``low`` and ``high``."""
+
 
 class Peak(Protocol):
     """A likelihood's maximum, in parameters that may take any real value."""
@@ -70,3 +79,13 @@ class Peak(Protocol):
 
     def profile(self, index: int, shift: float) -> float:
         """The greatest log-likelihood with one parameter held ``shift`` from its best value."""
+
+
+def share(model: Model, start: Any, stop: Any, low: Any, high: Any) -> np.ndarray:
+    """Of what lies from ``low`` to ``high``, the share from ``start`` to ``stop``."""
+    start, stop = np.broadcast_arrays(np.clip(start, low, high), np.clip(stop, low, high))
+    logs, some = np.full(start.shape, -np.inf), start < stop
+    with np.errstate(over="ignore", divide="ignore"):
+        logs[some] = model.log_mass(start[some], stop[some])
+        whole = model.log_mass(np.atleast_1d(low), np.atleast_1d(high))
+    return np.asarray(np.exp(logs - whole.reshape(np.shape(low))))

@@ -4,7 +4,7 @@ Between finite bounds the rate may have either sign. The likelihood has one peak
 the rows equals the mean that the model expects of them.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -33,6 +33,14 @@ class Decay(NamedTuple):
         at_top = self.log_density(low if self.rate > 0 else high)
         return at_top + np.log(-np.expm1(-abs(self.rate) * (high - low)) / abs(self.rate))
 
+    def quantile(self, q: np.ndarray, low: Any, high: Any) -> np.ndarray:
+        if self.rate == 0:
+            return low + q * (high - low)
+        top, part = (low, q) if self.rate > 0 else (high, 1 - q)
+        with np.errstate(divide="ignore"):
+            fall = np.log1p(part * np.expm1(-abs(self.rate) * (high - low)))
+        return np.clip(top - fall / self.rate, low, high)
+
     def moments(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean, from ``origin``, and the variance of what lies in each range."""
         width = high - low
@@ -46,6 +54,11 @@ class Decay(NamedTuple):
         mean[~is_flat] = np.where(f > -500, (1 - 1 / exprel(f)) / self.rate, w + 1 / self.rate)
         variance[~is_flat] = (1 - 1 / (exprel(f) * exprel(-f))) / self.rate**2
         return low - self.origin + mean, variance
+
+
+def decay_at(place: np.ndarray, support: tuple[float, float]) -> Decay:
+    """The model of this rate, or of its logarithm, as `DecayPeak` has it."""
+    return Decay(np.exp(place[0]) if support[1] == np.inf else place[0], support[0], support)
 
 
 class DecayPeak:

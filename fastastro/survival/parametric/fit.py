@@ -7,19 +7,27 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.options import fraction, one_of
+from fastastro._core.options import fraction, one_of, whole_number
+from fastastro._core.parallel import thread_count
 from fastastro._core.units import Unit, unit_power, with_unit
-from fastastro.survival.bounds import read_bounds, refuse
-from fastastro.survival.limits import read_flags, refuse_both
-from fastastro.survival.parametric.completeness import completeness_grid
-from fastastro.survival.parametric.data import Data, Peak
+from fastastro.survival.parametric.data import Data, Peak, detections
 from fastastro.survival.parametric.distributions import DISTRIBUTIONS, Parameter
+from fastastro.survival.parametric.ends import (
+    Spread,
+    choose_start,
+    cut_at,
+    cutoff_spread,
+    is_automatic,
+    resampled_starts,
+)
 from fastastro.survival.parametric.profile import profile_interval
+from fastastro.survival.parametric.reading import (
+    on_model_axis,
+    read_rows,
+    sorted_logs,
+    with_completeness,
+)
 from fastastro.survival.parametric.result import DistributionFitResult
-from fastastro.survival.selection import completeness_at
-
-_LARGEST_LOG = 690.0
-_WIDEST = 1e120
 
 
 def fit_distribution(
@@ -31,7 +39,10 @@ def fit_distribution(
     truncation: tuple[Any, Any] | None = None,
     completeness: Callable[[Any], Any] | None = None,
     confidence_level: float = 0.95,
+    n_resamples: int = 499,
+    rng: Any = None,
     nan_policy: inputs.NanPolicy = "raise",
+    workers: int | None = None,
 ) -> DistributionFitResult:
     """Fit a distribution to a sample with limits, or from which sources are missing.
 
@@ -39,19 +50,25 @@ def fit_distribution(
     ----------
     values : array_like
         One value a row: the measurement of a detection, or else the limit.
-    distribution : {"normal", "lognormal", "weibull", "exponential", "power-law"}
-        The power law is ``x ** -index``, and needs a low end in ``truncation``. The exponential is
-        ``exp(-rate * x)``, from that low end or else from zero.
+    distribution : str
+        "normal", "lognormal" or "weibull". "exponential" is ``exp(-rate * x)``, from the low end
+        of ``truncation`` or else from zero. The rest need that end. "power-law" is ``x ** -index``;
+        "truncated-power-law" also fits a sharp cutoff, and "broken-power-law" two indices and
+        their break. "schechter" is ``x ** slope * exp(-x / knee)``. "schechter-magnitudes" is the
+        same in magnitudes, and needs the high end instead.
     upper_limit, lower_limit : array_like of bool, optional
         True where the true value lies below, or above, the one given.
     truncation : (low, high), optional
         A source outside these values would be missing from the sample. Each is a number, one
-        number a row, or None.
+        number a row, or None. With ``("auto", None)`` a power law is fitted to the values from a
+        start that leaves the least Kolmogorov distance.
     completeness : callable, optional
         The chance that a source is in the sample, for an array of values. It is called well beyond
         the data, but within ``truncation``. It cannot be joined with limits or per-row bounds.
     confidence_level : float
         The level of the likelihood-ratio intervals.
+    n_resamples, rng, workers
+        Of the bootstrap that gives the errors when the start is chosen.
     nan_policy : {"raise", "omit"}
         What NaN and infinity do. Masked rows are always dropped.
 
@@ -62,7 +79,9 @@ def fit_distribution(
     References
     ----------
     Cohen 1950, Ann. Math. Stat. 21, 557; Crawford, Jauncey & Murdoch 1970, ApJ 162, 405;
-    Sandage, Tammann & Yahil 1979, ApJ 232, 352.
+    Sandage, Tammann & Yahil 1979, ApJ 232, 352; Schechter 1976, ApJ 203, 297;
+    Aban, Meerschaert & Panorska 2006, JASA 101, 270; Clauset, Shalizi & Newman 2009, SIAM Rev. 51,
+    661.
 
     Examples
     --------
@@ -72,92 +91,76 @@ def fit_distribution(
     """
     chosen = DISTRIBUTIONS[one_of("distribution", distribution, DISTRIBUTIONS)]
     confidence_level = fraction("confidence_level", confidence_level)
+    workers = thread_count(workers)
     column = inputs.numbers("values", values)
-    flags, bounds = read_flags(upper_limit, lower_limit), read_bounds(truncation, column)
-    rows = inputs.usable_rows(column, *flags.values(), *bounds.columns, nan_policy=nan_policy)
-    refuse_both(flags)
-    upper, lower = (
-        rows.take(flags[side]).copy() if side in flags else np.zeros(len(rows), bool)
-        for side in ("upper", "lower")
-    )
-    low, high = bounds.take(rows, column)
-    given = Data(rows.take(column).copy(), upper, lower, low.copy(), high.copy())
-    data, constant = _on_model_axis(given, distribution, column, rows)
+    chooses_start = is_automatic(truncation)
+    limits = upper_limit, lower_limit
+    given, rows = read_rows(column, limits, None if chooses_start else truncation, nan_policy)
+    if (chooses_start or chosen.ends) and (completeness is not None or not given.detected.all()):
+        raise InputError(
+            "an end of a power law can be chosen only from detections, with no completeness; "
+            "fit 'power-law' with numbers in truncation"
+        )
+    if chooses_start:
+        n_resamples = whole_number("n_resamples", n_resamples, least=20, most=10**6)
+        logs = sorted_logs(given.y, distribution)
+        whole = _tail(logs)
+        constant = -float(whole.y.sum())
+    else:
+        whole, constant = on_model_axis(given, distribution, column, rows)
+    data = cut_at(whole, whole.y.max()) if chosen.ends else whole
     if completeness is not None:
-        data, log_chance = _with_completeness(data, completeness, chosen.is_log, column, rows)
+        data, log_chance = with_completeness(data, completeness, chosen.is_log, column, rows)
         constant += log_chance
 
     peak = chosen.fit(data)
+    fields = _named(peak, chosen.named(data.support), column.unit, confidence_level)
+    if chooses_start:
+        drawn = resampled_starts(logs, n_resamples, rng, workers)
+        _add_start(fields, np.sort(given.y)[-len(data.y)], drawn, column.unit, confidence_level)
+    if chosen.ends:
+        cutoff = cutoff_spread(whole, peak, given.y.max(), confidence_level)
+        _add(fields, "cutoff", cutoff, column.unit)
+        fields["covariance"] = np.diag([fields["covariance"][0, 0], cutoff.error**2])
     log_likelihood = peak.log_likelihood + constant
     return DistributionFitResult(
         distribution=distribution,
-        **_named(peak, chosen.named(data), column.unit, confidence_level),
+        **fields,
         confidence_level=confidence_level,
         log_likelihood=log_likelihood,
-        aic=2 * (len(peak.parameters) - log_likelihood),
-        n=len(rows),
+        aic=2 * (len(fields["parameters"]) - log_likelihood),
+        n=len(data.y),
         n_limits=int(np.count_nonzero(~data.detected)),
         _model=peak.model,
+        _place=(peak.parameters, np.sqrt(peak.covariance.diagonal())),
         _data=data,
         _is_log=chosen.is_log,
         _unit=column.unit,
     )
 
 
-def _on_model_axis(
-    data: Data, name: str, column: inputs.Column, rows: inputs.Rows
-) -> tuple[Data, float]:
-    """Check that the rows suit the distribution. Also returns the log of the axis' Jacobian."""
-    if not data.detected.any():
-        lack = "only limits" if len(data.y) else "no usable rows"
-        raise InputError(f"values has {lack}; give at least one detection")
-    if name == "power-law" and not (data.low > 0).all():
-        raise InputError(
-            "a power law needs a start above zero; give truncation=(least, None), with the least "
-            "value that the sample is complete to"
-        )
-    if name == "exponential":
-        data = data._replace(low=np.where(np.isinf(data.low), 0, data.low))
-        cure = "the exponential starts at zero, unless truncation=(least, None) says otherwise"
-        refuse(column, rows, data.y < data.low, "is negative", cure)
-    is_log = DISTRIBUTIONS[name].is_log
-    if is_log:
-        cure = f"the {name} holds positive values only; fit 'normal' to others"
-        refuse(column, rows, data.y <= 0, "is not positive", cure)
-        with np.errstate(divide="ignore"):
-            y, low, high = (np.log(np.maximum(x, 0)) for x in (data.y, data.low, data.high))
-        data = data._replace(y=y, low=low, high=high)
-    size = np.abs(data.y[data.detected]).max()
-    if size and not 1 / _WIDEST < size < _WIDEST:
-        raise InputError(f"values near {size:.0e} have a variance beyond float64; use other units")
-    no_room = (data.upper & (data.y == data.low)) | (data.lower & (data.y == data.high))
-    cure = "a source beyond its bound would be missing, so widen the bound or drop the row"
-    refuse(column, rows, no_room | (data.low == data.high), "has no room in its truncation", cure)
-    return data, -float(data.y[data.detected].sum()) if is_log else 0.0
+def _tail(y: np.ndarray) -> Data:
+    """The rows of the ascending ``y`` that follow a power law."""
+    tail = y[choose_start(y)[0] :]
+    return detections(tail, tail[0], np.inf)
 
 
-def _with_completeness(
-    data: Data, function: Any, is_log: bool, column: inputs.Column, rows: inputs.Rows
-) -> tuple[Data, float]:
-    """The data with their grid, and the log of the chance that all of them were kept."""
-    if not callable(function):
-        raise InputError("completeness must be a function of the values; wrap a table in np.interp")
-    if not data.detected.all() or len(data.windows()[0]) > 1:
-        raise InputError(
-            "completeness describes the detections of one survey, and takes neither limits nor "
-            "per-row truncation; give the detections alone"
-        )
-    chance = completeness_at(function, rows.take(column), column.unit)
-    cure = "a source in the sample had some chance to be there, so cut the sample or mend it"
-    refuse(column, rows, chance == 0, "has zero completeness", cure)
-    low, high = np.clip(data.support, -_LARGEST_LOG, _LARGEST_LOG) if is_log else data.support
-    grid = completeness_grid(
-        lambda y: completeness_at(function, np.exp(y) if is_log else y, column.unit),
-        data.y,
-        low,
-        high,
-    )
-    return data._replace(grid=grid), float(np.log(chance).sum())
+def _add(fields: dict[str, Any], name: str, spread: Spread, unit: Unit | None) -> None:
+    fields["parameters"][name] = with_unit(float(spread.value), unit)
+    fields["errors"][name] = with_unit(float(spread.error), unit_power(unit, 1))
+    fields["intervals"][name] = tuple(with_unit(float(end), unit) for end in spread.interval)
+
+
+def _add_start(
+    fields: dict[str, Any], start: float, drawn: np.ndarray, unit: Unit | None, level: float
+) -> None:
+    """Errors that take the start as known are too small, so those of the index are replaced."""
+    best = fields["parameters"]["index"], start
+    for name, value, column, own_unit in zip(("index", "start"), best, drawn.T, (None, unit)):
+        low, high = np.quantile(column, [(1 - level) / 2, (1 + level) / 2])
+        error = value * np.std(column / value, ddof=1)
+        _add(fields, name, Spread(value, error, (min(low, value), max(high, value))), own_unit)
+    fields["covariance"] = np.cov(drawn.T)
 
 
 @np.errstate(over="ignore")  # an end that is all but open becomes infinite

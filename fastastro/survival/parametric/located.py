@@ -1,6 +1,6 @@
 """Distributions with a location and a scale: normal, and on a log axis lognormal and Weibull."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp
@@ -9,6 +9,7 @@ from fastastro.survival.families import Family, between
 from fastastro.survival.likelihood import Detections, Expansion, Intervals, Term
 from fastastro.survival.location_scale import climb, first_guess, maximise
 from fastastro.survival.parametric.data import Data, Model
+from fastastro.survival.parametric.quantiles import concave_quantile
 
 _WIDEST = 10.0  # a scale e¹⁰ times the best is as flat across the data as any wider one
 _ROUGHLY = 1e-3  # the height of a peak is wrong by only the fourth power of the last step
@@ -29,6 +30,14 @@ class Located(NamedTuple):
         return between(
             self.family, *((end - self.location) / self.scale for end in (low, high))
         ).log
+
+    def quantile(self, q: np.ndarray, low: Any, high: Any) -> np.ndarray:
+        return concave_quantile(self, q, low, high, self.location, self.scale)
+
+
+def located_at(place: np.ndarray, support: tuple[float, float], family: Family) -> Located:
+    """The model of this location and log scale. It extends beyond any ``support``."""
+    return Located(family, place[0], np.exp(place[1]))
 
 
 class Selection(NamedTuple):

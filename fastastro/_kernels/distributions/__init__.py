@@ -1,0 +1,1 @@
+"""Kernels for fitting distributions to samples, and for testing them."""
