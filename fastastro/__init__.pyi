@@ -35,6 +35,8 @@ from .inference.empirical import QuantileComparison as QuantileComparison
 from .inference.empirical import empirical_distribution as empirical_distribution
 from .inference.goodness import DistributionTestResult as DistributionTestResult
 from .inference.goodness import distribution_test as distribution_test
+from .inference.modes import MultimodalityResult as MultimodalityResult
+from .inference.modes import multimodality_test as multimodality_test
 from .inference.plane import KSTest2DResult as KSTest2DResult
 from .inference.plane import ks_test_2d as ks_test_2d
 from .multivariate import Bumps as Bumps
