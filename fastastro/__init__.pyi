@@ -30,6 +30,9 @@ from .fitting.sources.significance import on_off_significance as on_off_signific
 from .fitting.sources.significance import significance as significance
 from .fitting.spectra import CountSpectrum as CountSpectrum
 from .fitting.spectra import Response as Response
+from .inference.counts import CountEstimate as CountEstimate
+from .inference.counts import binomial_interval as binomial_interval
+from .inference.counts import poisson_interval as poisson_interval
 from .inference.empirical import EmpiricalDistribution as EmpiricalDistribution
 from .inference.empirical import QuantileComparison as QuantileComparison
 from .inference.empirical import empirical_distribution as empirical_distribution
