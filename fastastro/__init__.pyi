@@ -42,6 +42,8 @@ from .inference.modes import MultimodalityResult as MultimodalityResult
 from .inference.modes import multimodality_test as multimodality_test
 from .inference.plane import KSTest2DResult as KSTest2DResult
 from .inference.plane import ks_test_2d as ks_test_2d
+from .inference.ratios import counts_ratio as counts_ratio
+from .inference.ratios import hardness_ratio as hardness_ratio
 from .multivariate import Bumps as Bumps
 from .multivariate import MeansTestResult as MeansTestResult
 from .multivariate import MedoidsResult as MedoidsResult
