@@ -44,6 +44,8 @@ from .inference.plane import KSTest2DResult as KSTest2DResult
 from .inference.plane import ks_test_2d as ks_test_2d
 from .inference.ratios import counts_ratio as counts_ratio
 from .inference.ratios import hardness_ratio as hardness_ratio
+from .inference.scatter import WeightedMeanResult as WeightedMeanResult
+from .inference.scatter import weighted_mean as weighted_mean
 from .multivariate import Bumps as Bumps
 from .multivariate import MeansTestResult as MeansTestResult
 from .multivariate import MedoidsResult as MedoidsResult
