@@ -1,14 +1,33 @@
-"""Ripley's K beside astropy's."""
+"""Ripley's K beside astropy's and spatstat's."""
+
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import fastastro as fa
-from benchmarks.workload import Peer, Workload
+from benchmarks.workload import Peer, SelfTimed, Workload
+
+SPATSTAT = """
+suppressMessages(library(spatstat.explore))
+xy <- matrix(readBin(commandArgs(TRUE), "double", file.size(commandArgs(TRUE)) / 8), nrow = 2)
+X <- ppp(xy[1, ], xy[2, ])
+invisible(Kest(X[1:100], correction = "isotropic"))
+seconds <- system.time(K <- Kest(X, correction = "isotropic"))[["elapsed"]]
+cat(sprintf("%.17g", c(seconds, K$iso)))
+"""
 
 
 def uniform_points(scale):
     points = np.random.default_rng(4).random((2000 * scale, 2))
     return {"points": points, "radii": np.linspace(0, 0.25, 100)}
+
+
+def many_uniform_points(scale):
+    points = np.random.default_rng(4).random((20_000 * scale, 2))
+    # spatstat's default radii, the last of which holds a thousand neighbours
+    return {"points": points, "radii": np.linspace(0, np.sqrt(1000 / (np.pi * len(points))), 513)}
 
 
 def isotropic_k(inputs):
@@ -27,6 +46,22 @@ def agree_with_astropy(ours, theirs):
     np.testing.assert_allclose(ours.k, theirs, rtol=0.01)
 
 
+def prepare_spatstat(inputs):
+    def call():
+        with TemporaryDirectory() as folder:
+            script, points = Path(folder, "k.R"), Path(folder, "points.bin")
+            script.write_text(SPATSTAT)
+            inputs["points"].tofile(points)
+            seconds, *k = map(float, subprocess.check_output(["Rscript", script, points]).split())
+        return SelfTimed(seconds, np.array(k))
+
+    return call
+
+
+def agree_with_spatstat(ours, theirs):
+    np.testing.assert_allclose(ours.k, theirs, rtol=1e-9)
+
+
 WORKLOADS = [
     Workload(
         "P4",
@@ -34,5 +69,20 @@ WORKLOADS = [
         uniform_points,
         isotropic_k,
         (Peer("astropy", prepare_astropy, agree_with_astropy, target=50),),
-    )
+    ),
+    Workload(
+        "P4b",
+        "Isotropic K of 2×10⁴ points in the unit square, at spatstat's 513 radii to 0.126",
+        many_uniform_points,
+        isotropic_k,
+        (
+            Peer(
+                "spatstat",
+                prepare_spatstat,
+                agree_with_spatstat,
+                target=5,
+                note="Kest at its defaults, timed inside R, on its one thread; K agrees to 1e-9",
+            ),
+        ),
+    ),
 ]

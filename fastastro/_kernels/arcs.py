@@ -32,10 +32,12 @@ _ARC_SERIES = (
 @helper(fastmath=("contract",), inline=True)
 def arccos_of_one_minus(y: Any) -> Any:
     """``arccos(1 - y)`` for a vector of values from 0 to 1."""
-    series = 0.0 * y
-    for coefficient in _ARC_SERIES:
-        series = series * y + coefficient
-    return series * simd.sqrt(y + y)
+    # Odd and even powers make two chains of half the length, which the CPU runs side by side.
+    square = y * y
+    odd, even = square * _ARC_SERIES[0] + _ARC_SERIES[2], square * _ARC_SERIES[1] + _ARC_SERIES[3]
+    for term in range(4, len(_ARC_SERIES), 2):
+        odd, even = odd * square + _ARC_SERIES[term], even * square + _ARC_SERIES[term + 1]
+    return (odd * y + even) * simd.sqrt(y + y)
 
 
 @helper(inline=True)

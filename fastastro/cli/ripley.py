@@ -19,11 +19,12 @@ from fastastro.cli.summary import print_summary
 def ripley(
     context: Context,
     table: options.TableFile,
-    columns: Annotated[list[str], options.column("The coordinates, x,y.", "--columns", "--column")],
+    columns: Annotated[list[str], options.column("x,y or x,y,z.", "--columns", "--column")],
     max_radius: Annotated[float, Option(help="The largest radius.")],
     n_radii: Annotated[int, Option(min=1, max=10**6, help="How many even steps to it.")] = 20,
     window: Annotated[
-        str | None, Option(help="The rectangle that was searched.", metavar="XMIN,XMAX,YMIN,YMAX")
+        str | None,
+        Option(help="The box that was searched.", metavar="XMIN,XMAX,YMIN,YMAX[,ZMIN,ZMAX]"),
     ] = None,
     polygon: Annotated[Path | None, Option(help="Or a table of a polygon's vertices.")] = None,
     polygon_columns: Annotated[
@@ -40,14 +41,14 @@ def ripley(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """Ripley's K and Besag's L of points in a plane."""
+    """Ripley's K and Besag's L of points in a plane or in space."""
     files = Files(context, output, plot, overwrite, [table, polygon])
     names = options.split_names(columns)
-    if len(names) != 2:
-        raise fa.InputError(f"--columns takes two names, as in x,y; got {len(names)}")
+    if len(names) not in (2, 3):
+        raise fa.InputError(f"--columns takes two or three names, as in x,y; got {len(names)}")
     radii = np.linspace(0, positive("--max-radius", max_radius), n_radii + 1)[1:]
     with showing_progress("Counting pairs"):
-        region = _window(window, polygon, options.split_names(polygon_columns) or names)
+        region = _window(window, polygon, options.split_names(polygon_columns) or names, len(names))
         sample = Sample(Source(table, where, extension).open(numbered(names)))
         with naming_columns({"points": names}):
             result = fa.ripley_k(
@@ -58,10 +59,12 @@ def ripley(
     print_summary(facts, result.to_table().columns, json)
 
 
-def _window(rectangle: str | None, polygon: Path | None, names: list[str]) -> Any:
-    if rectangle is not None and polygon is None:
-        return np.reshape(options.split_numbers("--window", rectangle, (4,)), (2, 2))
-    if polygon is not None and rectangle is None:
+def _window(box: str | None, polygon: Path | None, names: list[str], n_axes: int) -> Any:
+    if box is not None and polygon is None:
+        return np.reshape(options.split_numbers("--window", box, (2 * n_axes,)), (n_axes, 2))
+    if polygon is not None and box is None:
+        if n_axes != 2:
+            raise fa.InputError("--polygon lies in a plane; for three columns give --window")
         vertices = Sample(Source(polygon).open(numbered(names))).points()
         with naming_columns({}):
             return fa.Polygon(vertices)

@@ -58,6 +58,9 @@ COMMANDS = {
     "ripley --columns x,y --window -1,10,0,11 --max-radius 2 --n-radii 2 --correction border": (
         lambda s: fa.ripley_k(xy(s), [1, 2], window=((-1, 10), (0, 11)), correction="border")
     ),
+    "ripley --columns x,y,err --window 0,10,0,10,0,9 --max-radius 2 --n-radii 2": lambda s: (
+        fa.ripley_k(s["x", "y", "err"], [1, 2], window=((0, 10), (0, 10), (0, 9)))
+    ),
     "dbscan --columns x --columns y --eps 0.3 --min-samples 6 --boxsize 10": lambda s: fa.dbscan(
         xy(s), 0.3, 6, boxsize=10
     ),

@@ -7,3 +7,4 @@ def either_path(request, monkeypatch):
     if request.param == "tree":
         monkeypatch.setattr("fastastro._kernels.pairs.direct.MOST_POINTS", 0)
         monkeypatch.setattr("fastastro._kernels.ripley.rectangle.MOST_POINTS", 0)
+        monkeypatch.setattr("fastastro.spatial.patterns.ripley_sums.LONGEST_SCAN", 0)

@@ -1,1 +1,1 @@
-"""Ripley's K: the geometry of a polygonal window, and the weighted sum over close pairs."""
+"""Ripley's K: the geometry of a window, and the weighted sum over close pairs."""

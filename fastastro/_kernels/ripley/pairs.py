@@ -1,190 +1,200 @@
 """Sum the edge weights of close pairs by radius, a small batch of neighbours at a time."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
-from fastastro._kernels.ripley.boundary import WIDE, Outline, circle_weights, list_near_edges
-from fastastro._kernels.ripley.overlap import Segments, shared_area
-from fastastro._kernels.ripley.rectangle import (
-    BORDER,
-    CIRCLE,
-    SHIFTED_POLYGON,
-    SHIFTED_RECTANGLE,
-    TURNED_RECTANGLE,
-    turned_overlap,
+from fastastro._kernels.ripley.boundary import WIDE, list_near_edges
+from fastastro._kernels.ripley.job import (
+    CIRCLE_IN_POLYGON,
+    FULL,
+    LONGEST_SCAN,
+    ROOM,
+    UNWEIGHTED,
+    Batch,
+    Job,
+    Points,
 )
+from fastastro._kernels.ripley.tally import tally
+from fastastro._kernels.ripley.weights import weigh
 from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.compress import compress
-from fastastro._kernels.tree import LEAF_SIZE, MAX_DEPTH, Tree
+from fastastro._kernels.tree import MAX_DEPTH, Tree
 
-_BATCH = 512
-_ROOM = _BATCH + LEAF_SIZE + WIDE
 BUDGET = 15_000_000  # pairs, nodes and vectors of edges: about 50 ms
 
 
-class Correction(NamedTuple):
-    """The kind of weight, and the window in the form that each kind needs."""
-
-    kind: int
-    outline: Outline
-    segments: Segments
-    area: float
-    width: float
-    height: float
-
-
-class Bins(NamedTuple):
-    """Ascending radii. A distance's bin is at or just after ``first[int(distance * scale)]``.
-
-    ``reach`` is the greatest square whose root is within each radius. The point at a position is
-    a centre for the first ``n_usable[position]`` radii.
-    """
-
-    radii: np.ndarray
-    reach: np.ndarray
-    first: np.ndarray
-    scale: float
-    n_usable: np.ndarray
-
-
-class Batch(NamedTuple):
-    """Some neighbours of one centre."""
-
-    dx: np.ndarray
-    dy: np.ndarray
-    distances: np.ndarray
-    weights: np.ndarray
-
-
 @kernel
-def sum_pairs(
-    tree: Tree,
-    bins: Bins,
-    correction: Correction,
-    near: np.ndarray,
-    sums: np.ndarray,
-    n_parts: int,
-    first: int,
-    last: int,
-) -> int:
+def sum_pairs(job: Job, near: np.ndarray, sums: np.ndarray, first: int, last: int) -> int:
     """Add items' pairs to ``sums``, as far as the budget goes; give the first item not done.
 
-    An item is a centre with its neighbours in one of ``n_parts`` equal runs of positions.
-    The running total of ``sums`` is the weight of ordered pairs within each radius. ``near`` is
-    scratch, four numbers an edge.
+    An item is a centre with one run of neighbours. ``sums`` has a row a group, in which `tally`
+    counts the ordered pairs. ``near`` is scratch, a row an edge.
     """
     stack = simd.stack_array(MAX_DEPTH, np.int64)
     batch = Batch(
-        simd.stack_array(_ROOM, np.float64),
-        simd.stack_array(_ROOM, np.float64),
-        simd.stack_array(_ROOM, np.float64),
-        simd.stack_array(_ROOM, np.float64),
+        simd.stack_array(ROOM, np.float64),
+        simd.stack_array(ROOM, np.float64),
+        simd.stack_array(ROOM, np.float64),
+        simd.stack_array(ROOM, np.float64),
+        simd.stack_array(ROOM, np.float64),
+        simd.stack_array(ROOM, np.float64),
     )
-    symmetric = correction.kind >= SHIFTED_RECTANGLE  # then one of each two ordered pairs will do
-    steps, run = 0, (len(tree.order) + n_parts - 1) // n_parts
+    correction, bins = job.correction, job.bins
+    both = job.auto and correction.kind >= UNWEIGHTED  # then each pair is met only once
+    steps = 0
     for item in range(first, last):
-        center, part = divmod(item, n_parts)
-        among = max(part * run, center if symmetric else 0), (part + 1) * run
-        n_usable = bins.n_usable[center]
+        if len(job.groups):
+            position, run, row = item, job.groups[item], sums[job.groups[item]]
+        else:
+            (position, run), row = divmod(item, len(job.runs) - 1), sums[0]
+        n_usable = job.n_usable[position]
         if not n_usable:
             continue
-        reach, n_near, turn = bins.reach[n_usable - 1], 0, 0.0
-        if correction.kind == CIRCLE:
-            x, y = tree.coordinates[0, center], tree.coordinates[1, center]
-            n_near, turn = list_near_edges(correction.outline, x, y, reach, near)
+        itself = position if job.auto else -1
+        among = max(job.runs[run], position if both else 0), job.runs[run + 1], itself
+        center, reach = _place(job.centers.tree, position), bins.reach[n_usable - 1]
+        n_near, turn = 0, 0.0
+        if correction.kind == CIRCLE_IN_POLYGON:
+            n_near, turn = list_near_edges(correction.outline, center[0], center[1], reach, near)
             steps += len(near) // LANES + 8 * n_near
         stack[0], depth = 0, 1
         while depth:
-            depth, count = _collect(tree, center, among, reach, stack, depth, batch)
-            steps += MAX_DEPTH + count + _weigh(correction, near[:n_near], turn, batch, count)
-            _tally(bins, batch, count, sums)
-            if correction.kind == BORDER:
-                sums[n_usable] -= count
+            depth, count = _collect(job.neighbors, center, among, reach, stack, depth, batch)
+            steps += weigh(correction, center, reach, both, (near[:n_near], turn), batch, count)
+            _apply_factors(job, position, batch, count)
+            steps += MAX_DEPTH + tally(bins, n_usable, batch, count, row)
         if steps > BUDGET:
             return item + 1
     return last
 
 
 @helper(inline=True)
+def _place(tree: Tree, position: int) -> tuple[float, float, float]:
+    axes = tree.coordinates
+    return axes[0, position], axes[1, position], axes[2, position] if len(axes) == 3 else 0.0
+
+
+@helper(inline=True)
 def _collect(
-    tree: Tree,
-    center: int,
-    among: tuple[int, int],
+    neighbors: Points,
+    center: tuple,
+    among: tuple[int, int, int],
     reach: float,
     stack: np.ndarray,
     depth: int,
     batch: Batch,
 ) -> tuple[int, int]:
-    """Walk on until the batch is full; give the depth of the stack and the number of neighbours."""
-    x, y = tree.coordinates[0, center], tree.coordinates[1, center]
-    earliest, end = among
-    count = 0
-    while depth and count < _BATCH:
+    """Walk on until the batch is full; give the depth of the stack and the number of neighbours.
+
+    They are ``among`` the positions from a first up to a last, and are not at a third.
+    """
+    tree, (earliest, end, itself), count = neighbors.tree, among, 0
+    while depth and count < FULL:
         depth -= 1
         node = stack[depth]
-        gap_x = max(tree.low[node, 0] - x, x - tree.high[node, 0], 0.0)
-        gap_y = max(tree.low[node, 1] - y, y - tree.high[node, 1], 0.0)
-        outside = tree.stop[node] <= earliest or tree.start[node] >= end
-        if gap_x * gap_x + gap_y * gap_y > reach or outside:
+        start, stop = max(tree.start[node], earliest), min(tree.stop[node], end)
+        nearest, farthest = _squares_to_node(tree, node, center)
+        if start >= stop or nearest > reach:
             continue
-        if tree.left[node]:
+        if farthest <= reach and stop - start <= LONGEST_SCAN and _is_whole(start, stop, itself):
+            count = _copy(neighbors, start, stop, batch, count)
+        elif tree.left[node]:
             stack[depth], stack[depth + 1] = tree.right[node], tree.left[node]
             depth += 2
-            continue
-        for start in range(tree.start[node], tree.stop[node], LANES):
-            dx = simd.load(tree.coordinates, start) - x
-            dy = simd.load(tree.coordinates, tree.coordinates.shape[1] + start) - y
-            positions = simd.lane_numbers(np.int64) + start
-            wanted = (positions >= earliest) & (positions < end) & (positions != center)
-            close = (dx * dx + dy * dy <= reach) & wanted
-            simd.store(batch.dx, count, compress(dx, close))
-            simd.store(batch.dy, count, compress(dy, close))
-            count += simd.count(close)
-    simd.store(batch.dx, count, simd.splat(0.0, WIDE))
-    simd.store(batch.dy, count, simd.splat(0.0, WIDE))
-    for pair in range(0, count, WIDE):
-        wide_x, wide_y = simd.load(batch.dx, pair, WIDE), simd.load(batch.dy, pair, WIDE)
-        simd.store(batch.distances, pair, simd.sqrt(wide_x * wide_x + wide_y * wide_y))
+        else:
+            count = _scan(neighbors, center, (start, stop, itself), reach, batch, count)
+    _measure(center, len(tree.coordinates) == 3, batch, count)
     return depth, count
 
 
 @helper(inline=True)
-def _weigh(correction: Correction, near: np.ndarray, turn: float, batch: Batch, count: int) -> int:
-    """Fill in the batch's weights, and give the steps taken."""
-    steps = 0
-    if correction.kind == CIRCLE:
-        circle_weights(near, turn, batch.distances, count, batch.weights)
-        steps = count * len(near)
-    elif correction.kind == SHIFTED_RECTANGLE:
-        for pair in range(0, count, LANES):
-            width = correction.width - abs(simd.load(batch.dx, pair))
-            height = correction.height - abs(simd.load(batch.dy, pair))
-            simd.store(batch.weights, pair, 2 * correction.area / (width * height))
-    elif correction.kind == TURNED_RECTANGLE:
-        for pair in range(count):
-            area = turned_overlap(correction.width, correction.height, batch.distances[pair])
-            batch.weights[pair] = 2 * correction.area / area
-        steps = 4 * count
-    elif correction.kind == SHIFTED_POLYGON:
-        for pair in range(count):
-            area, cost = shared_area(correction.segments, batch.dx[pair], batch.dy[pair])
-            batch.weights[pair] = 2 * correction.area / area
-            steps += 2 * cost + len(correction.segments.x)
-    else:
-        for pair in range(0, count, LANES):
-            simd.store(batch.weights, pair, simd.splat(1.0))
-    return steps
+def _squares_to_node(tree: Tree, node: int, center: tuple) -> tuple[float, float]:
+    """The least and the greatest squared distance to a node's box."""
+    x, y, z = center
+    gap_x, span_x = _along_axis(tree, node, 0, x)
+    gap_y, span_y = _along_axis(tree, node, 1, y)
+    gap_z, span_z = _along_axis(tree, node, 2, z) if len(tree.coordinates) == 3 else (0.0, 0.0)
+    return gap_x + gap_y + gap_z, span_x + span_y + span_z
 
 
 @helper(inline=True)
-def _tally(bins: Bins, batch: Batch, count: int, sums: np.ndarray) -> None:
-    # Unsigned indices spare the test for a negative one.
-    for pair in range(np.uint64(count)):
-        distance = batch.distances[pair]
-        index = np.uint64(bins.first[np.uint64(np.int64(distance * bins.scale))])
-        while bins.radii[index] < distance:
-            index += np.uint64(1)
-        sums[index] += batch.weights[pair]
+def _along_axis(tree: Tree, node: int, axis: int, place: float) -> tuple[float, float]:
+    below, above = tree.low[np.uint64(node), axis] - place, place - tree.high[np.uint64(node), axis]
+    gap, span = max(below, above, 0.0), min(below, above)
+    return gap * gap, span * span
+
+
+@helper(inline=True)
+def _is_whole(start: int, stop: int, itself: int) -> bool:
+    """Whether the positions fill whole vectors, and the centre is not among them."""
+    return (start | stop) % LANES == 0 and not start <= itself < stop
+
+
+@helper(inline=True)
+def _copy(neighbors: Points, start: int, stop: int, batch: Batch, count: int) -> int:
+    """Append a node that is all within reach, and give the new count."""
+    axes = neighbors.tree.coordinates
+    for first in range(start, stop, LANES):
+        simd.store(batch.x, count, simd.load(axes, first))
+        simd.store(batch.y, count, simd.load(axes, axes.shape[1] + first))
+        if len(axes) == 3:
+            simd.store(batch.z, count, simd.load(axes, 2 * axes.shape[1] + first))
+        if len(neighbors.factors):
+            simd.store(batch.factors, count, simd.load(neighbors.factors, first))
+        count += LANES
+    return count
+
+
+@helper(inline=True)
+def _scan(
+    neighbors: Points, center: tuple, among: tuple, reach: float, batch: Batch, count: int
+) -> int:
+    """Append the neighbours that are within reach, and give the new count."""
+    axes, (start, stop, itself) = neighbors.tree.coordinates, among
+    for first in range(start - start % LANES, stop, LANES):
+        x, y = simd.load(axes, first), simd.load(axes, axes.shape[1] + first)
+        z = simd.load(axes, 2 * axes.shape[1] + first) if len(axes) == 3 else simd.splat(0.0)
+        positions = simd.lane_numbers(np.int64) + first
+        wanted = (positions >= start) & (positions < stop) & (positions != itself)
+        close = (_square(center, x, y, z, len(axes) == 3) <= reach) & wanted
+        simd.store(batch.x, count, compress(x, close))
+        simd.store(batch.y, count, compress(y, close))
+        if len(axes) == 3:
+            simd.store(batch.z, count, compress(z, close))
+        if len(neighbors.factors):
+            simd.store(batch.factors, count, compress(simd.load(neighbors.factors, first), close))
+        count += simd.count(close)
+    return count
+
+
+@helper(inline=True)
+def _square(center: tuple, x: Any, y: Any, z: Any, in_space: bool) -> Any:
+    dx, dy, dz = x - center[0], y - center[1], z - center[2]
+    return dx * dx + dy * dy + dz * dz if in_space else dx * dx + dy * dy
+
+
+@helper(inline=True)
+def _measure(center: tuple, in_space: bool, batch: Batch, count: int) -> None:
+    simd.store(batch.x, count, simd.splat(center[0], WIDE))
+    simd.store(batch.y, count, simd.splat(center[1], WIDE))
+    simd.store(batch.z, count, simd.splat(center[2], WIDE))
+    simd.store(batch.factors, count, simd.splat(0.0, WIDE))
+    for pair in range(0, count, WIDE):
+        x, y = simd.load(batch.x, pair, WIDE), simd.load(batch.y, pair, WIDE)
+        z = simd.load(batch.z, pair, WIDE) if in_space else x
+        simd.store(batch.distances, pair, simd.sqrt(_square(center, x, y, z, in_space)))
+
+
+@helper(inline=True)
+def _apply_factors(job: Job, position: int, batch: Batch, count: int) -> None:
+    if not (len(job.centers.factors) or len(job.neighbors.factors)):
+        return
+    factor = job.centers.factors[position] if len(job.centers.factors) else 1.0
+    for pair in range(0, count, LANES):
+        weights = simd.load(batch.weights, pair) * factor
+        if len(job.neighbors.factors):
+            weights *= simd.load(batch.factors, pair)
+        simd.store(batch.weights, pair, weights)

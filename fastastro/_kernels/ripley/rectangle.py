@@ -6,13 +6,8 @@ import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
+from fastastro._kernels.ripley.job import BORDER, CIRCLE_IN_RECTANGLE, SHIFTED_BOX, TURNED_RECTANGLE
 
-UNWEIGHTED = 0
-BORDER = 1
-CIRCLE = 2
-SHIFTED_RECTANGLE = 3
-TURNED_RECTANGLE = 4
-SHIFTED_POLYGON = 5
 MOST_POINTS, MOST_RADII = 128, 1024
 
 _SLOTS = MOST_RADII + 1
@@ -38,7 +33,7 @@ def turned_overlap(width: float, height: float, distance: float) -> float:
 @kernel
 def estimate_directly(
     points: np.ndarray,
-    corners: np.ndarray,
+    limits: np.ndarray,
     radii: np.ndarray,
     order: np.ndarray,
     kind: int,
@@ -48,8 +43,8 @@ def estimate_directly(
 ) -> bool:
     """Fill in K at radii that ``order`` sorts, with NaN from ``limit`` on.
 
-    It is quicker than setting up a tree and an outline. It gives up, with False, if a point is
-    not inside the rectangle, whose ``corners`` run anticlockwise from the lower left.
+    It is quicker than setting up a tree and a table of bins. It gives up, with False, if a point is
+    not inside the rectangle, whose ``limits`` have a row an axis.
     """
     n, n_radii = len(points), len(radii)
     ascending = simd.stack_array(MOST_RADII, np.float64)[:n_radii]
@@ -57,7 +52,7 @@ def estimate_directly(
     for index in range(n_radii):
         ascending[index], sums[index], leaving[index] = radii[order[index]], 0.0, 0
     sums[n_radii], leaving[n_radii] = 0.0, 0
-    left, bottom, right, top = corners[0, 0], corners[0, 1], corners[2, 0], corners[2, 1]
+    left, bottom, right, top = limits[0, 0], limits[1, 0], limits[0, 1], limits[1, 1]
     for center in range(n):
         x, y = points[center, 0], points[center, 1]
         depths = x - left, y - bottom, right - x, top - y
@@ -99,11 +94,11 @@ def _rank(ascending: np.ndarray, value: float, ties: bool) -> int:
 def _weight(
     kind: int, depths: tuple, width: float, height: float, dx: float, dy: float, distance: float
 ) -> float:
-    if kind == SHIFTED_RECTANGLE:
+    if kind == SHIFTED_BOX:
         return width * height / ((width - abs(dx)) * (height - abs(dy)))
     if kind == TURNED_RECTANGLE:
         return width * height / turned_overlap(width, height, distance)
-    if kind != CIRCLE or min(depths) > distance:
+    if kind != CIRCLE_IN_RECTANGLE or min(depths) > distance:
         return 1.0
     # Each quarter of the circle loses an arc to the edge at either end of it.
     inside, lost_before = 0.0, _half_arc(depths[3], distance)

@@ -3,28 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of
 from fastastro._core.parallel import thread_count
 from fastastro._core.results import PlottableResult
-from fastastro._core.units import Unit, unit_power, with_unit
-from fastastro._kernels.ripley import rectangle
-from fastastro.spatial.patterns.ripley_sums import Estimator
-from fastastro.spatial.patterns.window import window_shape
-from fastastro.spatial.patterns.window_shape import Shape
-from fastastro.spatial.samples import lengths
-
-_KINDS = {
-    "none": rectangle.UNWEIGHTED,
-    "border": rectangle.BORDER,
-    "translation": rectangle.SHIFTED_RECTANGLE,
-    "isotropic": rectangle.CIRCLE,
-    "ohser": rectangle.TURNED_RECTANGLE,
-}
+from fastastro._core.units import unit_power, with_unit
+from fastastro.spatial.patterns.estimator import CORRECTIONS, Choices, besag_l
+from fastastro.spatial.patterns.pattern import read_others, read_pattern, read_radii
+from fastastro.spatial.patterns.ripley_groups import k_of_groups
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,15 +23,16 @@ class RipleyK(PlottableResult):
     radii : ndarray or Quantity
         The radii, in the order given.
     k : ndarray or Quantity
-        K at each radius: π r² for random points. NaN where the correction is not defined.
+        K at each radius: π r² for random points, or 4π r³ / 3 in three dimensions. NaN where the
+        correction is not defined.
     l : ndarray or Quantity
-        Besag's L, which is √(K / π): r for random points.
+        Besag's L, the radius of the disc or ball whose size is K: r for random points.
     correction : str
         The edge correction.
     n_points : int
         The number of points used.
     area : float or Quantity
-        The area of the window.
+        The area of the window, or its volume.
     """
 
     radii: Any
@@ -66,11 +54,15 @@ def ripley_k(
     *,
     window: Any,
     correction: str = "isotropic",
+    others: Any = None,
+    intensity: Any = None,
+    other_intensity: Any = None,
+    groups: Any = None,
     inclusive: bool = True,
     allow_bias: bool = False,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
-) -> RipleyK:
+) -> Any:
     """Estimate the mean number of neighbours within each radius, divided by the density.
 
     ``K(r) = area / (n (n - 1)) × Σ w``, over the ordered pairs at a distance ``d <= r``. The
@@ -78,16 +70,17 @@ def ripley_k(
 
     Parameters
     ----------
-    points : array_like, shape (n, 2)
-        Positions in the plane, all inside the window or on its boundary. They may coincide.
+    points : array_like, shape (n, 2) or (n, 3)
+        Positions, all inside the window or on its boundary. They may coincide.
     radii : array_like
         The radii at which to estimate K, none negative, in any order.
-    window : ((xmin, xmax), (ymin, ymax)) or Polygon
-        The region that was searched for points.
+    window : ((xmin, xmax), (ymin, ymax)), the same with (zmin, zmax), or Polygon
+        The region that was searched for points. With ``groups``, it may be a dict that gives each
+        label its own.
     correction : {"isotropic", "translation", "ohser", "border", "none"}
         ``"isotropic"``
-            ``1 / w`` is the part of the circle around one point and through the other that lies
-            in the window. K is NaN from half the window's diameter on.
+            ``1 / w`` is the part of the circle or sphere around one point and through the other
+            that lies in the window. K is NaN from half the window's diameter on.
         ``"translation"``
             ``1 / w`` is the part of the window that is still in it when shifted from one point to
             the other. K is NaN from the shortest shift that leaves none: a rectangle's short side.
@@ -99,6 +92,14 @@ def ripley_k(
             ``w = n / m``. K is NaN where there are none.
         ``"none"``
             ``w = 1``, which is biased low.
+    others : array_like, shape (m, d), optional
+        A second pattern in the same window. Cross K counts the ``others`` around the ``points``,
+        and has ``n m`` in place of ``n (n - 1)``.
+    intensity, other_intensity : array_like, optional
+        The expected density at each point, up to any constant factor. Inhomogeneous K counts a
+        pair by one over the product of its two, both in the sum and in ``n (n - 1)``.
+    groups : array_like, optional
+        One label a row. Each label's rows are a pattern of their own.
     inclusive : bool
         If false, a pair exactly ``r`` apart does not count, and for ``"border"`` nor does a centre
         exactly ``r`` from the boundary.
@@ -112,67 +113,35 @@ def ripley_k(
 
     Returns
     -------
-    RipleyK
+    RipleyK, or with ``groups`` GroupedRipleyK
 
     References
     ----------
     Ripley 1977, J. R. Stat. Soc. B, 39, 172; Ohser 1983, Math. Operationsforsch. Stat. Ser. Stat.,
-    14, 63
+    14, 63; Baddeley, Møller & Waagepetersen 2000, Stat. Neerl., 54, 329
     """
-    one_of("correction", correction, _KINDS)
-    column = inputs.points("points", points, dimensions=(2,))
-    rows = inputs.usable_rows(column, nan_policy=nan_policy)
-    radii = _radii(radii, column.unit)
-    shape, values = window_shape(window, column.unit), rows.take(column)
-    if len(values) < 2:
-        raise InputError(f"points has {len(values)} usable rows; K needs at least 2")
-    limit = np.inf if allow_bias else _limit(shape, correction, radii, workers)
-    estimator = Estimator(shape, _kind(shape, correction), bool(inclusive), limit)
+    choices = Choices(one_of("correction", correction, CORRECTIONS), bool(inclusive), allow_bias)
     if workers is not None:
         thread_count(workers)  # a few points need no threads, but a mistake is still one
-    k = estimator.of_few(values, radii)
+    if groups is not None:
+        if others is not None or other_intensity is not None:
+            raise InputError("groups cannot go with others; make one call a group for cross K")
+        return k_of_groups(points, radii, window, intensity, groups, choices, nan_policy, workers)
+    given, shape = read_pattern(points, window, nan_policy, intensity)
+    second = read_others(others, other_intensity, given, nan_policy)
+    unit, (n, dimensions) = given.column.unit, given.points.shape
+    radii = read_radii(radii, unit)
+    estimator = choices.estimator(shape, radii, workers)
+    k = estimator.k_of_few(given.points, radii) if second is None and intensity is None else None
     if k is None:
-        clearances = shape.clearances(values, workers)
-        column.refuse(
-            rows.restore(clearances < 0, False),
-            "is outside the window",
-            "widen the window, or select the points inside it",
-        )
-        k = estimator.of_any(values, clearances, radii, workers)
-    length, area = unit_power(column.unit, 1), unit_power(column.unit, 2)
+        pattern = given.inside(shape, workers)
+        (k,) = estimator.k(pattern, second and second.inside(shape, workers), radii, workers)
+    length, area = unit_power(unit, 1), unit_power(unit, dimensions)
     return RipleyK(
         with_unit(radii, length),
         with_unit(k, area),
-        with_unit(np.sqrt(k / np.pi), length),
+        with_unit(besag_l(k, dimensions), length),
         correction,
-        len(values),
+        n,
         with_unit(shape.area, area),
     )
-
-
-def _radii(radii: Any, unit: Unit | None) -> np.ndarray:
-    values = np.atleast_1d(lengths("radii", radii, unit_power(unit, 1)))
-    if values.ndim != 1 or not len(values):
-        raise InputError(f"radii must be a list of one or more lengths; got shape {values.shape}")
-    if values.min() < 0:
-        raise InputError(f"radii must be zero or more; got {values.min():g}")
-    return values
-
-
-def _kind(shape: Shape, correction: str) -> int:
-    if correction == "ohser" and not shape.is_rectangle:
-        raise InputError(
-            "correction 'ohser' needs a rectangular window; for a polygon use 'translation'"
-        )
-    if correction == "translation" and not shape.is_rectangle:
-        return rectangle.SHIFTED_POLYGON
-    return _KINDS[correction]
-
-
-def _limit(shape: Shape, correction: str, radii: np.ndarray, workers: int | None) -> float:
-    """The radius from which some pairs cannot be seen at all, which no weight makes up for."""
-    if correction == "translation":
-        return shape.clearing_shift(min(radii.max(), 2 * shape.diameter), workers)
-    if correction == "isotropic":
-        return shape.diameter / 2
-    return shape.diameter if correction == "ohser" else np.inf

@@ -1,92 +1,39 @@
-"""Drive the kernels of Ripley's K: pair by pair for a few points, or else through a tree."""
+"""Drive the sum over pairs: small patterns side by side, and each large one through its tree."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from fastastro._core.budget import sum_in_rounds
-from fastastro._core.tree import build_tree
-from fastastro._kernels.ripley import rectangle
-from fastastro._kernels.ripley.pairs import BUDGET, Bins, Correction, sum_pairs
-from fastastro._kernels.ripley.rectangle import BORDER, SHIFTED_POLYGON, estimate_directly
-from fastastro.spatial.patterns.window_shape import Rectangle, Shape
+from fastastro._core.parallel import run_chunks, spans_by_cost
+from fastastro._core.tree import LEAF_SIZE, Tree, build_tree, in_tree_order
+from fastastro._kernels.ripley.job import (
+    LONGEST_SCAN,
+    SHIFTED_POLYGON,
+    Bins,
+    Correction,
+    Job,
+    Points,
+)
+from fastastro._kernels.ripley.pairs import BUDGET, sum_pairs
+from fastastro._kernels.ripley.tally import UNEVENNESS
 
 _CELLS_A_RADIUS, _FEWEST_CELLS = 8, 2048
+_PAIRS_A_CHUNK = 2**20
+_STAGE = "Counting pairs"
 
 
-class Estimator(NamedTuple):
-    """A window, the kind of weight, whether radii include ties, and where K turns NaN."""
+class Weighted(NamedTuple):
+    """Patterns cut at ``offsets``: each point's pattern, and the factor on its pairs if any."""
 
-    shape: Shape
-    kind: int
-    inclusive: bool
-    limit: float
-
-    def of_few(self, points: np.ndarray, radii: np.ndarray) -> np.ndarray | None:
-        """K, if these are a few points that are all inside a rectangle."""
-        shape, kind, inclusive, limit = self
-        few = len(points) <= rectangle.MOST_POINTS and len(radii) <= rectangle.MOST_RADII
-        if not (few and isinstance(shape, Rectangle)):
-            return None
-        order, k = radii.argsort(), np.empty(len(radii))
-        done = estimate_directly(points, shape.corners, radii, order, kind, inclusive, limit, k)
-        return k if done else None
-
-    def of_any(
-        self, points: np.ndarray, clearances: np.ndarray, radii: np.ndarray, workers: int | None
-    ) -> np.ndarray:
-        """K of points that are ``clearances`` inside the window."""
-        shape, kind, inclusive, limit = self
-        # No pair is further apart than the diameter, so larger radii are all alike.
-        radii, place = np.unique(np.minimum(radii, 2 * shape.diameter), return_inverse=True)
-        n, k = len(points), np.full(len(radii), np.nan)
-        if kind == BORDER:
-            n_usable = np.searchsorted(radii, clearances, "right" if inclusive else "left")
-            n_centers = n - np.cumsum(np.bincount(n_usable))[:-1]
-        else:
-            n_centers = np.full(np.searchsorted(radii, limit), n)
-            n_usable = np.full(n, len(n_centers))
-        if n_defined := len(n_centers):
-            held = radii[:n_defined] if inclusive else np.nextafter(radii[:n_defined], -np.inf)
-            weights = Correction(
-                kind, shape.outline, shape.segments, shape.area, *shape.sides.tolist()
-            )
-            sums = _pair_sums(points, held, n_usable, weights, workers)
-            sums[~np.isfinite(sums)] = np.nan
-            k[:n_defined] = shape.area * sums / n_centers / (n - 1)
-        return k[place]
+    points: np.ndarray
+    offsets: np.ndarray
+    owners: np.ndarray
+    factors: np.ndarray | None
 
 
-def _pair_sums(
-    points: np.ndarray,
-    radii: np.ndarray,
-    n_usable: np.ndarray,
-    correction: Correction,
-    workers: int | None,
-) -> np.ndarray:
-    """The weight of the ordered pairs within each radius."""
-    tree = build_tree(points, workers)
-    bins, n_parts = _bins(radii, n_usable[tree.order]), _parts_a_center(correction, len(points))
-
-    def sum_from(first: int, last: int) -> tuple[int, np.ndarray]:
-        near, sums = np.empty((len(correction.outline.x), 4)), np.zeros(len(radii) + 1)
-        return sum_pairs(tree, bins, correction, near, sums, n_parts, first, last), sums
-
-    n_items = len(points) * n_parts
-    size = max(512, n_items // 256)
-    return np.cumsum(sum_in_rounds(sum_from, n_items, size, workers, "Counting pairs")[:-1])
-
-
-def _parts_a_center(correction: Correction, n_points: int) -> int:
-    """Shifting a polygon is so dear that one centre's pairs alone could hold up Ctrl-C."""
-    if correction.kind != SHIFTED_POLYGON:
-        return 1
-    edges_above_a_point = correction.segments.width.sum() / correction.width
-    steps_a_pair = len(correction.segments.x) * edges_above_a_point
-    return 1 + int(n_points * steps_a_pair / BUDGET)
-
-
-def _bins(radii: np.ndarray, n_usable: np.ndarray) -> Bins:
+def make_bins(radii: np.ndarray, half_width: float) -> Bins:
+    """The table that finds a distance among ascending ``radii``."""
     reach = radii**2
     for _ in range(2):  # at most three neighbouring floats have the same root
         above = np.nextafter(reach, np.inf)
@@ -96,4 +43,113 @@ def _bins(radii: np.ndarray, n_usable: np.ndarray) -> Bins:
     n_cells = max(_CELLS_A_RADIUS * len(radii), _FEWEST_CELLS)
     scale = n_cells / radii[-1] if reach[-1] > 0 else 0.0
     first = np.searchsorted((radii * scale).astype(np.int64), np.arange(n_cells + 1))
-    return Bins(radii, reach, first, float(scale), n_usable)
+    return Bins(radii, reach, first, float(scale), _even_step(radii), float(half_width))
+
+
+def _even_step(radii: np.ndarray) -> float:
+    """The spacing of the radii, if it is even and rounding is small beside it, or else zero."""
+    step = float(radii[-1] - radii[0]) / max(len(radii) - 1, 1)
+    error = np.abs(radii[0] + step * np.arange(len(radii)) - radii).max()
+    return step if radii[-1] > 1e-150 and error + 1e-15 * radii[-1] < UNEVENNESS * step else 0.0
+
+
+def pair_sums(
+    centers: Weighted,
+    neighbors: Weighted | None,
+    n_usable: np.ndarray,
+    correction: Correction,
+    bins: Bins,
+    workers: int | None,
+) -> np.ndarray:
+    """For each pattern, the weight of the ordered pairs within each radius, or smoothed there.
+
+    A point is a centre for its first ``n_usable`` radii. ``neighbors`` go with a single pattern.
+    """
+    sizes = np.diff(centers.offsets)
+    sums = np.zeros((len(sizes), len(bins.radii)))
+    side_by_side = neighbors is None and _parts_a_center(correction, bins, LONGEST_SCAN) == 1
+    small = (sizes <= LONGEST_SCAN) & side_by_side
+    if small.any():
+        usable = n_usable * small[centers.owners]
+        _sum_side_by_side(centers, usable, correction, bins, sums, workers)
+    others = None if neighbors is None else _in_tree(neighbors, slice(None), workers)
+    for index in np.flatnonzero(~small):
+        rows = slice(*centers.offsets[index : index + 2])
+        points = _in_tree(centers, rows, workers)
+        sums[index] = _sum_by_tree(points, others, n_usable[rows], correction, bins, workers)
+    with np.errstate(invalid="ignore"):
+        return sums if bins.half_width else np.cumsum(sums, axis=1, out=sums)
+
+
+def _sum_side_by_side(
+    patterns: Weighted,
+    n_usable: np.ndarray,
+    correction: Correction,
+    bins: Bins,
+    sums: np.ndarray,
+    workers: int | None,
+) -> None:
+    points, offsets = _with_factors(_one_leaf(patterns.points), patterns.factors), patterns.offsets
+    job = Job(points, points, True, n_usable, offsets, patterns.owners, correction, bins)
+
+    def sum_span(span: tuple[int, int]) -> None:
+        near, (first, last) = _scratch(correction), offsets[list(span)].tolist()
+        while first < last:
+            first = sum_pairs(job, near, sums, first, last)
+
+    sizes = np.minimum(np.diff(offsets), LONGEST_SCAN)
+    costs = sizes * (sizes + LEAF_SIZE) * (1 + len(correction.outline.x))
+    run_chunks(sum_span, spans_by_cost(costs, _PAIRS_A_CHUNK), workers, _STAGE)
+
+
+def _sum_by_tree(
+    centers: Points,
+    others: Points | None,
+    n_usable: np.ndarray,
+    correction: Correction,
+    bins: Bins,
+    workers: int | None,
+) -> np.ndarray:
+    neighbors, order = others or centers, centers.tree.order
+    n_neighbors = len(neighbors.tree.order)
+    n_parts = _parts_a_center(correction, bins, n_neighbors)
+    runs = np.arange(n_parts + 1) * n_neighbors // n_parts
+    job = Job(centers, neighbors, not others, n_usable[order], runs, order[:0], correction, bins)
+
+    def sum_from(first: int, last: int) -> tuple[int, np.ndarray]:
+        sums = np.zeros((1, len(bins.radii)))
+        return sum_pairs(job, _scratch(correction), sums, first, last), sums[0]
+
+    n_items = len(order) * n_parts
+    return sum_in_rounds(sum_from, n_items, max(512, n_items // 256), workers, _STAGE)
+
+
+def _scratch(correction: Correction) -> np.ndarray:
+    return np.empty((len(correction.outline.x), 4))
+
+
+def _parts_a_center(correction: Correction, bins: Bins, n_neighbors: int) -> int:
+    """A pair can be so dear that one centre's alone could hold up Ctrl-C."""
+    steps_a_pair = len(bins.radii) if bins.half_width else 0.0
+    if correction.kind == SHIFTED_POLYGON:
+        edges_above_a_point = correction.segments.width.sum() / np.ptp(correction.limits[0])
+        steps_a_pair += len(correction.segments.x) * edges_above_a_point
+    return 1 + int(n_neighbors * steps_a_pair / BUDGET)
+
+
+def _in_tree(patterns: Weighted, rows: slice, workers: int | None) -> Points:
+    factors = None if patterns.factors is None else patterns.factors[rows]
+    return _with_factors(build_tree(patterns.points[rows], workers), factors)
+
+
+def _with_factors(tree: Tree, factors: np.ndarray | None) -> Points:
+    return Points(tree, np.empty(0) if factors is None else in_tree_order(tree, factors))
+
+
+def _one_leaf(points: np.ndarray) -> Tree:
+    """The points as they come, as a tree whose root is an unbounded leaf."""
+    n, dimensions = points.shape
+    coordinates = np.full((dimensions, n + -n % LEAF_SIZE), np.inf)
+    coordinates[:, :n] = points.T
+    zero, high = np.zeros(1, np.int64), np.full((1, dimensions), np.inf)
+    return Tree(coordinates, np.arange(n), zero, zero + n, zero, zero, -high, high, zero)

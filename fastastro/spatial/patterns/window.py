@@ -1,4 +1,4 @@
-"""The region of the plane in which points were looked for."""
+"""The region in which points were looked for."""
 
 from typing import Any
 
@@ -9,8 +9,9 @@ from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, unit_power, with_unit
 from fastastro.spatial.patterns.window_shape import (
     NEGLIGIBLE_AREA,
-    Rectangle,
+    Box,
     Shape,
+    Window,
     cross,
     rounding_of,
     signed_area,
@@ -20,6 +21,10 @@ from fastastro.spatial.samples import lengths
 MOST_VERTICES = 10_000
 # Areas are multiplied by counts of pairs, and must neither underflow nor overflow.
 _LEAST_SIZE, _MOST_SIZE = 1e-100, 1e100
+_FORMS = {
+    2: "window must be ((xmin, xmax), (ymin, ymax)) or a Polygon(vertices)",
+    3: "window must be ((xmin, xmax), (ymin, ymax), (zmin, zmax))",
+}
 
 
 class Polygon:
@@ -63,22 +68,25 @@ class Polygon:
         return f"Polygon({len(self._corners):,} vertices, area {self.area:.8g})"
 
 
-def window_shape(window: Any, unit: Unit | None) -> Shape:
-    """The ``window`` argument, a rectangle's limits or a `Polygon`, in the unit of the points."""
+def window_shape(window: Any, unit: Unit | None, dimensions: int = 2) -> Window:
+    """The ``window`` argument, a box's limits or a `Polygon`, in the unit of the points."""
     if isinstance(window, Polygon):
-        return Shape(inputs.setting("window", window.vertices, unit))
-    cure = "window must be ((xmin, xmax), (ymin, ymax)) or a Polygon(vertices)"
+        if dimensions != 2:
+            raise InputError(f"{_FORMS[dimensions]}, since points has 3 columns; got a Polygon")
+        shape = Shape(inputs.setting("window", window.vertices, unit))
+        return Box(shape.limits, shape.sides.tolist()) if shape.is_rectangle else shape
     limits = lengths("window", window, unit)
-    if limits.shape != (2, 2):
-        raise InputError(f"{cure}; got shape {limits.shape}")
-    (left, right), (bottom, top) = limits.tolist()
-    if left >= right or bottom >= top:
-        raise InputError(f"{cure}, with each minimum below its maximum; got {limits.tolist()}")
-    width, height = right - left, top - bottom
-    _check_size("window", max(-left, right, -bottom, top))
-    _check_area("window", width * height, max(width, height))
-    corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
-    return Rectangle(corners, width, height)
+    if limits.shape != (dimensions, 2):
+        raise InputError(
+            f"{_FORMS[dimensions]}, since points has {dimensions} columns; got shape {limits.shape}"
+        )
+    rows = limits.tolist()
+    sides = [high - low for low, high in rows]
+    if not all(side > 0 for side in sides):
+        raise InputError(f"{_FORMS[dimensions]}, with each minimum below its maximum; got {rows}")
+    _check_size("window", max([max(-low, high) for low, high in rows]))
+    _check_area("window", min(sides) * max(sides), max(sides))
+    return Box(limits, sides)
 
 
 def _simple_outline(name: str, vertices: np.ndarray) -> np.ndarray:

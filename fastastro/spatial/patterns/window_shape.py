@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from fastastro._kernels.simd import LANES
 NEGLIGIBLE_AREA = 1e-12  # of the square of the window's longer side
 _EPSILON = np.finfo(float).eps
 _EDGE_TESTS_A_CHUNK = 2**21
+_NONE = np.empty(0)
 _BEARINGS = np.linspace(0, np.pi, 720, endpoint=False)
 _SEARCH_MARGIN = 1.01  # makes up for the steps in bearing and in length
 
@@ -43,6 +45,11 @@ class Shape:
     @cached_property
     def area(self) -> float:
         return signed_area(self.corners)
+
+    @cached_property
+    def limits(self) -> np.ndarray:
+        """The bounding box, a row an axis."""
+        return np.column_stack([self.corners.min(axis=0), self.corners.max(axis=0)])
 
     @cached_property
     def sides(self) -> np.ndarray:
@@ -99,10 +106,8 @@ class Shape:
     def clearing_shift(self, longest: float, workers: int | None) -> float:
         """The shortest shift that takes it clear of itself, or any length past ``longest``.
 
-        That is exact for a rectangle. For other polygons it is searched for, and errs 1% short.
+        It is searched for, and errs 1% short.
         """
-        if self.is_rectangle:
-            return float(self.sides.min())
         segments, perimeter = self.segments, float(np.hypot(*self._edges.T).sum())
         safe, longest = 2 * self.area / perimeter, longest * _SEARCH_MARGIN
         if safe > longest:
@@ -117,21 +122,40 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Rectangle(Shape):
-    """A rectangle along the axes, from its lower left corner on, which takes no time to measure."""
+class Box:
+    """A rectangle or a cuboid along the axes, whose ``limits`` have a row an axis."""
 
-    width: float
-    height: float
+    limits: np.ndarray
+    sides: list[float]
 
-    is_rectangle = True
+    # Only a polygon's weights look at these.
+    outline: ClassVar = Outline(_NONE, _NONE, _NONE, _NONE, 0.0)
+    segments: ClassVar = Segments(_NONE, _NONE, _NONE, _NONE, _NONE, 0.0)
+
+    @property
+    def corners(self) -> np.ndarray:
+        """The corners of a rectangle, anticlockwise."""
+        across, up = self.limits
+        return np.column_stack([across[[0, 1, 1, 0]], up[[0, 0, 1, 1]]])
 
     @property
     def area(self) -> float:
-        return self.width * self.height
+        """The area, or the volume."""
+        return math.prod(self.sides)
 
     @property
     def diameter(self) -> float:
-        return math.hypot(self.width, self.height)
+        return math.hypot(*self.sides)
+
+    def clearances(self, points: np.ndarray, workers: int | None) -> np.ndarray:
+        """Each point's distance to the boundary if it is inside, or else a negative number."""
+        least = np.full(len(points), np.inf)
+        for values, (low, high) in zip(points.T, self.limits):
+            np.minimum(least, np.minimum(values - low, high - values), out=least)
+        return np.where(least >= -rounding_of(self.limits), np.abs(least), least)
 
     def clearing_shift(self, longest: float, workers: int | None) -> float:
-        return min(self.width, self.height)
+        return min(self.sides)
+
+
+Window: TypeAlias = Shape | Box

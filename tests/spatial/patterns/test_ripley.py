@@ -13,6 +13,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
 import fastastro as fa
+from fastastro.spatial.patterns import ripley_sums
 from tests.naive import ripley as naive
 from tests.spatial.patterns.windows import WINDOWS, scattered
 
@@ -234,7 +235,7 @@ def test_points_outside_are_named_by_their_input_row():
     "bad",
     [
         *({"radii": radii} for radii in ([], [-1, 1], [np.nan], [[1, 2]], None)),
-        *({"points": points} for points in ([(0, 0)], [0, 1], np.zeros((5, 3)))),
+        *({"points": points} for points in ([(0, 0)], [0, 1], np.zeros((5, 4)))),
         *({"window": window} for window in (None, (0, 1), ((0, 0), (1, 1)), WINDOWS["ell"])),
         {"window": ((0, np.inf), (0, 1))},
         {"correction": "ripley"},
@@ -261,6 +262,6 @@ def test_cutting_a_center_s_neighbours_into_parts_loses_no_pair(monkeypatch, n_p
     window = fa.Polygon([(-1, -1), (3, -1), (-1, 4)])
     points = np.random.default_rng(0).random((100, 2))
     whole = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
-    monkeypatch.setattr("fastastro.spatial.patterns.ripley_sums._parts_a_center", lambda *_: n_parts)
+    monkeypatch.setattr(ripley_sums, "_parts_a_center", lambda *_: n_parts)
     cut = fa.ripley_k(points, [0.1, 0.9], window=window, correction="translation")
     np.testing.assert_allclose(cut.k, whole.k, rtol=1e-13)

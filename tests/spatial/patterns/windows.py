@@ -20,3 +20,13 @@ def scattered(vertices, n, rng=0):
     low, high = np.min(vertices, axis=0), np.max(vertices, axis=0)
     points = np.random.default_rng(rng).uniform(low, high, (8 * n + 50, 2))
     return points[fa.Polygon(vertices).contains(points)][:n]
+
+
+CUBOID = np.array([(0, 10), (-3, 4), (2, 7)], float)
+
+
+def setting(name, n, rng=0):
+    """Uniform points in a named window, that window, and its form for the naive twins."""
+    if name == "cuboid":
+        return np.random.default_rng(rng).uniform(*CUBOID.T, (n, 3)), CUBOID, CUBOID
+    return scattered(WINDOWS[name], n, rng), fa.Polygon(WINDOWS[name]), WINDOWS[name]

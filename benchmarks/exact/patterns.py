@@ -1,0 +1,5 @@
+"""Point patterns, pair by pair."""
+
+from benchmarks.exact.spatial import K
+
+ERRORS = {"P4b": K}

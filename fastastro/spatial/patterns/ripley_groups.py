@@ -1,0 +1,134 @@
+"""Ripley's K of many patterns in one call."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.groups import NOT_FINITE, OK, grouped_rows
+from fastastro._core.inputs import NanPolicy
+from fastastro._core.results import PlottableResult
+from fastastro._core.units import Unit, unit_power, with_unit
+from fastastro.spatial.patterns.estimator import Choices, besag_l
+from fastastro.spatial.patterns.pattern import Patterns, read_radii
+from fastastro.spatial.patterns.window import window_shape
+from fastastro.spatial.patterns.window_shape import Window
+
+_STATUSES = np.array(
+    [OK, NOT_FINITE, "fewer than 2 rows", "intensity not above zero", "point outside the window"]
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GroupedRipleyK(PlottableResult):
+    """Ripley's K function of each group. Its table has a row for each group and radius.
+
+    Attributes
+    ----------
+    group : ndarray
+        The labels, ascending.
+    radii : ndarray or Quantity
+        The radii, in the order given.
+    k, l : ndarray or Quantity, shape (groups, radii)
+        K and L, as in `RipleyK`. They are NaN unless the status is ``"ok"``.
+    correction : str
+        The edge correction.
+    n_points : ndarray
+        The number of usable points in each group.
+    status : ndarray
+        ``"ok"``, or why there is no estimate.
+    """
+
+    group: np.ndarray
+    radii: Any
+    k: Any
+    l: Any  # noqa: E741
+    correction: str
+    n_points: np.ndarray
+    status: np.ndarray
+
+    _drawn_by = "ripley.draw_grouped_ripley_k"
+
+    def _columns(self) -> dict[str, Any]:
+        each = partial(np.repeat, repeats=len(self.radii))
+        return {
+            "group": each(self.group),
+            "radius": np.tile(self.radii, len(self.group)),
+            "k": self.k.ravel(),
+            "l": self.l.ravel(),
+            "n_points": each(self.n_points),
+            "status": each(self.status),
+        }
+
+
+def k_of_groups(
+    points: Any,
+    radii: Any,
+    window: Any,
+    intensity: Any,
+    labels: Any,
+    choices: Choices,
+    nan_policy: NanPolicy,
+    workers: int | None,
+) -> GroupedRipleyK:
+    """`ripley_k` with ``groups``."""
+    column = inputs.points("points", points, dimensions=(2, 3))
+    densities = inputs.optional(inputs.numbers, "intensity", intensity)
+    groups = grouped_rows(inputs.labels("groups", labels), column, densities, nan_policy=nan_policy)
+    unit, dimensions = column.unit, column.values.shape[1]
+    radii = read_radii(radii, unit)
+    patterns = Patterns(groups.take(column), groups.offsets, groups.take(densities))
+    k, faults = np.full((len(groups), len(radii)), np.nan), np.zeros(len(groups), int)
+
+    def fill(rows: slice, some: Patterns, shape: Window) -> None:
+        faults[rows] = _faults(some, groups.spoiled[rows], shape, workers)
+        good, estimator = faults[rows] == 0, choices.estimator(shape, radii, workers)
+        k[rows][good] = estimator.k(some.choose(good), None, radii, workers)
+
+    if isinstance(window, Mapping):
+        shapes = [_window_of(label, window, unit, dimensions) for label in groups.labels.tolist()]
+        for index, shape in enumerate(shapes):
+            fill(slice(index, index + 1), patterns.only(index), shape)
+    else:
+        fill(slice(None), patterns, window_shape(window, unit, dimensions))
+    length = unit_power(unit, 1)
+    return GroupedRipleyK(
+        groups.labels,
+        with_unit(radii, length),
+        with_unit(k, unit_power(unit, dimensions)),
+        with_unit(besag_l(k, dimensions), length),
+        choices.correction,
+        groups.sizes,
+        _STATUSES[faults],
+    )
+
+
+def _window_of(label: Any, windows: Mapping, unit: Unit | None, dimensions: int) -> Window:
+    if label not in windows:
+        raise InputError(f"window has no entry for group {label!r}; give one for every label")
+    try:
+        return window_shape(windows[label], unit, dimensions)
+    except InputError as error:
+        raise InputError(f"for group {label!r}, {error}") from None
+
+
+def _faults(
+    patterns: Patterns, spoiled: np.ndarray, window: Window, workers: int | None
+) -> np.ndarray:
+    """Each pattern's place in the list of statuses."""
+    points, offsets, intensity = patterns
+
+    def holds(bad: np.ndarray) -> np.ndarray:
+        return np.diff(np.searchsorted(np.flatnonzero(bad), offsets)) > 0
+
+    faults = [
+        spoiled,
+        np.diff(offsets) < 2,
+        holds(np.zeros(0, bool) if intensity is None else intensity <= 0),
+        holds(window.clearances(points, workers) < 0),
+    ]
+    return np.select(faults, [1, 2, 3, 4])
