@@ -1,9 +1,10 @@
-"""Ripley's K pair by pair, with circles cut at their crossings and polygons clipped."""
+"""Point patterns pair by pair: circles cut at their crossings, polygons clipped, spheres sliced."""
 
 import math
 from itertools import pairwise, permutations
 
 import numpy as np
+from scipy.integrate import quad
 
 
 def edges(polygon):
@@ -88,3 +89,76 @@ def ripley_k(points, radii, vertices, correction, inclusive=True):
         sums += weight * (centers[i] & within(distance, radii))
     with np.errstate(invalid="ignore"):
         return whole * sums / (centers.sum(axis=0) * (n - 1))
+
+
+def sphere_fraction(limits, center, radius):
+    """By Archimedes, equally thick slices of a sphere have equal areas."""
+    (left, right), (bottom, top), (floor, ceiling) = np.subtract(limits, np.c_[center])
+    gaps = np.abs([left, bottom, right, top])
+    corners = np.hypot(gaps, np.roll(gaps, 1))
+
+    def slice_inside(z):
+        lost = [math.acos(min(gap / math.sqrt(radius**2 - z**2), 1)) for gap in gaps]
+        return sum(max(math.pi / 2 - a - b, 0) for a, b in edges(lost)) / math.tau
+
+    kinks = np.sqrt(np.maximum(radius**2 - np.append(gaps, corners) ** 2, 0))
+    cuts = np.unique(np.clip([*kinks, *-kinks, -radius, radius], floor, ceiling))
+    return sum(quad(slice_inside, *ends, epsrel=1e-10)[0] for ends in pairwise(cuts)) / (2 * radius)
+
+
+def weighted_pairs(points, others, window, correction, longest):
+    """Rows of centre, neighbour, distance and edge weight. The window is vertices or 3-D limits."""
+    polygon = None if points.shape[1] == 3 else [complex(*each) for each in window]
+    rows = []
+    for i, point in enumerate(points):
+        for j, other in enumerate(points if others is None else others):
+            distance, weight = math.dist(point, other), 1.0
+            if distance > longest or (others is None and i == j):
+                continue
+            if correction == "isotropic" and polygon:
+                weight = 1 / circle_fraction(polygon, complex(*point), distance)
+            elif correction == "isotropic":
+                weight = 1 / sphere_fraction(window, point, distance)
+            elif correction == "translation" and polygon:
+                weight = area(polygon) / shared_area(polygon, complex(*(other - point)))
+            elif correction == "translation":
+                weight = 1 / np.prod(1 - np.abs(other - point) / np.ptp(window, axis=1))
+            rows.append((i, j, distance, weight))
+    return rows
+
+
+def size_and_clearances(points, window):
+    if points.shape[1] == 3:
+        low, high = np.transpose(window)
+        return np.prod(high - low), np.minimum(points - low, high - points).min(axis=1)
+    polygon = [complex(*each) for each in window]
+    return area(polygon), np.array([clearance(polygon, complex(*point)) for point in points])
+
+
+def pair_sum(
+    points, others, window, correction, ends, kernel, intensity=None, other_intensity=None
+):
+    """The window's size times the mean over pairs of ``kernel(d)``, which is 0 past ``ends``."""
+    size, clearances = size_and_clearances(points, window)
+    here = np.ones(len(points)) if intensity is None else 1 / intensity
+    if others is None:
+        products = np.outer(here, here) * (1 - np.eye(len(points)))
+    else:
+        products = np.outer(
+            here, np.ones(len(others)) / (1 if other_intensity is None else other_intensity)
+        )
+    centers = (ends <= clearances[:, None]) | (correction != "border")
+    pairs = weighted_pairs(points, others, window, correction, max(ends))
+    total = sum(weight * products[i, j] * centers[i] * kernel(d) for i, j, d, weight in pairs)
+    return size * total / (products.sum(axis=1) @ centers)
+
+
+def nearest_distribution(distances, clearances, radius, correction):
+    if correction == "none":
+        return np.mean(distances <= radius)
+    if correction == "border":
+        return np.mean(distances[clearances >= radius] <= radius)
+    seen, times = distances <= clearances, np.minimum(distances, clearances)
+    steps = np.unique(times[seen & (times <= radius)])
+    survival = math.prod(1 - sum(seen & (times == t)) / sum(times >= t) for t in steps)
+    return math.nan if survival and radius > times.max() else 1 - survival
