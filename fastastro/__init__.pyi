@@ -77,6 +77,8 @@ from .spatial import pair_counts as pair_counts
 from .spatial import pairs_within as pairs_within
 from .spatial import ripley_k as ripley_k
 from .spatial import two_point as two_point
+from .spatial.patterns.envelope import Envelope as Envelope
+from .spatial.patterns.envelope import csr_envelope as csr_envelope
 from .survival import BinnedDistributionResult as BinnedDistributionResult
 from .survival import KaplanMeierBootstrapResult as KaplanMeierBootstrapResult
 from .survival import KaplanMeierResult as KaplanMeierResult
