@@ -79,6 +79,8 @@ from .spatial import ripley_k as ripley_k
 from .spatial import two_point as two_point
 from .spatial.patterns.envelope import Envelope as Envelope
 from .spatial.patterns.envelope import csr_envelope as csr_envelope
+from .spatial.patterns.nearest import NearestNeighborFunctions as NearestNeighborFunctions
+from .spatial.patterns.nearest import nearest_neighbor_functions as nearest_neighbor_functions
 from .survival import BinnedDistributionResult as BinnedDistributionResult
 from .survival import KaplanMeierBootstrapResult as KaplanMeierBootstrapResult
 from .survival import KaplanMeierResult as KaplanMeierResult
