@@ -81,6 +81,8 @@ from .spatial.patterns.envelope import Envelope as Envelope
 from .spatial.patterns.envelope import csr_envelope as csr_envelope
 from .spatial.patterns.nearest import NearestNeighborFunctions as NearestNeighborFunctions
 from .spatial.patterns.nearest import nearest_neighbor_functions as nearest_neighbor_functions
+from .spatial.patterns.pair_correlation import PairCorrelation as PairCorrelation
+from .spatial.patterns.pair_correlation import pair_correlation as pair_correlation
 from .survival import BinnedDistributionResult as BinnedDistributionResult
 from .survival import KaplanMeierBootstrapResult as KaplanMeierBootstrapResult
 from .survival import KaplanMeierResult as KaplanMeierResult
