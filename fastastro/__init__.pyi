@@ -83,6 +83,9 @@ from .spatial.patterns.nearest import NearestNeighborFunctions as NearestNeighbo
 from .spatial.patterns.nearest import nearest_neighbor_functions as nearest_neighbor_functions
 from .spatial.patterns.pair_correlation import PairCorrelation as PairCorrelation
 from .spatial.patterns.pair_correlation import pair_correlation as pair_correlation
+from .spatial.patterns.randomness import RandomnessTest as RandomnessTest
+from .spatial.patterns.randomness import clark_evans_test as clark_evans_test
+from .spatial.patterns.randomness import pollard_test as pollard_test
 from .survival import BinnedDistributionResult as BinnedDistributionResult
 from .survival import KaplanMeierBootstrapResult as KaplanMeierBootstrapResult
 from .survival import KaplanMeierResult as KaplanMeierResult
