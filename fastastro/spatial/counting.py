@@ -5,60 +5,100 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from fastastro._core.distributed import check_client
+from fastastro._core.errors import InputError
 from fastastro._core.parallel import thread_count
-from fastastro._core.tree import LEAF_SIZE, Tree, build_tree, in_tree_order
 from fastastro._kernels.pairs import direct
 from fastastro._kernels.pairs.bins import index_edges
 from fastastro._kernels.pairs.job import N_SUMS, UNMEASURED, Job, Weights
+from fastastro.spatial.forest import Forest, patches_in_reach, plant
+from fastastro.spatial.plane import Plane
 from fastastro.spatial.samples import NOTHING, Sample
 from fastastro.spatial.sharing import Work, sum_pairs
 
-Pairing: TypeAlias = tuple[Sample, Sample | None]  # with None, the pairs within the first
 Counts: TypeAlias = tuple[np.ndarray, np.ndarray]  # the counts and the sums of a `Tally`, by bin
 
+_MOST_TOTALS = 50_000_000  # bins in all pairs of patches; each takes 32 bytes
 
-class Indexed(NamedTuple):
-    """A sample's tree, with any weights in tree order and the sum of those in each node."""
 
-    tree: Tree
-    weights: np.ndarray
-    node_weights: np.ndarray
+class Pairing(NamedTuple):
+    """The pairs between two samples, or within the first; and a name for progress reports."""
+
+    name: str
+    first: Sample
+    second: Sample | None
+    measure: int = UNMEASURED
+
+
+class PatchCounts(NamedTuple):
+    """Counts for each pair of patches that are in reach. A sample without patches is one."""
+
+    patches: np.ndarray  # (pairs, 2)
+    counts: np.ndarray  # (pairs, bins)
+    sums: np.ndarray  # (pairs, N_SUMS, bins)
 
 
 class PairCounter(NamedTuple):
-    """Counts pairs in one set of bins and one space."""
+    """Counts pairs in one set of bins and one space. A ``plane``'s bins are flattened."""
 
     squared_edges: np.ndarray
     sides: np.ndarray | None
     workers: int | None
     client: Any
     measure: int = UNMEASURED
+    plane: Plane | None = None
 
     def pairs_of(self, first: Sample, second: Sample | None) -> Counts:
-        """The pairs between two samples, or within the first."""
-        if _is_small(first, second):
+        """The pairs between two samples without patches, or within the first."""
+        if self._is_small(first, second):
             return self._count_directly(first, second)
-        return self.pairs_of_each({"pairs": (first, second)})["pairs"]
+        [(_, counts, sums)] = self.pairs_of_each([Pairing("pairs", first, second, self.measure)])
+        return counts[0], sums[0]
 
-    def pairs_of_each(self, pairings: dict[str, Pairing]) -> dict[str, Counts]:
-        """Several counts by name, for which each sample's tree is built once."""
+    def pairs_of_each(self, pairings: list[Pairing]) -> list[PatchCounts]:
+        """Several counts, for which each sample's trees are built once."""
         check_client(self.client)
-        large = {name: each for name, each in pairings.items() if not _is_small(*each)}
-        samples = {each.name: each for pairing in large.values() for each in pairing if each}
-        trees = {name: _index(sample, self.workers) for name, sample in samples.items()}
+        small = [self._is_small(each.first, each.second) for each in pairings]
+        large = [each for each, is_small in zip(pairings, small) if not is_small]
+        samples = {id(one): one for each in large for one in (each.first, each.second) if one}
+        forests = {key: plant(self._turned(each), self.workers) for key, each in samples.items()}
         works = [
-            self._work(name, trees[first.name], second and trees[second.name])
-            for name, (first, second) in large.items()
+            self._work(name, forests[id(first)], second and forests[id(second)], measure)
+            for name, first, second, measure in large
         ]
-        found = dict(zip(large, sum_pairs(works, self.workers, self.client)))
-        return {name: found.get(name) or self._count_directly(*pairings[name]) for name in pairings}
+        found = (
+            PatchCounts(np.argwhere(work.in_reach), *totals)
+            for work, totals in zip(works, sum_pairs(works, self.workers, self.client))
+        )
+        return [self._few(each) if few else next(found) for each, few in zip(pairings, small)]
+
+    def _few(self, pairing: Pairing) -> PatchCounts:
+        _, first, second, measure = pairing
+        counts, sums = self._replace(measure=measure)._count_directly(first, second)
+        return PatchCounts(np.zeros((1, 2), np.int64), counts[np.newaxis], sums[np.newaxis])
+
+    @property
+    def n_bins(self) -> int:
+        """The number of bins, in both directions if there are two."""
+        n_bins = len(self.squared_edges) - 1
+        return n_bins * (len(self.plane.edges.distances) - 1) if self.plane else n_bins
+
+    def _is_small(self, first: Sample, second: Sample | None) -> bool:
+        (n, n_axes), m = first.points.shape, len((second or first).points)
+        if self.plane or first.patch_starts is not None:
+            return not (n and m)
+        return not (n and m) or (max(n, m) <= direct.MOST_POINTS and n_axes <= direct.MOST_AXES)
+
+    def _turned(self, sample: Sample) -> Sample:
+        if self.plane is None or self.plane.axes == [0, 1, 2]:
+            return sample
+        return sample._replace(points=sample.points.take(self.plane.axes, axis=1))
 
     def _count_directly(self, first: Sample, second: Sample | None) -> Counts:
-        squared_edges, sides, workers, client, measure = self
+        squared_edges, sides, workers, client, measure, _ = self
         if workers is not None or client is not None:  # unused here, but a mistake is still one
             thread_count(workers)
             check_client(client)
-        n_bins, other = len(squared_edges) - 1, second or first
+        n_bins, other = self.n_bins, second or first
         counts, sums = np.zeros(n_bins, np.int64), np.zeros((N_SUMS, n_bins))
         if len(first.points) and len(other.points):
             direct.count_directly(
@@ -75,20 +115,28 @@ class PairCounter(NamedTuple):
             )
         return counts, sums
 
-    def _work(self, name: str, first: Indexed, second: Indexed | None) -> Work:
+    def _work(self, name: str, first: Forest, second: Forest | None, measure: int) -> Work:
         auto = second is None
         # The sparser goes first, since its points are tested one by one against the other's boxes.
-        first, second = sorted((first, second or first), key=_size)
+        first, second = sorted((first, second or first), key=lambda forest: forest.size)
         if len(first.weights) or len(second.weights):
-            first, second = (
-                each if len(each.weights) else _with_weights(each.tree, np.ones(_size(each)))
-                for each in (first, second)
-            )
+            first, second = first.weighted(), second.weighted()
         sides = np.full(len(first.tree.coordinates), np.inf) if self.sides is None else self.sides
-        bins = index_edges(self.squared_edges, _size(second))
-        job = Job(first.tree, second.tree, auto, sides, bins, self.measure)
+        bins, grid = index_edges(self.squared_edges, second.size), None
+        if self.plane:
+            sides, grid = sides[self.plane.axes], self.plane.grid(self.squared_edges, first, second)
+        in_reach = patches_in_reach(first, second, sides, (grid or bins).reach)
+        if auto and len(in_reach) > 1:
+            in_reach = np.triu(in_reach)
+        if (n_pairs := np.count_nonzero(in_reach)) * self.n_bins > _MOST_TOTALS:
+            raise InputError(
+                f"patches make {n_pairs:,} pairs in reach of each other, which with "
+                f"{self.n_bins:,} bins is over {_MOST_TOTALS:,} counts; use fewer patches or bins"
+            )
+        job = Job(first.tree, second.tree, auto, sides, bins, measure)
         weights = Weights(first.weights, first.node_weights, second.weights, second.node_weights)
-        return Work(job, weights, f"Counting {name}")
+        roots = first.roots, second.roots
+        return Work(job, grid, weights, *roots, in_reach, self.n_bins, f"Counting {name}")
 
 
 def weight_of_all_pairs(first: Sample, second: Sample | None) -> float:
@@ -103,27 +151,3 @@ def weight_of_all_pairs(first: Sample, second: Sample | None) -> float:
 
 def _weight(sample: Sample) -> float:
     return float(len(sample.points) if sample.weights is None else sample.weights.sum())
-
-
-def _is_small(first: Sample, second: Sample | None) -> bool:
-    (n, n_axes), m = first.points.shape, len((second or first).points)
-    return not (n and m) or (max(n, m) <= direct.MOST_POINTS and n_axes <= direct.MOST_AXES)
-
-
-def _index(sample: Sample, workers: int | None) -> Indexed:
-    tree = build_tree(sample.points, workers)
-    if sample.weights is None:
-        return Indexed(tree, NOTHING, NOTHING)
-    return _with_weights(tree, sample.weights)
-
-
-def _with_weights(tree: Tree, weights: np.ndarray) -> Indexed:
-    ordered = in_tree_order(tree, weights)
-    in_leaves = np.append(ordered.reshape(-1, LEAF_SIZE).sum(axis=1), 0.0)
-    # Each node is summed afresh: a difference of running sums would lose light nodes.
-    ranges = np.column_stack([tree.start, tree.stop + LEAF_SIZE - 1]) // LEAF_SIZE
-    return Indexed(tree, ordered, np.add.reduceat(in_leaves, ranges.ravel())[::2].copy())
-
-
-def _size(sample: Indexed) -> int:
-    return len(sample.tree.order)

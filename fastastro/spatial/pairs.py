@@ -182,21 +182,22 @@ def angular_pair_counts(
     return _count(first, second, bins, counter)
 
 
-def _count(first: Sample, second: Sample | None, bins: Edges, counter: PairCounter) -> PairCounts:
+def count_fields(
+    first: Sample, second: Sample | None, bins: Edges, counter: PairCounter
+) -> tuple[np.ndarray, Any, Any, Any, Any]:
+    """A result's ``counts``, ``weighted``, ``total`` and two mean separations."""
     counts, sums = counter.pairs_of(first, second)
-    means = np.full((2, len(counts)), np.nan)
+    if counter.plane:
+        counts = counts.reshape(len(bins.distances) - 1, -1)
+        sums = sums.reshape(-1, *counts.shape)
+    means = np.full((2, *counts.shape), np.nan)
     if counter.measure != UNMEASURED:
         divisors = np.array([counts, sums[WEIGHTS]])
         np.divide(sums[[SEPARATIONS, WEIGHTED_SEPARATIONS]], divisors, means, where=divisors != 0)
     unit = pair_weight_unit(first, second)
     weighted, total = sums[WEIGHTS], weight_of_all_pairs(first, second)
-    mean, weighted_mean = bins.show(means)
-    return PairCounts(
-        bins.shown,
-        counts,
-        with_unit(weighted, unit),
-        with_unit(total, unit),
-        mean,
-        weighted_mean,
-        bins.angular,
-    )
+    return counts, with_unit(weighted, unit), with_unit(total, unit), *bins.show(means)
+
+
+def _count(first: Sample, second: Sample | None, bins: Edges, counter: PairCounter) -> PairCounts:
+    return PairCounts(bins.shown, *count_fields(first, second, bins, counter), bins.angular)

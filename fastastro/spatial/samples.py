@@ -1,5 +1,6 @@
 """Read the catalogs and the bin edges of pair statistics."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,20 @@ class Sample(NamedTuple):
     points: np.ndarray
     weights: np.ndarray | None
     weight_unit: Unit | None
+    patches: np.ndarray | None = None  # each row's label, as it was given
+    patch_starts: np.ndarray | None = None  # once rows are sorted by patch: each one's first row
+
+    def patch_rows(self) -> list[slice]:
+        """The rows of each patch."""
+        assert self.patch_starts is not None
+        return [slice(*ends) for ends in pairwise(self.patch_starts.tolist())]
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        """Some of the rows, by their numbers."""
+        weights, patches = (
+            None if each is None else each.take(rows) for each in (self.weights, self.patches)
+        )
+        return Sample(self.name, self.points.take(rows, axis=0), weights, self.weight_unit, patches)
 
 
 class Edges(NamedTuple):
@@ -112,17 +127,22 @@ def space_samples(
 
 
 def space_sample(
-    points: Column, weights: Column | None, sides: np.ndarray | None, nan_policy: NanPolicy
+    points: Column,
+    weights: Column | None,
+    sides: np.ndarray | None,
+    nan_policy: NanPolicy,
+    patches: Column | None = None,
 ) -> Sample:
     """The usable ``points``, wrapped into the periodic box if there is one."""
-    rows = inputs.usable_rows(points, weights, nan_policy=nan_policy)
+    rows = inputs.usable_rows(points, weights, patches, nan_policy=nan_policy)
     wrapped = rows.take(points)
     if sides is None or (periodic := sides < np.inf).all():
         wrapped = into_box(points.name, wrapped, sides)
     else:
         wrapped = wrapped.copy()
         wrapped[:, periodic] = into_box(points.name, wrapped[:, periodic], sides[periodic])
-    return Sample(points.name, wrapped, rows.take(weights), weights and weights.unit)
+    unit = weights and weights.unit
+    return Sample(points.name, wrapped, rows.take(weights), unit, rows.take(patches))
 
 
 def points_like(first: Column, name: str, data: Any) -> Column:
@@ -136,31 +156,45 @@ def sky_sample(
     nan_policy: NanPolicy,
     workers: int | None,
     signed: bool = False,
+    patches: Column | None = None,
 ) -> Sample:
     """Unit vectors from the arguments ``ra``, ``dec`` and ``weights``, named with a ``prefix``."""
-    if columns[0] is None or columns[1] is None:
-        raise InputError(f"{prefix}ra and {prefix}dec go together; give both")
-    ra = inputs.degrees(f"{prefix}ra", columns[0])
-    dec = inputs.declinations(f"{prefix}dec", columns[1])
+    ra, dec = sky_columns(prefix, columns[0], columns[1])
     weights = read_weights(f"{prefix}weights", columns[2], signed)
-    rows = inputs.usable_rows(ra, dec, weights, nan_policy=nan_policy)
-    longitude, latitude, vectors = rows.take(ra), rows.take(dec), np.empty((len(rows), 3))
+    rows = inputs.usable_rows(ra, dec, weights, patches, nan_policy=nan_policy)
+    vectors = directions(rows.take(ra), rows.take(dec), workers)
+    unit = weights and weights.unit
+    return Sample(ra.name, vectors, rows.take(weights), unit, rows.take(patches))
+
+
+def sky_columns(prefix: str, ra: Any, dec: Any) -> tuple[Column, Column]:
+    """The arguments ``ra`` and ``dec``, named with a ``prefix``, in degrees."""
+    if ra is None or dec is None:
+        raise InputError(f"{prefix}ra and {prefix}dec go together; give both")
+    return inputs.degrees(f"{prefix}ra", ra), inputs.declinations(f"{prefix}dec", dec)
+
+
+def directions(ra: np.ndarray, dec: np.ndarray, workers: int | None) -> np.ndarray:
+    """`unit_vectors`, on threads."""
+    vectors = np.empty((len(ra), 3))
 
     def convert(span: tuple[int, int]) -> None:
         part = slice(*span)
-        vectors[part] = unit_vectors(longitude[part], latitude[part])
+        vectors[part] = unit_vectors(ra[part], dec[part])
 
     run_chunks(convert, spans(len(vectors), _ROWS_A_CHUNK), workers)
-    return Sample(ra.name, vectors, rows.take(weights), weights and weights.unit)
+    return vectors
 
 
-def space_edges(edges: Any, unit: Unit | None, sides: np.ndarray | None) -> Edges:
+def space_edges(
+    edges: Any, unit: Unit | None, sides: np.ndarray | None, name: str = "edges"
+) -> Edges:
     """``edges`` in the ``unit`` of the points."""
     unit = difference_unit(unit)
-    distances = _checked(inputs.setting("edges", edges, unit))
+    distances = checked_edges(name, inputs.setting(name, edges, unit))
     if sides is not None and distances[-1] > sides.min() / 2 * _SLACK:
         raise InputError(
-            f"edges reach {distances[-1]}, past half the shortest side of boxsize "
+            f"{name} reach {distances[-1]}, past half the shortest side of boxsize "
             f"({sides.min() / 2}), where shells overlap their own images; end them there"
         )
     return Edges(with_unit(distances, unit), distances, angular=False)
@@ -168,7 +202,7 @@ def space_edges(edges: Any, unit: Unit | None, sides: np.ndarray | None) -> Edge
 
 def sky_edges(edges: Any, ra: Any) -> Edges:
     """``edges`` as chords. They are shown in their own unit, and plain ones are degrees."""
-    degrees = _checked(inputs.angle_setting("edges", edges))
+    degrees = checked_edges("edges", inputs.angle_setting("edges", edges))
     if degrees[-1] > 180 * _SLACK:
         raise InputError(f"edges reach {degrees[-1]}°, but no two directions are over 180° apart")
     shown, unit = degrees, unit_of(edges)
@@ -181,19 +215,20 @@ def sky_edges(edges: Any, ra: Any) -> Edges:
     return Edges(shown, chord(degrees), angular=True)
 
 
-def _checked(edges: np.ndarray) -> np.ndarray:
+def checked_edges(name: str, edges: np.ndarray) -> np.ndarray:
+    """``edges``, if they make bins."""
     if edges.ndim != 1 or not 2 <= len(edges) <= MOST_BINS + 1:
         raise InputError(
-            f"edges must be a list of 2 to {MOST_BINS + 1:,} separations, such as "
+            f"{name} must be a list of 2 to {MOST_BINS + 1:,} separations, such as "
             f"np.geomspace(0.1, 10, 21); got shape {edges.shape}"
         )
     if edges[0] < 0 or np.count_nonzero(edges[1:] <= edges[:-1]):
         raise InputError(
-            "edges must start at zero or above and increase; sort them, with no repeat"
+            f"{name} must start at zero or above and increase; sort them, with no repeat"
         )
     if (edges[0] or edges[1]) < _SMALLEST_EDGE or edges[-1] > _LARGEST_EDGE:
         raise InputError(
-            f"edges must be zero or lie between {_SMALLEST_EDGE} and {_LARGEST_EDGE}; "
+            f"{name} must be zero or lie between {_SMALLEST_EDGE} and {_LARGEST_EDGE}; "
             "use another unit"
         )
     return edges

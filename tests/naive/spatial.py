@@ -89,3 +89,39 @@ def pairs_within(points, radii, **options):
     squared, weight = all_pairs(points, **options)
     held = [(squared <= radius * radius) & (radius >= 0) for radius in map(float, radii)]
     return [each.sum() for each in held], [weight[each].sum() for each in held]
+
+
+def redshift_space_sums(points, edges, second_edges, cylinder, line_of_sight, **options):
+    """As `pair_sums`, by s and μ or by rp and π, from each pair's own line of sight."""
+    others, boxsize = options.get("others"), options.get("boxsize")
+    if others is None:
+        (i, j), others = np.triu_indices(len(points), 1), points
+    else:
+        i, j = np.indices((len(points), len(others))).reshape(2, -1)
+    one, other = points[i], others[j]
+    apart = one - other
+    if boxsize is not None:
+        apart = np.minimum(np.abs(apart), boxsize - np.abs(apart))
+    if line_of_sight in "xyz":
+        axis = "xyz".index(line_of_sight)
+        along, across = apart[:, axis] ** 2, np.square(np.delete(apart, axis, 1)).sum(axis=1)
+    else:
+        sight = one + other if line_of_sight == "midpoint" else _unit(one) + _unit(other)
+        along = (apart * _unit(sight)).sum(axis=1) ** 2
+        across = np.square(np.cross(apart, _unit(sight))).sum(axis=1)
+    first = across if cylinder else across + along
+    second = along if cylinder else np.minimum(along / np.where(first > 0, first, 1), 1 - 1e-16)
+    weight, bins = all_pairs(points, **options)[1], (np.square(edges), np.square(second_edges))
+    kept = (first < bins[0][-1]) & (second < bins[1][-1])
+    slots = [
+        np.searchsorted(ends, values[kept], side="right")
+        for ends, values in zip(bins, (first, second))
+    ]
+    sums = np.zeros((4, len(edges), len(second_edges)))
+    for total, term in zip(sums, (first**0, weight, np.sqrt(first), weight * np.sqrt(first))):
+        np.add.at(total, tuple(slots), term[kept])
+    return sums[:, 1:, 1:]
+
+
+def _unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

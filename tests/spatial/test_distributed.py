@@ -28,6 +28,21 @@ CALLS = {
     "w": lambda **how: fa.angular_two_point(
         *POINTS.T[:2], EDGES / 4, random_ra=RANDOMS[:, 0], random_dec=RANDOMS[:, 1], **how
     ),
+    "rp, pi": lambda **how: fa.redshift_space_pair_counts(
+        POINTS, EDGES, pi_edges=EDGES, line_of_sight="x", weights=WEIGHTS, boxsize=60, **how
+    ),
+    "s, mu in patches": lambda **how: fa.redshift_space_two_point(
+        POINTS[:9000],
+        EDGES,
+        mu_edges=[0, 0.5, 1],
+        line_of_sight="midpoint",
+        randoms=RANDOMS,
+        random_weights=RANDOM_WEIGHTS,
+        patches=8,
+        random_splits=2,
+        mean_separation=True,
+        **how,
+    ),
     "means": lambda **how: fa.pair_counts(POINTS, EDGES, mean_separation=True, **how),
     "within": lambda **how: fa.pairs_within(POINTS, EDGES, weights=WEIGHTS, **how),
     "few": lambda **how: fa.pair_counts(POINTS[:99], EDGES, weights=WEIGHTS[:99], **how),

@@ -62,9 +62,9 @@ def slot_of(bins: Bins, squared: float) -> int:
 
 @helper(inline=True)
 def slots_of(bins: Bins, squared: Any, first_slot: int, last_slot: int) -> Any:
-    """The slots of `BATCH` squared separations in reach, which lie in a known range."""
+    """The slots of a vector of squared separations in reach, which lie in a known range."""
     if last_slot - first_slot <= _FEW_EDGES:
-        slots = simd.splat(first_slot, BATCH)
+        slots = 0 * simd.reinterpret(squared, np.int64) + first_slot
         for edge in range(first_slot, last_slot):
             slots += simd.convert(squared >= bins.squared[np.uint64(edge)], np.int64)
         return slots

@@ -8,7 +8,7 @@ from fastastro._kernels import simd
 from fastastro._kernels.arcs import angle_of_chord
 from fastastro._kernels.jit import helper
 from fastastro._kernels.pairs.bins import Bins
-from fastastro._kernels.tree import Tree
+from fastastro._kernels.tree import LEAF_SIZE, Tree
 
 # Successive pairs add to different copies of a slot, so that none waits for the one before.
 COPIES = 4
@@ -24,7 +24,7 @@ WEIGHTS, SEPARATIONS, WEIGHTED_SEPARATIONS = range(N_SUMS)
 class Job(NamedTuple):
     """Pairs of a point of ``tree`` and one of ``others``; if ``auto``, these are the same tree.
 
-    Neither may be empty.
+    Either may be a *forest*: one tree for each patch of a survey, laid end to end.
     """
 
     tree: Tree
@@ -56,19 +56,20 @@ class Meeting(NamedTuple):
 class Tally(NamedTuple):
     """The pairs found so far, by slot. The first and last slots are in no bin, and incomplete."""
 
-    counts: np.ndarray
-    sums: np.ndarray  # (N_SUMS, slots)
+    counts: np.ndarray  # (roots, slots), or one root's row
+    sums: np.ndarray  # (roots, N_SUMS, slots), likewise
     # (slots, COPIES, 2): the weight and the number of the current leaf's pairs, side by side so
     # that one vector addition takes a pair. Short sums also round less.
     recent: np.ndarray
     recent_separations: np.ndarray  # likewise, their weighted and their plain separations
 
 
-def blank_tally(job: Job) -> Tally:
+def blank_tally(job: Job, n_roots: int) -> Tally:
     """For Python: a tally of no pairs."""
     n_slots = len(job.bins.inverse) + 1
     recent = np.zeros((2, n_slots, COPIES, 2))
-    return Tally(np.zeros(n_slots, np.int64), np.zeros((N_SUMS, n_slots)), *recent)
+    counts = np.zeros((n_roots, n_slots), np.int64)
+    return Tally(counts, np.zeros((n_roots, N_SUMS, n_slots)), *recent)
 
 
 @helper(inline=True)
@@ -81,3 +82,9 @@ def separations_of(squared: Any, measure: int) -> Any:
 def size_of(tree: Tree, node: int) -> int:
     """How many points a node holds."""
     return tree.stop[np.uint64(node)] - tree.start[np.uint64(node)]
+
+
+@helper(inline=True)
+def after(tree: Tree, node: int) -> int:
+    """The first node past all that are below ``node``, so that a walk needs no stack."""
+    return node + 2 * ((size_of(tree, node) + LEAF_SIZE - 1) // LEAF_SIZE) - 1

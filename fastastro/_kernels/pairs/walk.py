@@ -11,43 +11,52 @@ from fastastro._kernels.pairs.job import (
     Meeting,
     Tally,
     Weights,
+    after,
     separations_of,
     size_of,
 )
 from fastastro._kernels.pairs.lookup import bank_recent, look_up
 from fastastro._kernels.pairs.screen import screen
 from fastastro._kernels.pairs.separations import node_bounds
-from fastastro._kernels.tree import LEAF_SIZE, Tree
 
 
 @kernel
-def count_pairs(job: Job, weights: Weights, leaves: np.ndarray, budget: int, tally: Tally) -> int:
-    """Add the pairs of ``leaves`` to the tally, and give the number of leaves done.
+def count_pairs(
+    job: Job, weights: Weights, leaves: np.ndarray, roots: np.ndarray, budget: int, tally: Tally
+) -> int:
+    """Add the pairs of ``leaves`` to the tally, a row for each of the ``roots`` of ``others``.
 
-    It stops early, between two leaves, once it has held ``budget`` meetings.
+    It stops early, between two leaves, once it has held ``budget`` meetings, and gives the number
+    of leaves done. No leaf or root may be empty.
     """
     plain = not len(weights.points) and job.measure == UNMEASURED
     for done, leaf in enumerate(leaves):
         if budget <= 0:
             return done
-        # Within one tree a leaf meets itself and the nodes after it, so each pair is met once.
-        node = leaf if job.auto else 0
-        while node < len(job.others.start):
-            nearest, farthest = node_bounds(job, leaf, node)
-            if nearest < job.bins.reach:
-                slot = slot_of(job.bins, nearest)
-                alike = _are_alike(job, slot, nearest, farthest)
-                if job.others.left[node] and not alike:
-                    node += 1  # its first child
-                    continue
-                meeting = Meeting(leaf, node, slot, slot_of(job.bins, farthest))
-                if alike and not (job.auto and node == leaf):
-                    _add_whole(job, weights, meeting, nearest, tally)
-                elif not (plain and screen(job, meeting, tally.counts)):
-                    look_up(job, weights, meeting, tally)
-                budget -= 1
-            node = _after(job.others, node)
-        bank_recent(job, tally)
+        for index, root in enumerate(roots):
+            row = Tally(
+                tally.counts[index], tally.sums[index], tally.recent, tally.recent_separations
+            )
+            # Within one tree a leaf meets itself and the nodes after it, so each pair is met once.
+            node = leaf if job.auto and leaf > root else root
+            end, budget_before = after(job.others, root), budget
+            while node < end:
+                nearest, farthest = node_bounds(job, leaf, node)
+                if nearest < job.bins.reach:
+                    slot = slot_of(job.bins, nearest)
+                    alike = _are_alike(job, slot, nearest, farthest)
+                    if job.others.left[node] and not alike:
+                        node += 1  # its first child
+                        continue
+                    meeting = Meeting(leaf, node, slot, slot_of(job.bins, farthest))
+                    if alike and not (job.auto and node == leaf):
+                        _add_whole(job, weights, meeting, nearest, row)
+                    elif not (plain and screen(job, meeting, row.counts)):
+                        look_up(job, weights, meeting, row)
+                    budget -= 1
+                node = after(job.others, node)
+            if budget < budget_before:
+                bank_recent(job, row)
     return len(leaves)
 
 
@@ -71,9 +80,3 @@ def _add_whole(job: Job, weights: Weights, meeting: Meeting, squared: float, tal
         separation = separations_of(simd.splat(squared), job.measure)[0]
         tally.recent_separations[slot, 0, 0] += weight * separation
         tally.recent_separations[slot, 0, 1] += n_pairs * separation
-
-
-@helper(inline=True)
-def _after(tree: Tree, node: int) -> int:
-    """The first node past all that are below ``node``, so that the walk needs no stack."""
-    return node + 2 * ((size_of(tree, node) + LEAF_SIZE - 1) // LEAF_SIZE) - 1

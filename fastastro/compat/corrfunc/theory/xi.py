@@ -16,7 +16,7 @@ from fastastro.compat.corrfunc._records import (
     with_time,
 )
 from fastastro.compat.corrfunc.theory.DD import in_space
-from fastastro.spatial.correlation import shell_fractions
+from fastastro.spatial.correlation.random_pairs import shell_fractions
 from fastastro.spatial.pairs import pair_counts
 from fastastro.spatial.samples import lengths
 

@@ -1,0 +1,114 @@
+"""From RA, Dec and redshift to comoving positions, with the observer at the origin."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.units import Unit
+from fastastro.spatial.samples import Sample, directions, read_weights, sky_columns
+
+_STEP = 0.002  # in ln(1 + z)
+_SPARE_KNOTS = 8
+_LAST_SCATTERING = 1100
+
+
+def comoving_positions(
+    ra: Any,
+    dec: Any,
+    redshift: Any,
+    *,
+    cosmology: Any = None,
+    unit: Any = "Mpc",
+    workers: int | None = None,
+) -> np.ndarray:
+    """Cartesian positions for the functions that take ``points``.
+
+    Parameters
+    ----------
+    ra, dec : array_like
+        Positions on the sky. Plain numbers are degrees.
+    redshift : array_like
+        Redshifts, from 0 to 1,100.
+    cosmology : astropy.cosmology.FLRW, optional
+        By default ``Planck18``.
+    unit : str or astropy.units.Unit
+        A length, or a length over ``astropy.cosmology.units.littleh``.
+    workers : int, optional
+        The number of threads. By default, all cores.
+
+    Returns
+    -------
+    ndarray, shape (n, 3)
+        Plain numbers in ``unit``: each direction times its line-of-sight comoving distance, which
+        is good to a relative 1e-10. If any input is masked, so is that row. NaN stays NaN.
+    """
+    columns = *sky_columns("", ra, dec), read_redshifts("redshift", redshift)
+    rows = inputs.usable_rows(*columns, nan_policy="omit")
+    longitude, latitude, z = map(rows.take, columns)
+    distances = comoving_distances(z, cosmology, import_module("astropy.units").Unit(unit), "unit")
+    positions = directions(longitude, latitude, workers) * distances[:, np.newaxis]
+    positions = rows.restore(positions, np.nan)
+    null = inputs.any_of([column.null for column in columns])
+    return positions if null is None else np.ma.array(positions, mask=np.tile(null, (3, 1)).T)
+
+
+def comoving_sample(
+    prefix: str,
+    columns: tuple[Any, Any, Any, Any],
+    patches: Column | None,
+    space: tuple[Any, Unit | None],
+    nan_policy: NanPolicy,
+    workers: int | None,
+) -> Sample:
+    """From ``ra``, ``dec``, ``redshift`` and ``weights``, in a cosmology and a unit of length."""
+    ra, dec = sky_columns(prefix, columns[0], columns[1])
+    if columns[2] is None:
+        raise InputError(f"{prefix}redshift is missing; give one for each row of {prefix}ra")
+    redshift = read_redshifts(f"{prefix}redshift", columns[2])
+    weights = read_weights(f"{prefix}weights", columns[3])
+    rows = inputs.usable_rows(ra, dec, redshift, weights, patches, nan_policy=nan_policy)
+    points = directions(rows.take(ra), rows.take(dec), workers)
+    points *= comoving_distances(rows.take(redshift), *space, "edges")[:, np.newaxis]
+    return Sample(ra.name, points, rows.take(weights), weights and weights.unit, rows.take(patches))
+
+
+def read_redshifts(name: str, data: Any) -> Column:
+    """One redshift a row."""
+    column = inputs.numbers(name, data)
+    if column.unit is not None and str(column.unit) not in ("", "redshift"):
+        raise InputError(f"{name} is in {column.unit}; give redshifts, such as a velocity over c")
+    finite = np.isfinite(column.values)
+    column.refuse(finite & (column.values < 0), "is negative", "mask or drop such rows")
+    cure = "if these are velocities, divide them by c"
+    column.refuse(finite & (column.values > _LAST_SCATTERING), f"is over {_LAST_SCATTERING}", cure)
+    return column
+
+
+def comoving_distances(z: np.ndarray, cosmology: Any, unit: Unit | None, name: str) -> np.ndarray:
+    """Distances in the ``unit`` of the argument ``name``, or in Mpc.
+
+    They are the integral of one spline, where astropy would integrate once for each redshift.
+    """
+    from scipy.interpolate import CubicSpline
+
+    cosmology = import_module("astropy.cosmology").Planck18 if cosmology is None else cosmology
+    if not hasattr(cosmology, "inv_efunc"):
+        raise InputError("cosmology must be one of astropy's, such as FlatLambdaCDM(70, 0.3)")
+    expansion = np.log1p(z)
+    knots = _STEP * np.arange(expansion.max(initial=0) // _STEP + _SPARE_KNOTS)
+    slopes = cosmology.inv_efunc(np.expm1(knots)) * np.exp(knots)
+    slopes *= _hubble_distance(cosmology, "Mpc" if unit is None else unit, name)
+    return CubicSpline(knots, slopes).antiderivative()(expansion)
+
+
+def _hubble_distance(cosmology: Any, unit: Unit, name: str) -> float:
+    from astropy.cosmology.units import littleh
+
+    for distance in (cosmology.hubble_distance, cosmology.hubble_distance * cosmology.h / littleh):
+        if distance.unit.is_equivalent(unit):
+            return distance.to_value(unit)
+    raise InputError(f"{name} must be in a length, such as Mpc or Mpc / littleh; got {unit}")

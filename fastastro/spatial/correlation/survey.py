@@ -1,0 +1,158 @@
+"""The up to four catalogs of a correlation function, read and sorted into patches."""
+
+from collections.abc import Callable
+from numbers import Number
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from fastastro._core import inputs
+from fastastro._core.errors import InputError
+from fastastro._core.groups import grouped_rows
+from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.options import whole_number
+from fastastro.spatial.correlation.kmeans import MOST_PATCHES, find_centers, nearest_centers
+from fastastro.spatial.samples import Sample, points_like, read_weights, space_sample
+
+# Each catalog goes by the prefix of its arguments.
+DATA, RANDOMS, OTHERS, OTHER_RANDOMS = PREFIXES = "", "random_", "other_", "other_random_"
+
+Survey: TypeAlias = dict[str, Sample]
+Reader: TypeAlias = Callable[[str, tuple, Column | None], Sample]
+
+_POINTS = {RANDOMS: "randoms", OTHERS: "others", OTHER_RANDOMS: "other_randoms"}
+_ENOUGH_RANDOMS = 30  # to outline a patch
+_ROWS_CHECKED = 2000  # of each patch
+
+
+class Given(NamedTuple):
+    """A catalog's arguments: its positions followed by its weights, and its patches."""
+
+    columns: tuple
+    patches: Any
+
+
+def in_space(points: Column, sides: np.ndarray | None, nan_policy: NanPolicy) -> Reader:
+    """The reader of catalogs that are like ``points``."""
+
+    def read(prefix: str, columns: tuple, patches: Column | None) -> Sample:
+        if columns[0] is None:
+            stray = prefix + ("patches" if columns[1] is None else "weights")
+            raise InputError(f"{stray} is given without {_POINTS[prefix]}; give both, or neither")
+        own = points_like(points, _POINTS[prefix], columns[0]) if prefix else points
+        weights = read_weights(f"{prefix}weights", columns[1])
+        return space_sample(own, weights, sides, nan_policy, patches)
+
+    return read
+
+
+def require_randoms(random_ra: Any) -> None:
+    """Refuse a survey of the sky without them."""
+    if random_ra is None:
+        raise InputError("random_ra is None; give randoms that follow the survey's footprint")
+
+
+def read_survey(read: Reader, given: list[Given], on_sphere: bool, workers: int | None) -> Survey:
+    """The catalogs that are given, of those in `PREFIXES`. Made patches may be ``on_sphere``."""
+    n_patches = None
+    if isinstance(given[0].patches, Number):
+        n_patches = whole_number("patches", given[0].patches, least=2, most=MOST_PATCHES)
+        given = [given[0]._replace(patches=None), *given[1:]]
+    survey = {}
+    for prefix, (columns, patches) in zip(PREFIXES, given):
+        if prefix == DATA or any(each is not None for each in (*columns, patches)):
+            labels = inputs.optional(inputs.labels, f"{prefix}patches", patches)
+            survey[prefix] = _contributing(read(prefix, columns, labels))
+    if OTHER_RANDOMS in survey and OTHERS not in survey:
+        raise InputError(
+            f"{survey[OTHER_RANDOMS].name} is given without a second catalog; give both, or neither"
+        )
+    labelled = [prefix for prefix, sample in survey.items() if sample.patches is not None]
+    if not labelled and n_patches is None:
+        return survey
+    if RANDOMS not in survey:
+        raise InputError(
+            "patches need randoms, which give each patch its shape; in a periodic box, "
+            "give uniform ones as well as boxsize"
+        )
+    if labelled and (n_patches or len(labelled) < len(survey)):
+        names = ", ".join(f"{prefix}patches" for prefix in survey)
+        raise InputError(f"{names} must all be labels, one a row; or give only a number of patches")
+    if n_patches is None:
+        return _checked(_sorted_by_patch(survey))
+    randoms = survey[RANDOMS]
+    centers = find_centers(randoms.name, randoms.points, n_patches, on_sphere, workers)
+    for prefix, sample in survey.items():
+        labels = nearest_centers(sample.points, centers, on_sphere, workers)
+        survey[prefix] = sample._replace(patches=labels)
+    return _sorted_by_patch(survey)
+
+
+def _contributing(sample: Sample) -> Sample:
+    """The rows that have any weight, with the weights scaled so that no product overflows."""
+    if sample.weights is not None and not sample.weights.all():
+        sample = sample.take(np.flatnonzero(sample.weights))
+    if len(sample.points) < 2:
+        raise InputError(
+            f"{sample.name} has {len(sample.points)} usable rows with a weight above zero; "
+            "a correlation function needs at least 2"
+        )
+    if sample.weights is None:
+        return sample
+    return sample._replace(weights=sample.weights / sample.weights.max())
+
+
+def _sorted_by_patch(survey: Survey) -> Survey:
+    groups = {
+        prefix: grouped_rows(Column("patches", np.asarray(sample.patches)), nan_policy="raise")
+        for prefix, sample in survey.items()
+    }
+    labels = {prefix: each.labels.tolist() for prefix, each in groups.items()}
+    for prefix, own in labels.items():
+        if not 2 <= len(own) <= MOST_PATCHES:
+            raise InputError(
+                f"{prefix}patches: {survey[prefix].name} has rows in {len(own):,} patches; "
+                f"a covariance needs 2 to {MOST_PATCHES:,}"
+            )
+        if set(own).isdisjoint(labels[RANDOMS]):
+            raise InputError(f"{prefix}patches shares no label with random_patches; label alike")
+    places = {label: k for k, label in enumerate(sorted(set().union(*labels.values())))}
+    ordered = {}
+    for prefix, sample in survey.items():
+        sizes, order = np.zeros(len(places) + 1, np.int64), groups[prefix].order
+        sizes[[places[label] + 1 for label in labels[prefix]]] = groups[prefix].sizes
+        in_order = sample if order is None else sample.take(order)
+        ordered[prefix] = in_order._replace(patch_starts=sizes.cumsum())
+    return ordered
+
+
+def _checked(survey: Survey) -> Survey:
+    """Refuse labels that mean one region in a catalog and another in its randoms."""
+    for prefix in (DATA, OTHERS):
+        if prefix in survey and f"{prefix}random_" in survey:
+            _check_patches(prefix, survey[prefix], survey[f"{prefix}random_"])
+    return survey
+
+
+def _check_patches(prefix: str, data: Sample, randoms: Sample) -> None:
+    assert data.patches is not None
+    n_checked = n_astray = 0
+    for rows, random_rows in zip(data.patch_rows(), randoms.patch_rows()):
+        points, outline = (_some(each) for each in (data.points[rows], randoms.points[random_rows]))
+        if len(points) and not len(outline):
+            raise InputError(
+                f"{prefix}patches has the label {data.patches[rows.start]}, which no random has; "
+                "label both catalogs alike"
+            )
+        if len(outline) >= _ENOUGH_RANDOMS:
+            outside = (points < outline.min(axis=0)) | (points > outline.max(axis=0))
+            n_checked, n_astray = n_checked + len(points), n_astray + outside.any(axis=1).sum()
+    if n_astray > max(n_checked / 2, _ENOUGH_RANDOMS):
+        raise InputError(
+            f"{prefix}patches puts most rows away from the randoms of the same label; cut both "
+            "catalogs by the same boundaries, as SkyPatches.assign does"
+        )
+
+
+def _some(points: np.ndarray) -> np.ndarray:
+    return points[:: len(points) // _ROWS_CHECKED + 1]
