@@ -15,7 +15,7 @@ from tests.naive import cluster as naive
     n=st.integers(0, 300),
     m=st.none() | st.integers(0, 100),
     dimensions=st.integers(1, 6),
-    k=st.sampled_from([1, 2, 7, 33, 48, 49, 120]),
+    k=st.sampled_from([1, 2, 7, 15, 16, 32, 33, 120]),
     levels=st.sampled_from([1, 4, 2**40]),
     periodic=st.booleans(),
 )
@@ -55,3 +55,12 @@ def test_identical_points_are_not_all_compared():
     distances, rows = nearest(build_tree(np.ones((200_000, 2)), None), 2)
     assert not distances.any()
     assert_array_equal(rows[:4], [[1, 2], [0, 2], [0, 1], [0, 1]])
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("k", [95, 96, 599, 600])
+def test_the_distance_to_a_far_neighbour(k):
+    points = np.random.default_rng(3).random((600, 2))
+    assert_array_equal(
+        kth_distance(build_tree(points, None), k), naive.nearest(points, k)[0][:, -1]
+    )

@@ -1,4 +1,4 @@
-"""DBSCAN from the table of all distances, as its definition reads."""
+"""Neighbours and clusters from the table of all distances, as their definitions read."""
 
 import numpy as np
 
@@ -45,3 +45,68 @@ def nearest(points, k, queries=None, sides=None):
     rows = np.argsort(squares, axis=1, kind="stable")[:, :k]
     distances = np.sqrt(np.take_along_axis(squares, rows, axis=1))
     return distances, np.where(np.isinf(distances), -1, rows)
+
+
+def angles(ra, dec, other_ra, other_dec):
+    """All separations in degrees, by the haversine formula."""
+    ra, dec, other_ra, other_dec = map(np.radians, (ra[:, None], dec[:, None], other_ra, other_dec))
+    along = np.cos(dec) * np.cos(other_dec) * np.sin((ra - other_ra) / 2) ** 2
+    return np.degrees(2 * np.arcsin(np.sqrt(np.sin((dec - other_dec) / 2) ** 2 + along)))
+
+
+def components(linked):
+    """The lowest row that chains of links join each row to."""
+    lowest = np.arange(len(linked))
+    while (lowest != (lower := np.where(linked, lowest, lowest[:, None]).min(axis=1))).any():
+        lowest = lower[lower]
+    return lowest
+
+
+def groups(linked, min_members):
+    """Labels of the linked sets, from the richest."""
+    lowest, labels = components(linked), np.full(len(linked), -1)
+    sizes = np.bincount(lowest)
+    for label, first in enumerate(sorted(set(lowest), key=lambda row: (-sizes[row], row))):
+        labels[lowest == first] = label if sizes[first] >= min_members else -1
+    return labels
+
+
+def spanning_lengths(distances):
+    """The sorted lengths of Prim's tree."""
+    outside, gap, lengths = np.arange(len(distances)) > 0, distances[0], []
+    while outside.any():
+        row = np.flatnonzero(outside)[gap[outside].argmin()]
+        lengths.append(gap[row])
+        outside[row], gap = False, np.minimum(gap, distances[row])
+    return np.sort(lengths)
+
+
+def mutual_reachability(distances, min_samples):
+    core = np.sort(distances, axis=1)[:, min_samples - 1]
+    return np.maximum(distances, np.maximum(core, core[:, None]))
+
+
+def hdbscan(distances, min_size, min_samples, leaves=False, epsilon=0):
+    """The clusters as sets of rows, with their stabilities: all links of one length go together."""
+    reach = mutual_reachability(distances, min_samples)
+
+    def best(members, birth, root=False):
+        alive, stability, below = members, 0.0, []
+        for height in np.unique(spanning_lengths(reach[np.ix_(members, members)]))[::-1]:
+            lowest = components(reach[np.ix_(alive, alive)] < height)
+            large = [
+                alive[lowest == row] for row in np.flatnonzero(np.bincount(lowest) >= min_size)
+            ]
+            leaving = len(alive) - (len(large[0]) if len(large) == 1 else 0)
+            if leaving:
+                stability += leaving * ((1 / height if height else np.inf) - 1 / birth)
+            if len(large) != 1:
+                below = [cluster for part in large for cluster in best(part, height)]
+                below = below if root or height >= epsilon else []
+                break
+            alive = large[0]
+        if root or (below and (leaves or sum(each for _, each in below) > stability * (1 + 1e-12))):
+            return below
+        return [(members.tolist(), stability)]
+
+    return sorted(best(np.arange(len(reach)), np.inf, root=True))

@@ -41,6 +41,16 @@ def new_walk() -> Walk:
 
 
 @kernel
+def find_least(tree: Tree, of_point: np.ndarray, of_node: np.ndarray) -> None:
+    """Fill in each node's least value, from one a position."""
+    for node in range(len(of_node) - 1, -1, -1):
+        if tree.left[node]:
+            of_node[node] = min(of_node[tree.left[node]], of_node[tree.right[node]])
+        else:
+            of_node[node] = simd.smallest(simd.load(of_point, tree.start[node], LEAF_SIZE))
+
+
+@kernel
 def find_lowest_rows(tree: Tree, lowest: np.ndarray) -> None:
     """Fill in the lowest input row of each node."""
     for node in range(len(lowest) - 1, -1, -1):
@@ -66,6 +76,12 @@ def start_at_root(walk: Walk, lanes: int) -> None:
 
 
 @helper(inline=True)
+def top(walk: Walk, depth: int) -> tuple[int, int, Any]:
+    """The node at a depth of the stack, its lanes, and their least squared distances to it."""
+    return walk.nodes[depth], walk.lanes[depth], simd.load(walk.least, depth * LEAF_SIZE, LEAF_SIZE)
+
+
+@helper(inline=True)
 def _push(walk: Walk, depth: int, node: int, lanes: int, least: Any) -> int:
     if lanes:
         depth += 1
@@ -74,7 +90,7 @@ def _push(walk: Walk, depth: int, node: int, lanes: int, least: Any) -> int:
     return depth
 
 
-@helper
+@helper(inline=True)
 def descend(
     space: Space,
     coordinates: np.ndarray,

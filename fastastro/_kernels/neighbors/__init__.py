@@ -1,0 +1,1 @@
+"""Searches for neighbours in the k-d tree, by Euclidean distance."""
