@@ -7,22 +7,25 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.box import box_sides, into_box
-from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy, Rows
 from fastastro._core.metric import minkowski_power
 from fastastro._core.options import whole_number
 from fastastro._core.results import PlottableResult
 from fastastro._core.sphere import chord, unit_vectors
-from fastastro._core.tree import build_tree
-from fastastro._core.units import difference_unit, with_unit
+from fastastro._core.tree import Tree, build_tree
+from fastastro._core.units import difference_unit
 from fastastro._kernels.dbscan.neighbors import Reach, reach_of
 from fastastro.cluster import walks
+from fastastro.cluster.positions import (
+    CHORD_ROUNDING,
+    Positions,
+    axes_of,
+    checked_angles,
+    checked_lengths,
+    single,
+)
 
-# Distances are compared as squares, which must neither underflow nor overflow.
-LEAST_EPS, MOST_EPS = 1e-150, 1e150
 MOST_SAMPLES = 2**52
-# What rounding can add to the chord between two directions: 0.4 nano-arcseconds.
-_CHORD_ROUNDING = 2e-15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,14 +108,14 @@ def dbscan(
     column = inputs.points("points", points)
     weight = _read_weights(weights, negative_weights)
     rows = inputs.usable_rows(column, weight, nan_policy=nan_policy)
-    radius = _one_length(inputs.setting("eps", eps, difference_unit(column.unit)))
+    length = single("eps", inputs.setting("eps", eps, difference_unit(column.unit)))
+    radius = float(checked_lengths("eps", length))
     sides = box_sides(boxsize, column)
     values = into_box("points", rows.take(column), sides)
     periods = np.full(values.shape[1], np.inf) if sides is None else sides
     reach = reach_of(radius, minkowski_power(metric), periods)
-    found = _cluster(values, reach, min_samples, rows.take(weight), workers)
-    axes = {name: with_unit(axis.copy(), column.unit) for name, axis in zip("xy", values.T)}
-    return _result(*found, rows, axes)
+    found = _cluster(build_tree(values, workers), reach, min_samples, rows.take(weight), workers)
+    return dbscan_result(*found, rows, axes_of(values, column.unit))
 
 
 def sky_dbscan(
@@ -149,14 +152,23 @@ def sky_dbscan(
     longitude, latitude = inputs.degrees("ra", ra), inputs.declinations("dec", dec)
     weight = _read_weights(weights, negative_weights)
     rows = inputs.usable_rows(longitude, latitude, weight, nan_policy=nan_policy)
-    angle = _one_length(inputs.angle_setting("eps", eps))
-    if angle > 180:
-        raise InputError(f"eps must be at most 180°; got {angle:g}. Plain numbers are degrees")
-    radius = float(chord(np.array(angle))) + _CHORD_ROUNDING
+    angle = checked_angles("eps", single("eps", inputs.angle_setting("eps", eps)))
+    radius = float(chord(angle)) + CHORD_ROUNDING
     axes = {"RA": rows.take(longitude).copy(), "Dec": rows.take(latitude).copy()}
     reach = reach_of(radius, 2.0, np.full(3, np.inf))
-    found = _cluster(unit_vectors(*axes.values()), reach, min_samples, rows.take(weight), workers)
-    return _result(*found, rows, axes)
+    tree = build_tree(unit_vectors(*axes.values()), workers)
+    return dbscan_result(
+        *_cluster(tree, reach, min_samples, rows.take(weight), workers), rows, axes
+    )
+
+
+def dbscan_of(
+    positions: Positions, radius: float, min_samples: int, workers: int | None
+) -> DBSCANResult:
+    """`dbscan` on a tree that is already built."""
+    reach = reach_of(radius, 2.0, positions.space.sides)
+    found = _cluster(positions.tree, reach, min_samples, None, workers)
+    return dbscan_result(*found, positions.rows, positions.axes)
 
 
 def _read_weights(weights: Any, may_be_negative: bool) -> inputs.Column | None:
@@ -164,18 +176,8 @@ def _read_weights(weights: Any, may_be_negative: bool) -> inputs.Column | None:
     return inputs.optional(read, "weights", weights)
 
 
-def _one_length(eps: np.ndarray) -> float:
-    if eps.ndim or eps <= 0:
-        raise InputError(f"eps must be one number above zero; got {np.ravel(eps)[:4]}")
-    if not LEAST_EPS <= eps <= MOST_EPS:
-        raise InputError(
-            f"eps must be between {LEAST_EPS} and {MOST_EPS}; got {eps}. Use another unit"
-        )
-    return float(eps)
-
-
 def _cluster(
-    points: np.ndarray,
+    tree: Tree,
     reach: Reach,
     min_samples: int,
     weights: np.ndarray | None,
@@ -183,13 +185,13 @@ def _cluster(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each point's label, and whether it is a core point."""
     min_samples = whole_number("min_samples", min_samples, most=MOST_SAMPLES)
-    tree = build_tree(points, workers)
     cores = walks.core_points(tree, reach, min_samples, weights, workers)
     labels = walks.label(tree, reach, walks.link(tree, reach, cores, workers), workers)
     return labels.of_row, labels.core
 
 
-def _result(labels: np.ndarray, core: np.ndarray, rows: Rows, axes: dict) -> DBSCANResult:
+def dbscan_result(labels: np.ndarray, core: np.ndarray, rows: Rows, axes: dict) -> DBSCANResult:
+    """The result, from the labels and core flags of the usable rows."""
     n_clusters = int(labels.max(initial=walks.NOISE)) + 1
     return DBSCANResult(
         rows.restore(labels, walks.NOISE), rows.restore(core, False), n_clusters, rows, axes

@@ -9,13 +9,8 @@ from numpy.testing import assert_array_equal
 from sklearn.cluster import DBSCAN
 
 import fastastro as fa
+from tests.cluster.catalogs import blobs
 from tests.naive import cluster as naive
-
-
-def blobs(n, dimensions, width=2.0, rng=0):
-    return fa.simulate.clustered_points(
-        n, dimensions, width=width, boxsize=100, cluster_size=40, rng=rng
-    )
 
 
 def assert_as_scikit_learn(result, model):

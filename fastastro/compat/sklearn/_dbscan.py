@@ -11,7 +11,8 @@ from sklearn.cluster import DBSCAN as Original
 from sklearn.neighbors import VALID_METRICS
 
 from fastastro import cluster
-from fastastro.cluster.density_based import LEAST_EPS, MOST_EPS, MOST_SAMPLES
+from fastastro.cluster.density_based import MOST_SAMPLES
+from fastastro.cluster.positions import LEAST_LENGTH, MOST_LENGTH
 from fastastro.compat._masks import mask_of
 from fastastro.compat.sklearn._inputs import (
     check_parameters,
@@ -100,7 +101,7 @@ class DBSCAN(Original):
             self.metric in _NATIVE_METRICS
             and self.metric in VALID_METRICS[algorithm]
             and not (has_axis_weights and algorithm == "kd_tree")
-            and LEAST_EPS <= float(self.eps) <= MOST_EPS / _ALLOWANCE**2
+            and LEAST_LENGTH <= float(self.eps) <= MOST_LENGTH / _ALLOWANCE**2
             and self.min_samples <= MOST_SAMPLES
         )
 
