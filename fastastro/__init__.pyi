@@ -5,6 +5,8 @@ from ._core.parallel import report_progress as report_progress
 from .cluster import DBSCANResult as DBSCANResult
 from .cluster import dbscan as dbscan
 from .cluster import sky_dbscan as sky_dbscan
+from .cluster.friends import Groups as Groups
+from .cluster.friends import friends_of_friends as friends_of_friends
 from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
