@@ -7,6 +7,8 @@ from .cluster import dbscan as dbscan
 from .cluster import sky_dbscan as sky_dbscan
 from .cluster.friends import Groups as Groups
 from .cluster.friends import friends_of_friends as friends_of_friends
+from .cluster.hierarchical import HDBSCANResult as HDBSCANResult
+from .cluster.hierarchical import hdbscan as hdbscan
 from .cluster.sky_friends import sky_friends_of_friends as sky_friends_of_friends
 from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
