@@ -9,6 +9,8 @@ from .cluster.friends import Groups as Groups
 from .cluster.friends import friends_of_friends as friends_of_friends
 from .cluster.hierarchical import HDBSCANResult as HDBSCANResult
 from .cluster.hierarchical import hdbscan as hdbscan
+from .cluster.index import NeighborIndex as NeighborIndex
+from .cluster.index import SkyIndex as SkyIndex
 from .cluster.sky_friends import sky_friends_of_friends as sky_friends_of_friends
 from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
