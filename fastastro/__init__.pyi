@@ -11,6 +11,9 @@ from .cluster.hierarchical import HDBSCANResult as HDBSCANResult
 from .cluster.hierarchical import hdbscan as hdbscan
 from .cluster.index import NeighborIndex as NeighborIndex
 from .cluster.index import SkyIndex as SkyIndex
+from .cluster.matching import CrossMatch as CrossMatch
+from .cluster.matching import Neighbors as Neighbors
+from .cluster.matching import cross_match as cross_match
 from .cluster.sky_friends import sky_friends_of_friends as sky_friends_of_friends
 from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
