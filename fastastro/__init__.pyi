@@ -14,6 +14,8 @@ from .cluster.index import SkyIndex as SkyIndex
 from .cluster.matching import CrossMatch as CrossMatch
 from .cluster.matching import Neighbors as Neighbors
 from .cluster.matching import cross_match as cross_match
+from .cluster.membership import Membership as Membership
+from .cluster.membership import membership_probabilities as membership_probabilities
 from .cluster.sky_friends import sky_friends_of_friends as sky_friends_of_friends
 from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
