@@ -17,6 +17,8 @@ from .cluster.matching import cross_match as cross_match
 from .cluster.membership import Membership as Membership
 from .cluster.membership import membership_probabilities as membership_probabilities
 from .cluster.sky_friends import sky_friends_of_friends as sky_friends_of_friends
+from .cluster.spanning import SpanningTree as SpanningTree
+from .cluster.spanning import minimal_spanning_tree as minimal_spanning_tree
 from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
