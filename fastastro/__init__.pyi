@@ -19,6 +19,8 @@ from .cluster.membership import membership_probabilities as membership_probabili
 from .cluster.sky_friends import sky_friends_of_friends as sky_friends_of_friends
 from .cluster.spanning import SpanningTree as SpanningTree
 from .cluster.spanning import minimal_spanning_tree as minimal_spanning_tree
+from .cluster.sweep import DBSCANSweep as DBSCANSweep
+from .cluster.sweep import KDistances as KDistances
 from .density import DensityEstimate as DensityEstimate
 from .density import SkyDensityEstimate as SkyDensityEstimate
 from .density import kde as kde
