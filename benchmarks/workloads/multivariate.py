@@ -6,6 +6,7 @@ import fastastro as fa
 from benchmarks.workload import Peer, Workload
 
 N, D, K, STEPS = 10_000, 4, 5, 5
+NOTE = "the EM steps of `XDGMM` alone, from the same start; all parameters agree to 1e-9"
 
 
 def make(scale):
@@ -63,6 +64,6 @@ WORKLOADS = [
         f"{STEPS} EM steps of {K} components",
         make,
         run,
-        (Peer("astroml", prepare_astroml, agree, 20),),
+        (Peer("astroml", prepare_astroml, agree, 20, note=NOTE),),
     )
 ]
