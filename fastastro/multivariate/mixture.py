@@ -169,6 +169,16 @@ def _bic(fit: Fit, n: int) -> float:
     return (k * (d + 1) * (d + 2) // 2 - 1) * math.log(n) - 2 * n * fit.height
 
 
+def _refuse_singular(fits: list[Fit], bics: np.ndarray) -> None:
+    """Raise unless the best fit and the next have a BIC: one that wins by default is no choice."""
+    for fit in fits[bics.argmin() :][:2]:
+        if np.isinf(fit.height):
+            raise InputError(
+                f"points has singular covariances at n_components={len(fit.pooled)}: a column "
+                "follows from the others, takes few values or has a vast outlier; leave that out"
+            )
+
+
 def _result(
     fits: list[Fit],
     data: Measurements,
@@ -181,11 +191,7 @@ def _result(
     n, seen = len(data), np.isfinite(data.variances)
     log_volume = float(seen.sum(axis=0) @ np.log(frame.scale))
     bics = np.array([_bic(fit, n) for fit in fits]) + 2 * log_volume
-    if np.isinf(bics).all():
-        raise InputError(
-            "points has a singular covariance: a column follows from the others, or takes too few "
-            "values; leave it out, or give errors"
-        )
+    _refuse_singular(fits, bics)
     best = fits[bics.argmin()]
     by_weight = np.argsort(-best.components.log_weights, kind="stable")
     components = Components(*(each[by_weight] for each in best.components))

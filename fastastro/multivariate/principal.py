@@ -20,6 +20,7 @@ from fastastro.multivariate.measurements import Frame, Measurements, read_measur
 from fastastro.multivariate.variables import Header, refuse_constant, refuse_few
 
 _MOST_FOR_AUTO = 32  # variables, for the whole covariance to be fitted by default
+_RESOLVED = 1e-6  # the least share of the measured variance that counts as true variance
 
 
 class _Solution(NamedTuple):
@@ -188,6 +189,8 @@ def pca(
         solution = _of_covariance(data, frame, header, standardize, workers)
     else:
         solution = _of_low_rank(data, frame, k, standardize)
+    if solution.total < _RESOLVED * np.sum((frame.scale / solution.frame.scale) ** 2):
+        raise InputError("points varies no more than its errors allow; check the size of errors")
     return _result(solution, k, data, rows, header, standardize, workers)
 
 

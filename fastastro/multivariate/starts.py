@@ -11,7 +11,7 @@ from fastastro.multivariate.measurements import Measurements
 
 _TRIAL = Effort(tolerance=1e-4, max_iterations=24)
 _TRIAL_ROWS = 2000  # and more for many components
-_TRIAL_ROWS_A_COMPONENT = 500
+_TRIAL_ROWS_A_COMPONENT = 200
 _BLUR = 0.01  # the variance added to a first guess, so that it is never singular
 
 
@@ -34,7 +34,7 @@ def best_start(
         return _from_partition(data.values, np.zeros(len(data), int), 1)
     starts = [_from_partition(data.values, _partition(data, k, rng), k) for _ in range(n_starts)]
     if smaller is not None:
-        starts.extend(_splits(smaller))
+        starts.extend(_splits(smaller, n_starts))
     trials = [fit_mixture(data, start, _TRIAL, workers) for start in starts]
     return max(trials, key=lambda fit: fit.height).components
 
@@ -66,10 +66,10 @@ def _from_partition(values: np.ndarray, labels: np.ndarray, k: int) -> Component
     return Components(np.log(sizes / sizes.sum()), means, covariances)
 
 
-def _splits(components: Components) -> Iterator[Components]:
-    """The mixture with each component in turn cut in two across its longest axis."""
+def _splits(components: Components, count: int) -> Iterator[Components]:
+    """The mixture with each of its ``count`` heaviest components cut across its longest axis."""
     k = len(components.means)
-    for parent in range(k):
+    for parent in np.argsort(-components.log_weights)[:count]:
         log_weights, means, covariances = (each[[*range(k), parent]] for each in components)
         variances, axes = np.linalg.eigh(covariances[parent])
         shift = 0.7 * np.sqrt(variances[-1]) * axes[:, -1]

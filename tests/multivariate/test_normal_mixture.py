@@ -190,6 +190,7 @@ APART = np.where(np.arange(40)[:, None] % 2 == [0, 1], np.nan, POINTS)
         (POINTS, {"n_components": []}, "empty"),
         (POINTS * [1, 0] + 0.1, {}, "constant in column 'x1'"),
         (POINTS[:, [0, 0]] * [1, 3], {}, "singular"),
+        (np.vstack([POINTS, [1e12, 0]]), {}, "singular covariances at n_components=2"),
         (POINTS * 1e200, {}, "other units"),
         (np.ones((99, 65)), {}, "pca"),
         (APART, {"allow_gaps": True}, "both 'x0' and 'x1'"),

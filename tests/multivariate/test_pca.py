@@ -143,6 +143,8 @@ def test_unlike_units_can_be_standardized():
         (np.full((9, 2), 0.1), {}, "constant"),
         (POINTS * [1, 0, 1], {"standardize": True}, "constant in column 'x1'"),
         (POINTS, {"errors": [0.1, 0.1, 50], "standardize": True}, "its errors in column 'x2'"),
+        (POINTS, {"errors": 2}, "no more than its errors"),
+        (POINTS, {"errors": 2, "n_components": 1, "method": "low-rank"}, "no more than its errors"),
         (MIXED, {}, "standardize=True"),
         (POINTS.T, {"errors": 0.1}, "n_components must be given"),
         (POINTS, {"error_covariances": np.eye(3), "method": "low-rank"}, "method='covariance'"),
