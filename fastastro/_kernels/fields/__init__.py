@@ -1,0 +1,1 @@
+"""Kernels for a value that is measured at scattered points."""
