@@ -102,6 +102,17 @@ from .spatial import ripley_k as ripley_k
 from .spatial import sky_patches as sky_patches
 from .spatial import sky_two_point as sky_two_point
 from .spatial import two_point as two_point
+from .spatial.directions import CircularSummary as CircularSummary
+from .spatial.directions import FisherFit as FisherFit
+from .spatial.directions import SphericalSummary as SphericalSummary
+from .spatial.directions import UniformityTestResult as UniformityTestResult
+from .spatial.directions import VonMisesFit as VonMisesFit
+from .spatial.directions import circular_summary as circular_summary
+from .spatial.directions import circular_uniformity_test as circular_uniformity_test
+from .spatial.directions import fit_fisher as fit_fisher
+from .spatial.directions import fit_von_mises as fit_von_mises
+from .spatial.directions import spherical_summary as spherical_summary
+from .spatial.directions import spherical_uniformity_test as spherical_uniformity_test
 from .spatial.fields import InterpolatedField as InterpolatedField
 from .spatial.fields import KrigedField as KrigedField
 from .spatial.fields import LocalMoran as LocalMoran
