@@ -16,7 +16,7 @@ from fastastro.cli.summary import print_summary
 
 _STATISTICS = """Of one column: mean, variance, std, median, quantile, mad, nmad, trimmed_mean,
 biweight_location, biweight_scale. Of two: weighted_mean (values, weights), pearson, spearman,
-slope (x, y), mean_difference, median_difference."""
+kendall, slope (x, y), mean_difference, median_difference."""
 
 
 def bootstrap(
@@ -26,7 +26,9 @@ def bootstrap(
     statistic: Annotated[str, Option(help=_STATISTICS)] = "mean",
     q: Annotated[float | None, Option("--q", help="Which quantile, from 0 to 1.")] = None,
     trim: Annotated[float | None, Option(help="The share trimmed from each end; 0.1.")] = None,
-    method: Annotated[str, Option(help="bca, percentile or basic.")] = "bca",
+    method: Annotated[
+        str, Option(help="bca, percentile, basic, studentised, half-sample, bayesian or block.")
+    ] = "bca",
     n_resamples: Annotated[int, Option(help="How many resamples.")] = 9999,
     confidence_level: options.ConfidenceLevel = 0.95,
     group: options.Group = None,

@@ -14,6 +14,7 @@ from fastastro._core.units import Unit, unit_power
 from fastastro._kernels.bootstrap import (
     Option,
     Sample,
+    kendall,
     mean,
     moments,
     quantile,
@@ -22,6 +23,7 @@ from fastastro._kernels.bootstrap import (
     weighted_mean,
 )
 from fastastro.resampling.batches import Batch
+from fastastro.resampling.bounds import CORRELATION, SPREAD, UNBOUNDED, Bounds
 from fastastro.resampling.intervals import influence_norms
 from fastastro.resampling.recognition import recognise
 from fastastro.resampling.scaling import in_range, restored
@@ -71,6 +73,20 @@ class BuiltIn:
     paired: bool = True
     degrees: tuple[int, ...] = ()
 
+    @property
+    def is_smooth(self) -> bool:
+        """Whether every row moves it a little, as leaving out one row at a time requires."""
+        return not (
+            self.family is quantile or (self.family, self.option.kind) == (robust, robust.MAD)
+        )
+
+    @property
+    def bounds(self) -> Bounds:
+        """The values that it can take."""
+        if self.unit is _pure_number:
+            return CORRELATION
+        return SPREAD if self.paired and self.unit in (_spread, _square) else UNBOUNDED
+
     def with_value(self, value: float) -> "BuiltIn":
         """The statistic with another number in its option."""
         return replace(self, option=self.option._replace(value=value))
@@ -85,7 +101,7 @@ class BuiltIn:
         for batch in batches:
             columns, exponents = in_range(batch, self.degrees)
             x, y = columns[0], columns[-1]
-            if self.family is spearman:
+            if self.family in (spearman, kendall):
                 x, y = _levels(batch, x), _levels(batch, y)
             samples.append(Prepared(Sample(x, y, batch.offsets, batch.keys), exponents))
         return samples
@@ -138,6 +154,7 @@ BY_NAME = {
     "biweight_scale": BuiltIn(robust, Option(robust.BIWEIGHT_SCALE, 9.0), _spread),
     "pearson": BuiltIn(moments, Option(moments.PEARSON), _pure_number, _XY, degrees=(0, 0)),
     "spearman": BuiltIn(spearman, Option(), _pure_number, _XY),
+    "kendall": BuiltIn(kendall, Option(), _pure_number, _XY),
     "slope": BuiltIn(moments, Option(moments.SLOPE), _rise_over_run, _XY, degrees=(-1, 1)),
     "mean_difference": BuiltIn(mean, Option(), _spread, _XY, paired=False),
     "median_difference": BuiltIn(quantile, Option(value=0.5), _spread, _XY, paired=False),
@@ -163,10 +180,11 @@ def find(statistic: Any, q: float | None, trim: float | None) -> BuiltIn | None:
     found = BY_NAME[name]
     if name == "quantile":
         return found.with_value(fraction("q", q))
-    if trim is not None:
-        if not (trim == 0 or fraction("trim", trim) < 0.5):
-            raise InputError(
-                f"trim is the share cut from each end, and must be under 0.5; got {trim}"
-            )
-        return found.with_value(float(trim))
-    return found
+    return found if trim is None else found.with_value(read_trim(trim))
+
+
+def read_trim(trim: Any) -> float:
+    """The share that a trimmed mean cuts from each end."""
+    if not (trim == 0 or fraction("trim", trim) < 0.5):
+        raise InputError(f"trim is the share cut from each end, and must be under 0.5; got {trim}")
+    return float(trim)

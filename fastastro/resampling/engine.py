@@ -12,7 +12,7 @@ from fastastro.resampling.batches import Batch
 from fastastro.resampling.built_in import BuiltIn
 from fastastro.resampling.functions import Custom
 from fastastro.resampling.intervals import Resampled, errors_of
-from fastastro.resampling.jackknife import Parts
+from fastastro.resampling.parts import Parts
 from fastastro.resampling.precision import were_single
 
 UNDEFINED = "statistic is undefined"

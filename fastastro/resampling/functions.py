@@ -12,8 +12,9 @@ from fastastro._core.units import Unit, unit_of, with_unit, without_unit
 from fastastro._kernels import rows as kernels
 from fastastro._kernels.jit import is_jitted
 from fastastro.resampling.batches import Batch
+from fastastro.resampling.bounds import UNBOUNDED
 from fastastro.resampling.intervals import influence_norms
-from fastastro.resampling.jackknife import FEWEST_PARTS, Parts, by_sample, parts_of
+from fastastro.resampling.parts import FEWEST_PARTS, Parts, by_sample, parts_of
 
 ROWS_AT_ONCE = 1 << 18
 _PARTS_AT_ONCE = 100  # so that a cluster can share out the jackknife of a slow function
@@ -41,9 +42,9 @@ class Function:
         """How many threads may call it: Python code may not be safe on several."""
         return workers if self.is_compiled else 1
 
-    def of(self, columns: Sequence[np.ndarray]) -> float:
+    def of(self, columns: Sequence[np.ndarray], **keywords: Any) -> float:
         """The function of these columns. It may overwrite them, and gets copies."""
-        return self._call([column.copy() for column in columns])
+        return self._call([column.copy() for column in columns], **keywords)
 
     def of_rows(self, columns: Sequence[np.ndarray], rows: Sequence[np.ndarray]) -> np.ndarray:
         """The function of ``columns[c][rows[c][r]]``, for each ``r``."""
@@ -58,12 +59,12 @@ class Function:
             out[r] = self._call(list(map(np.take, columns, chosen)))
         return out
 
-    def _call(self, arguments: list[np.ndarray]) -> float:
+    def _call(self, arguments: list[np.ndarray], **keywords: Any) -> float:
         if not self.is_compiled:
             arguments = list(map(with_unit, arguments, self.units))
         value: Any = np.nan
         with np.errstate(all="ignore"), suppress(ZeroDivisionError):  # the caller judges a NaN
-            value = self.function(*arguments)
+            value = self.function(*arguments, **keywords)
         if isinstance(value, float):
             return value
         if unit_of(value) is not None:
@@ -88,6 +89,8 @@ class Custom:
 
     function: Function
     paired: bool
+
+    bounds = UNBOUNDED
 
     def unit(self, units: Sequence[Unit | None]) -> Unit | None:
         return self.function.returned_unit

@@ -14,7 +14,7 @@ from fastastro._core.distributed import run_on_cluster
 from fastastro._core.parallel import run_chunks, spans, spans_by_cost
 from fastastro.resampling.engine import STAGE, Answers, Draws, Job
 from fastastro.resampling.functions import Custom
-from fastastro.resampling.jackknife import Parts
+from fastastro.resampling.parts import Parts
 
 # Costs are the engine's, about a nanosecond each. Dask spends a millisecond or two on a task.
 _LEAST_TASK, _MOST_TASK = 1 << 26, 1 << 30

@@ -15,6 +15,7 @@ from fastastro._core.parallel import run_chunks, spans, thread_count
 from fastastro._core.results import PlottableResult
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
 from fastastro._core.units import unit_power, with_unit
+from fastastro.resampling.arrangements import STAGE
 from fastastro.resampling.functions import Function
 from fastastro.resampling.splits import Pool
 from fastastro.resampling.ties import ALTERNATIVES, blur_of, pvalue_of
@@ -31,13 +32,13 @@ class PermutationTestResult(PlottableResult):
     Attributes
     ----------
     statistic : float
-        The statistic of the samples as given.
+        The statistic of the data as given.
     pvalue, log_pvalue : float
         The p-value for ``alternative``, and its natural logarithm.
     exact : bool
-        Whether every split was counted, rather than a random choice of them.
+        Whether every arrangement was counted, rather than a random choice of them.
     n_resamples : int
-        The splits counted.
+        The arrangements counted.
     null_distribution : ndarray
         The statistic of each.
     """
@@ -131,11 +132,14 @@ def permutation_test(
     if math.isnan(observed):
         raise InputError("statistic is NaN on x and y; check for values outside its domain")
 
-    splits = pool.numbered_splits if every else partial(pool.random_splits, key)
-    chunks = spans(every or n_resamples, _ROWS_A_CHUNK // rows_a_split + 1)
-    null = np.concatenate(
-        run_chunks(lambda span: evaluate(splits(*span)), chunks, workers, "Permuting")
-    )
+    if statistic == "mean_difference" and not every and pool.repays_crossing(n_resamples):
+        null = pool.crossed_mean_differences(given, key, n_resamples, workers)
+    else:
+        splits = pool.numbered_splits if every else partial(pool.random_splits, key)
+        chunks = spans(every or n_resamples, _ROWS_A_CHUNK // rows_a_split + 1)
+        null = np.concatenate(
+            run_chunks(lambda span: evaluate(splits(*span)), chunks, workers, STAGE)
+        )
     if undefined := np.count_nonzero(np.isnan(null)):
         raise InputError(
             f"statistic is NaN in {undefined:,} of {len(null):,} splits of x and y; "

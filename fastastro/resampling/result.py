@@ -19,7 +19,8 @@ class BootstrapResult(PlottableResult):
     statistic : str
         The name of the statistic.
     estimate, standard_error : float
-        The statistic of the data, and its standard deviation over the resamples.
+        The statistic of the data, and its standard deviation over the resamples. Some methods
+        rescale that, as for few blocks; with ``errors``, both are for the true values.
     interval : tuple
         ``(low, high)``, at ``confidence_level`` and by ``method``.
     n : int

@@ -29,3 +29,18 @@ def restored(values: np.ndarray, exponents: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         scaled = np.ldexp(values, exponents)
     return np.where(np.isinf(scaled) | ((scaled == 0) & (values != 0)), np.nan, scaled)
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """Values that are not all equal, with mean 0 and mean square 1, at any offset and scale."""
+    scores = values - np.partition(values, len(values) // 2)[len(values) // 2]
+    scores = scores / abs(scores).max()
+    scores -= scores.mean()
+    return np.asarray(scores / np.sqrt(np.mean(scores * scores)))
+
+
+def scatter_of(values: np.ndarray) -> float:
+    """The standard deviation, divided by n, with no square that overflows or vanishes."""
+    deviations = values - values[0]
+    size = abs(deviations).max()
+    return float(size * (deviations / size).std()) if size else 0.0

@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from fastastro._kernels.crossed import Places
 from fastastro._kernels.rows import draw_subsets
+from fastastro.resampling.arrangements import Dealing
 from fastastro.resampling.functions import Function
 
 
@@ -51,9 +53,21 @@ class Pool:
 
     def mean_difference(self, rows: np.ndarray) -> np.ndarray:
         """The mean of x less that of y, in each split."""
-        centred, total = self._centred
-        smaller = centred.take(rows).sum(axis=1)
-        return self._x_less_y(smaller / self.size, (total - smaller) / self._larger_size)
+        return self._difference_of(self._centred[0].take(rows).sum(axis=1))
+
+    def repays_crossing(self, count: int) -> bool:
+        """Whether drawing so many splits one by one outlasts a few shuffles of the whole pool."""
+        return self.size * count > 128 * len(self.values)
+
+    def crossed_mean_differences(
+        self, given: np.ndarray, key: np.uint64, count: int, workers: int
+    ) -> np.ndarray:
+        """The `mean_difference` of random splits, to set beside that of the ``given`` one."""
+        centred, _ = self._centred
+        values = np.append(centred[given], np.delete(centred, given))
+        places = Places(np.ones(self.size), np.array([0, self.size]))
+        dealt = Dealing(values, places, lambda sums: self._difference_of(sums[0, :, 0]))
+        return dealt.crossed(key, count, workers)
 
     def median_difference(self, rows: np.ndarray) -> np.ndarray:
         """The median of x less that of y, in each split."""
@@ -88,6 +102,10 @@ class Pool:
         while len(table) < self.size:
             table.append(np.cumsum(table[-1]) - table[-1])
         return table
+
+    def _difference_of(self, smaller: np.ndarray) -> np.ndarray:
+        """The difference of the means, from the centred sum of the smaller sample."""
+        return self._x_less_y(smaller / self.size, (self._centred[1] - smaller) / self._larger_size)
 
     def _x_less_y(self, smaller: np.ndarray, larger: np.ndarray) -> np.ndarray:
         return smaller - larger if self.x_is_smaller else larger - smaller

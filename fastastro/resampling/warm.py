@@ -7,6 +7,7 @@ from fastastro.resampling.arrays.compiled import bootstrap_slices
 from fastastro.resampling.arrays.intervals import Request
 from fastastro.resampling.bootstrapping import bootstrap
 from fastastro.resampling.built_in import BY_NAME
+from fastastro.resampling.correlating import correlation
 from fastastro.resampling.permutation import permutation_test
 
 
@@ -23,3 +24,7 @@ def warm() -> None:
         bootstrap_slices(x.reshape(2, -1), BY_NAME[statistic], request, np.empty((2, 9)), 1)
     for rows in (x[:3], x):  # every arrangement, and random ones
         arrays.permutation_test([rows], np.mean, permutation_type="samples", n_resamples=9, rng=0)
+    for statistic in ("mean", "median"):
+        bootstrap(x, statistic, method="bayesian", n_resamples=9, rng=0)
+    for method in ("spearman", "kendall"):
+        correlation(x, x, method, x_error=1, n_resamples=9, rng=0)

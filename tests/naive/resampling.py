@@ -22,6 +22,7 @@ OF_PAIRS = {
     "weighted_mean": lambda x, w: np.average(x, weights=w),
     "pearson": lambda x, y: np.corrcoef(x, y)[0, 1],
     "spearman": lambda x, y: np.corrcoef(stats.rankdata(x), stats.rankdata(y))[0, 1],
+    "kendall": lambda x, y: stats.kendalltau(x, y).statistic,
     "slope": lambda x, y: np.cov(x, y)[0, 1] / np.var(x, ddof=1),
 }
 OF_TWO = {
@@ -61,3 +62,24 @@ def splitmix64(state, count):
         word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
         words.append(word ^ word >> 31)
     return words
+
+
+def huber(x, k=1.5):
+    """By winsorising until nothing changes."""
+    centre, reach = np.median(x), k * astrostats.mad_std(x)
+    for _ in range(5000):
+        centre, before = np.clip(x, centre - reach, centre + reach).mean(), centre
+        if centre == before:
+            break
+    return centre
+
+
+def concordances(x, y):
+    """For each row, the rows that agree with it in order, less those that disagree."""
+    return (np.sign(x[:, None] - x) * np.sign(y[:, None] - y)).sum(axis=1)
+
+
+def studentised_pearson(x, y):
+    a, b = stats.zscore(x), stats.zscore(y)
+    influence = a * b - np.mean(a * b) * (a**2 + b**2) / 2
+    return np.sum(a * b) / np.sqrt(np.sum(influence**2) + 1)

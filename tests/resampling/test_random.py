@@ -120,4 +120,4 @@ def test_a_seed_gives_these_bits_on_every_cpu():
         options = {"q": 0.3} if name == "quantile" else {}
         data = x if name in naive.OF_ONE else (x, y)
         digest.update(fa.bootstrap(data, name, n_resamples=99, rng=1, **options).distribution)
-    assert digest.hexdigest()[:16] == "5ed1072e580e2a52"
+    assert digest.hexdigest()[:16] == "28271f5b7acbe952"

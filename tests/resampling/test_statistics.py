@@ -136,7 +136,7 @@ def test_row_order_and_workers_change_no_bit(name):
 @pytest.mark.parametrize("scale", [1e-15, 3.0, 1e53])
 def test_other_units_rescale_tied_data(name, scale):
     data = sample_for(name, 60, ties=True)
-    power = {"variance": 2, "pearson": 0, "spearman": 0, "slope": 0}.get(name, 1)
+    power = {"variance": 2, "pearson": 0, "spearman": 0, "kendall": 0, "slope": 0}.get(name, 1)
     scaled = run(name, tuple(column * scale for column in data))
     assert_allclose(numbers(scaled) / scale**power, numbers(run(name, data)), rtol=1e-9)
 

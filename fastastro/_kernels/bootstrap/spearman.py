@@ -21,14 +21,14 @@ def resample(sample: Sample, option: Option, first: int, out: np.ndarray) -> Non
         x_rank, y_rank = np.empty(len(x)), np.empty(len(x))
         for r in range(out.shape[1]):
             random.draw_counts(random.stream(key, first + r), counts)
-            _centred_ranks(x, counts, below, x_rank)
-            _centred_ranks(y, counts, below, y_rank)
+            centred_ranks(x, counts, below, x_rank)
+            centred_ranks(y, counts, below, y_rank)
             sums = moments(x_rank, y_rank, counts)
             out[g, r] = correlation(sums.xx, sums.yy, sums.xy)
 
 
 @helper
-def _centred_ranks(
+def centred_ranks(
     levels: np.ndarray, counts: np.ndarray, below: np.ndarray, ranks: np.ndarray
 ) -> None:
     """Each row's rank less the mean rank, and the number of drawn rows ``below`` each level."""
@@ -62,8 +62,8 @@ def jackknife(sample: Sample, option: Option, estimate: np.ndarray, left_out: np
         scratch = np.empty(n + 1)
         for row in range(n):
             ones[row] = 1
-        _centred_ranks(x, ones, x_below, a)
-        _centred_ranks(y, ones, y_below, b)
+        centred_ranks(x, ones, x_below, a)
+        centred_ranks(y, ones, y_below, b)
         whole = moments(a, b, ones)
         estimate[g] = correlation(whole.xx, whole.yy, whole.xy)
 

@@ -19,7 +19,7 @@ from fastastro.resampling.arrays.layout import Source
 from fastastro.resampling.arrays.masks import Arrays, on_usable_rows
 from fastastro.resampling.engine import STAGE
 from fastastro.resampling.intervals import METHODS, Resampled, influence_norms
-from fastastro.resampling.jackknife import FEWEST_PARTS, Parts, by_sample, parts_of
+from fastastro.resampling.parts import FEWEST_PARTS, Parts, by_sample, parts_of
 from fastastro.resampling.precision import were_single
 from fastastro.resampling.recognition import skips_nan
 from fastastro.resampling.ties import ALTERNATIVES
