@@ -1,4 +1,4 @@
-"""Figures of bootstraps and permutation tests."""
+"""Figures of bootstraps, jackknives, permutation tests and robust summaries."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -9,14 +9,21 @@ from fastastro._core.units import without_unit
 from fastastro.plot import as_text, axis_label
 
 if TYPE_CHECKING:
-    from fastastro.resampling import BootstrapResult, PermutationTestResult
+    from fastastro.inference.summary import RobustSummary
+    from fastastro.resampling import (
+        BootstrapResult,
+        CorrelationResult,
+        JackknifeResult,
+        PermutationTestResult,
+    )
 
 _BINS = 50
 _MOST_NAMED = 30
 _MOST_GROUPS = 1000
+_CENTRES = ("median", "trimean", "trimmed_mean", "huber_location", "biweight_location")
 
 
-def draw_bootstrap(result: "BootstrapResult", ax: Axes) -> None:
+def draw_bootstrap(result: "BootstrapResult | JackknifeResult", ax: Axes) -> None:
     """The resampled statistic with its interval; with groups, each one's estimate and interval."""
     name = axis_label(result.statistic.replace("_", " "), result.estimate)
     estimate, low, high = map(without_unit, (result.estimate, *result.interval))
@@ -27,26 +34,68 @@ def draw_bootstrap(result: "BootstrapResult", ax: Axes) -> None:
         ax.axvline(estimate, color="C1", label="estimate")
         ax.set(xlabel=name, ylabel="resamples")
     else:
-        count = len(result.group)
-        if count <= _MOST_NAMED:
-            places = shown = np.arange(count)
-            ax.set_xticks(places, list(map(as_text, result.group)), rotation=90 * (count > 6))
-            ax.set(xlabel="group", ylabel=name)
-        else:
-            places = np.arange(0, count, count // _MOST_GROUPS + 1)
-            shown = np.argsort(estimate)[places]
-            ax.set(xlabel="groups, ranked by estimate", ylabel=name)
-        ax.vlines(places, low[shown], high[shown], alpha=0.5, label=interval)
-        ax.plot(places, estimate[shown], ".", color="C1", label="estimate")
+        _by_group(result.group, estimate, (low, high), ("estimate", interval), ax)
+        ax.set(ylabel=name)
     ax.legend()
 
 
+def draw_correlation(result: "CorrelationResult", ax: Axes) -> None:
+    """The resampled coefficient of the measured values and, given errors, of the true ones."""
+    measured = result.distribution, result.coefficient, result.interval
+    true = result.intrinsic_distribution, result.intrinsic, result.intrinsic_interval
+    shown = {"measured": measured}
+    if result.noise_error and np.isfinite(result.intrinsic):
+        shown["intrinsic"] = true
+    for k, (name, (values, estimate, interval)) in enumerate(shown.items()):
+        ax.hist(
+            values[np.isfinite(values)], _BINS // 2, density=True, histtype="step", color=f"C{k}"
+        )
+        ax.axvspan(*interval, color=f"C{k}", alpha=0.15, linewidth=0)
+        ax.axvline(estimate, color=f"C{k}", label=f"{name}: {estimate:.2f}")
+    ax.set(xlabel=f"{result.method.capitalize()}'s coefficient", ylabel="density of resamples")
+    ax.legend(title=f"p = {result.pvalue:.2g}")
+
+
+def draw_robust_summary(result: "RobustSummary", ax: Axes) -> None:
+    """The centres between the quartiles; with groups, each one's median and quartiles."""
+    name = axis_label("value", result.median)
+    low, high = without_unit(result.lower_quartile), without_unit(result.upper_quartile)
+    if result.group is None:
+        ax.axvspan(low, high, alpha=0.2, linewidth=0, label="quartiles")
+        centres = [without_unit(getattr(result, each)) for each in _CENTRES]
+        ax.plot(centres, [each.replace("_", " ") for each in _CENTRES], "o", color="C1")
+        ax.invert_yaxis()
+        ax.set(xlabel=name)
+    else:
+        _by_group(
+            result.group, without_unit(result.median), (low, high), ("median", "quartiles"), ax
+        )
+        ax.set(ylabel=name)
+    ax.legend()
+
+
+def _by_group(
+    group: np.ndarray, middle: Any, ends: tuple, names: tuple[str, str], ax: Axes
+) -> None:
+    count = len(group)
+    if count <= _MOST_NAMED:
+        places = shown = np.arange(count)
+        ax.set_xticks(places, list(map(as_text, group)), rotation=90 * (count > 6))
+        ax.set(xlabel="group")
+    else:
+        places = np.arange(0, count, count // _MOST_GROUPS + 1)
+        shown = np.argsort(middle)[places]
+        ax.set(xlabel=f"groups, ranked by {names[0]}")
+    ax.vlines(places, ends[0][shown], ends[1][shown], alpha=0.5, label=names[1])
+    ax.plot(places, middle[shown], ".", color="C1", label=names[0])
+
+
 def draw_permutation_test(result: "PermutationTestResult", ax: Axes) -> None:
-    """The statistic over the splits, and where the data lie among them."""
+    """The statistic over the arrangements, and where the data lie among them."""
     _histogram(result.null_distribution, ax)
     label = f"observed, p = {result.pvalue:.2g} ({result.alternative})"
     ax.axvline(without_unit(result.statistic), color="C1", label=label)
-    ax.set(xlabel=axis_label("statistic", result.statistic), ylabel="splits")
+    ax.set(xlabel=axis_label("statistic", result.statistic), ylabel="arrangements")
     ax.legend()
 
 
