@@ -79,8 +79,15 @@ from .regression.linear_model import LinearModelResult as LinearModelResult
 from .regression.linear_model import fit_linear_model as fit_linear_model
 from .regression.result import LineResult as LineResult
 from .resampling import BootstrapResult as BootstrapResult
+from .resampling import CorrelationResult as CorrelationResult
+from .resampling import CorrelationTestResult as CorrelationTestResult
+from .resampling import JackknifeResult as JackknifeResult
 from .resampling import PermutationTestResult as PermutationTestResult
 from .resampling import bootstrap as bootstrap
+from .resampling import correlation as correlation
+from .resampling import correlation_test as correlation_test
+from .resampling import jackknife as jackknife
+from .resampling import k_sample_test as k_sample_test
 from .resampling import permutation_test as permutation_test
 from .spatial import CorrelationFunction as CorrelationFunction
 from .spatial import Multipoles as Multipoles
