@@ -62,6 +62,8 @@ from .inference.ratios import counts_ratio as counts_ratio
 from .inference.ratios import hardness_ratio as hardness_ratio
 from .inference.scatter import WeightedMeanResult as WeightedMeanResult
 from .inference.scatter import weighted_mean as weighted_mean
+from .inference.summary import RobustSummary as RobustSummary
+from .inference.summary import robust_summary as robust_summary
 from .multivariate import Bumps as Bumps
 from .multivariate import MeansTestResult as MeansTestResult
 from .multivariate import MedoidsResult as MedoidsResult
