@@ -27,6 +27,12 @@ def kde(
         str, Option(help="gaussian, epanechnikov, triangular, boxcar, cosine or exponential.")
     ] = "gaussian",
     bounds: Annotated[str | None, Option(help=_BOUNDS, metavar="LOW,HIGH")] = None,
+    adaptive: Annotated[
+        bool, Option("--adaptive", help="Widen the kernels where points are few.")
+    ] = False,
+    error: Annotated[
+        str | None, options.column("Each value's error, to take out of the density.")
+    ] = None,
     weight: options.Weight = None,
     where: options.Where = None,
     extension: options.Extension = None,
@@ -45,14 +51,16 @@ def kde(
     width = bandwidth if bandwidth[:1].isalpha() else options.one_or_more("--bandwidth", bandwidth)
     walls: Any = bounds and options.split_numbers("--bounds", bounds, (2 * len(names),))
     with showing_progress("Estimating the density"):
-        wanted = [*numbered(names), named("weight", weight)]
+        wanted = [*numbered(names), named("weight", weight), named("error", error)]
         sample = Sample(Source(table, where, extension).open(wanted))
-        with naming_columns({"data": names, "weights": weight}):
+        with naming_columns({"data": names, "weights": weight, "errors": error}):
             result = fa.kde(
                 sample.points(),
                 width,
                 kernel=kernel,
                 weights=sample["weight"],
+                errors=sample["error"],
+                adaptive=adaptive,
                 bounds=np.reshape(walls, (-1, 2)).squeeze() if walls else None,
                 workers=workers,
             )

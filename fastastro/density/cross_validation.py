@@ -34,17 +34,21 @@ METHODS = {
     "lscv": Method(least_squares_score, 6, 2e9),
     "likelihood-cv": Method(likelihood_score, 2, 4e8),
 }
-_WIDEST = 4  # times the normal-reference bandwidth, which nearly no density needs more than
+WIDEST = 4  # times the normal-reference bandwidth, which nearly no density needs more than
 _DEARER = 10  # a cosine's or an exponential's terms, which no shortcut sums, beside the others'
 _CLUSTERED = 0.5  # times that bandwidth: below it the kernel follows something finer than the whole
 
 
 class Choice(NamedTuple):
-    """A kernel's covariance, and the ``(k, d)`` bandwidths and ``k`` scores that led to it."""
+    """A kernel's covariance, and the ``(k, d)`` bandwidths and ``k`` scores that led to it.
+
+    A kernel under ``narrowest`` times this one would show the rounding of the values as a comb.
+    """
 
     ellipsoid: Ellipsoid
     bandwidths: np.ndarray
     scores: np.ndarray
+    narrowest: float = 0.0
 
     @classmethod
     def given(cls, ellipsoid: Ellipsoid) -> "Choice":
@@ -63,7 +67,7 @@ def cross_validate(
     def problem_of(sample: Sample, spread: Ellipsoid, widest: float = math.inf) -> Problem:
         points = Sample(spread.rounded(sample.points, center), sample.weights)
         inside, reference = walls.rounded(spread, center), sample.effective_size ** (-1 / (d + 4))
-        widest = min(widest, _WIDEST * reference, inside.widest_kernel)
+        widest = min(widest, WIDEST * reference, inside.widest_kernel)
         return Problem(points, shape, inside, reference, widest, workers)
 
     # A first search, on few enough rows to try many outlines on, tells whether there are clusters.
@@ -72,20 +76,21 @@ def cross_validate(
     if fits_outline and n > outline.MOST_ROWS:
         pilot = sample.take(np.sort(np.random.default_rng(0).permutation(n)[: outline.MOST_ROWS]))
     problem = problem_of(pilot, spread)
-    curve = _search_affordably(method, problem)
+    curve = search_affordably(method, problem)
     if fits_outline and curve.best < _CLUSTERED * problem.reference:
         kernel = outline.fit_outline(pilot, walls, center, spread.scaled(curve.best), workers)
         spread = kernel.scaled(1 / curve.best)
-        curve = _search_affordably(method, problem_of(sample, spread, _WIDEST * curve.best))
+        curve = search_affordably(method, problem_of(sample, spread, WIDEST * curve.best))
     elif pilot is not sample:
-        curve = _search_affordably(method, problem_of(sample, spread))
+        curve = search_affordably(method, problem_of(sample, spread))
     bandwidths, scores, best = curve
     # Back in the data's units, one score is a density and the other minus the log of one.
     with np.errstate(over="ignore"):
         per_volume = np.exp(-spread.log_volume)
     scores = scores * per_volume if name == "lscv" else scores + spread.log_volume
     ellipsoid = _without_comb(spread.scaled(best), resolution, shape)
-    return Choice(ellipsoid, np.outer(bandwidths, spread.widths), scores)
+    narrowest = np.max(np.divide(*_rounding_beside(ellipsoid, resolution, shape))) ** 0.5
+    return Choice(ellipsoid, np.outer(bandwidths, spread.widths), scores, float(narrowest))
 
 
 def _robust_spread(sample: Sample, walls: Walls) -> tuple[np.ndarray, Ellipsoid]:
@@ -114,13 +119,13 @@ def _spread_of_near_pairs(sample: Sample) -> Ellipsoid:
     return Ellipsoid(*Sample(steps, np.ones(len(steps))).spread()).scaled(math.sqrt(0.5))
 
 
-def _search_affordably(method: Method, problem: Problem) -> Curve:
+def search_affordably(method: Method, problem: Problem) -> Curve:
     """Search with all points if their pairs are few enough, or else with as many as can be.
 
     A search on a subset shows which bandwidths are too wide to be worth trying. Without those the
     pairs in reach are fewer, so that clustered catalogs end up being used whole.
     """
-    n, d = problem.sample.points.shape
+    n, d = len(problem.sample.points), problem.shape.dimensions
     is_binned = method.score is least_squares_score
     if (is_binned and d == 1) or has_line_sums(problem.shape):
         return method.search(problem)
@@ -152,9 +157,21 @@ def _affordable(method: Method, probe: Problem) -> int:
     return math.ceil(len(points) * math.sqrt(method.most_pairs / in_reach))
 
 
+def least_width(resolution: np.ndarray, shape: Shape) -> np.ndarray:
+    """The narrowest kernel that leaves no comb of values rounded to these steps."""
+    return resolution * (0.6 if shape.is_gaussian else 1.0)
+
+
 def _without_comb(ellipsoid: Ellipsoid, resolution: np.ndarray, shape: Shape) -> Ellipsoid:
     """Widen the kernel along each axis until it bridges the step to which that axis is rounded."""
-    least = resolution * (0.6 if shape.is_gaussian else 1.0) / ellipsoid.widths
-    through_center = 1 / np.linalg.inv(ellipsoid.correlation).diagonal()
-    extra = np.diag(np.maximum(least**2 - through_center, 0))
+    least, through_center = _rounding_beside(ellipsoid, resolution, shape)
+    extra = np.diag(np.maximum(least - through_center, 0))
     return ellipsoid.with_covariance(ellipsoid.correlation + extra)
+
+
+def _rounding_beside(
+    ellipsoid: Ellipsoid, resolution: np.ndarray, shape: Shape
+) -> tuple[np.ndarray, np.ndarray]:
+    """The variance along each axis that bridges its rounding, and the kernel's own, in widths."""
+    least = least_width(resolution, shape) / ellipsoid.widths
+    return least**2, 1 / np.linalg.inv(ellipsoid.correlation).diagonal()

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.containers import table_columns, unpack
-from fastastro._core.errors import InputError
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, unit_power, with_unit
+from fastastro.density.band import bootstrap_band
 from fastastro.density.grid import default_places
 from fastastro.density.mixture import Mixture
+from fastastro.density.places import Places, read_places
+from fastastro.density.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,7 +25,7 @@ class DensityEstimate(PlottableResult):
     Attributes
     ----------
     bandwidth : float, or (d,) array for data in more than one dimension
-        The kernel's standard deviation along each axis.
+        The kernel's standard deviation along each axis. Of adaptive kernels, the geometric mean.
     kernel : str
         The kernel's name.
     n : int
@@ -40,6 +41,7 @@ class DensityEstimate(PlottableResult):
     cv_bandwidths: Any = field(repr=False)
     cv_scores: np.ndarray = field(repr=False)
     _mixture: Mixture
+    _recipe: Recipe
     _unit: Unit | None
     _nan_policy: inputs.NanPolicy
 
@@ -63,10 +65,46 @@ class DensityEstimate(PlottableResult):
         """The natural log of `pdf`, in plain numbers. It stays right where `pdf` underflows."""
         if self._is_plain(x):
             return self._mixture.log_density(x)
-        places, shape = self._read_places(x)
-        rows = inputs.usable_rows(places, nan_policy=self._nan_policy)
-        log_density = self._mixture.log_density(rows.take(places))
-        return rows.restore(log_density, np.nan).reshape(shape)[()]
+        places = self._places(x)
+        return places.restore(self._mixture.log_density(places.points))
+
+    def band(
+        self,
+        x: Any,
+        confidence_level: float = 0.95,
+        *,
+        simultaneous: bool = False,
+        n_resamples: int = 399,
+        rng: Any = None,
+    ) -> tuple[Any, Any]:
+        """The ``(low, high)`` ends of a bootstrap interval for the true density at each ``x``.
+
+        The leading bias of the smoothing is taken out, in each resample too (Cheng & Chen 2019,
+        Electron. J. Statist. 13, 2194), so the band is not centred on `pdf`. The bandwidth is held
+        fixed; with ``errors`` it is halved first.
+
+        Parameters
+        ----------
+        x : array_like
+            As for `pdf`.
+        confidence_level : float
+            How often the interval at one ``x`` should hold the truth.
+        simultaneous : bool
+            Whether it should do so at all of ``x`` at once.
+        n_resamples : int
+            Each costs two estimates.
+        rng : int or Generator, optional
+            The seed.
+        """
+        places, mixture = self._places(x), self._mixture
+        one_point = self._recipe.one_point(mixture) * ~mixture.walls.outside(places.points)
+        options = confidence_level, simultaneous, n_resamples, rng, mixture.workers
+        low, high = map(
+            places.restore,
+            bootstrap_band(self._recipe.for_band(), places.points, one_point, *options),
+        )
+        unit = unit_power(self._unit, -mixture.shape.dimensions)
+        return with_unit(low, unit), with_unit(high, unit)
 
     def _is_plain(self, x: Any) -> bool:
         """Whether ``x`` needs no reading, which takes longer than a small sample's sums."""
@@ -74,24 +112,8 @@ class DensityEstimate(PlottableResult):
         is_points = is_floats and x.shape[1:] == (self._mixture.shape.dimensions,)
         return is_points and np.count_nonzero(np.isfinite(x)) == x.size
 
-    def _read_places(self, x: Any) -> tuple[inputs.Column, tuple[int, ...]]:
-        """``x`` as one place a row, and the shape of the answer."""
-        d = self._mixture.shape.dimensions
-        if table_columns(x) is not None:
-            column = inputs.points("x", x, dimensions=[d])
-            return column.to(self._unit), (len(column.values),)
-        values, null, unit = unpack("x", x)
-        if d > 1 and values.shape[-1:] != (d,):
-            raise InputError(
-                f"x must have shape (..., {d}), one point a row; got {values.shape}. "
-                "Join coordinates with np.stack(..., axis=-1)"
-            )
-        flat = values if null is None else np.ma.array(values, mask=null)
-        places = inputs.points("x", flat.reshape(-1, d))
-        if unit is not None:
-            places = inputs.Column("x", places.values, places.null, unit).to(self._unit)
-        are_points = d > 1 or (values.ndim > 1 and values.shape[-1] == 1)
-        return places, values.shape[:-1] if are_points else values.shape
+    def _places(self, x: Any) -> Places:
+        return read_places(x, self._mixture.shape.dimensions, self._unit, self._nan_policy)
 
     def _columns(self) -> dict[str, Any]:
         places = default_places(self._mixture)

@@ -27,7 +27,7 @@ def default_places(mixture: Mixture) -> np.ndarray:
 def grid_axes(mixture: Mixture) -> list[np.ndarray]:
     """The nodes along each axis of a regular grid over the main body of the data."""
     low, high = main_body(mixture)
-    nodes = _NODES_A_BANDWIDTH * (high - low) / mixture.ellipsoid.widths
+    nodes = _NODES_A_BANDWIDTH * (high - low) / (mixture.factor_range[0] * mixture.ellipsoid.widths)
     fewest, most = _SIDES[len(low)]
     # A long axis may take the nodes that a short one does not need.
     nodes = np.clip(nodes, fewest, most * most)
@@ -43,6 +43,8 @@ def main_body(mixture: Mixture) -> tuple[np.ndarray, np.ndarray]:
     least = np.where(points >= low, points, most).min(axis=0)
     most = np.where(points <= high, points, least).max(axis=0)
     margin = _MARGIN * mixture.ellipsoid.widths
+    if mixture.factors is not None:
+        margin *= np.quantile(mixture.factors, 0.9)
     return np.maximum(least - margin, mixture.walls.low), np.minimum(
         most + margin, mixture.walls.high
     )
@@ -51,8 +53,9 @@ def main_body(mixture: Mixture) -> tuple[np.ndarray, np.ndarray]:
 def _along_line(mixture: Mixture) -> np.ndarray:
     """Even steps over all the data or, if that takes too many, over their fullest stretches."""
     x, bandwidth = mixture.sample.points[:, 0], mixture.ellipsoid.widths[0]
-    step = bandwidth / _NODES_A_BANDWIDTH
-    margin, firsts = _MARGIN * bandwidth, np.zeros(1, int)
+    narrowest, widest = mixture.factor_range
+    step = narrowest * bandwidth / _NODES_A_BANDWIDTH
+    margin, firsts = _MARGIN * widest * bandwidth, np.zeros(1, int)
     if (x[-1] - x[0]) / _USUAL_NODES > step:
         margin *= 2  # so that a line drawn across a gap is at zero
         firsts = np.r_[0, np.flatnonzero(np.diff(x) > 2 * margin) + 1]

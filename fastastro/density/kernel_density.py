@@ -11,13 +11,16 @@ from fastastro._core.metric import minkowski_power
 from fastastro._core.options import one_of
 from fastastro._core.parallel import thread_count
 from fastastro._core.units import Unit, unit_power, with_unit
+from fastastro.density.adaptive import read_adaptive
 from fastastro.density.cross_validation import METHODS, Choice, cross_validate
 from fastastro.density.estimate import DensityEstimate
 from fastastro.density.mixture import Mixture
+from fastastro.density.observed import read_observed
+from fastastro.density.recipe import Recipe
 from fastastro.density.rules import RULE_NAMES, by_rule, check_spread, oriented
-from fastastro.density.sample import Ellipsoid, Sample, weighted_sample
+from fastastro.density.sample import Ellipsoid, Sample
 from fastastro.density.shapes import KERNEL_NAMES, Shape
-from fastastro.density.walls import Walls, read_walls
+from fastastro.density.walls import Walls, open_walls, read_walls
 
 _LEAST_WIDTH = float(np.finfo(float).tiny)
 
@@ -28,6 +31,8 @@ def kde(
     *,
     kernel: str = "gaussian",
     weights: Any = None,
+    errors: Any = None,
+    adaptive: bool = False,
     bounds: Any = None,
     metric: str | float = "euclidean",
     direct: bool = False,
@@ -53,6 +58,12 @@ def kde(
         The kernel, as a function of distance.
     weights : (n,) array_like, optional
         The relative weight of each row. A row of weight zero is as if absent.
+    errors : float or (n,) array_like, optional
+        Each value's normal measurement error, in one dimension. The estimate is then of the true
+        values, with the errors taken out by smoothed EM [6]_, and is sharper than the data.
+    adaptive : bool
+        Whether each kernel's width goes as the inverse square root of a first, fixed estimate at
+        its point [7]_. The bandwidth is that estimate's, and the geometric mean of the widths.
     bounds : (low, high), or one such pair an axis, optional
         Hard limits of the data, with None for an open side. Kernels are reflected there [5]_.
     metric : {"euclidean", "manhattan", "chebyshev"} or float
@@ -69,7 +80,7 @@ def kde(
     Returns
     -------
     DensityEstimate
-        With ``.pdf(x)``, ``.logpdf(x)``, ``.bandwidth`` and the cross-validation scores.
+        With ``.pdf(x)``, ``.logpdf(x)``, ``.band(x)``, ``.bandwidth`` and the scores.
 
     References
     ----------
@@ -78,6 +89,8 @@ def kde(
     .. [3] Duin 1976, IEEE Trans. Comput. C-25, 1175.
     .. [4] Scott 1992, Multivariate Density Estimation.
     .. [5] Schuster 1985, Commun. Statist. Theory Methods 14, 1123.
+    .. [6] Silverman, Jones, Wilson & Nychka 1990, JRSS B 52, 271.
+    .. [7] Abramson 1982, Ann. Statist. 10, 1217.
     """
     column = inputs.points("data", data)
     d, power = column.values.shape[1], minkowski_power(metric)
@@ -85,39 +98,36 @@ def kde(
     if workers is not None:
         thread_count(workers)
     walls = read_walls(bounds, column)
-    sample = _read_sample(column, weights, walls, nan_policy)
+    adaptive = read_adaptive(adaptive, direct)
+    if errors is not None and (d > 1 or adaptive or not shape.is_gaussian):
+        raise InputError(
+            "errors needs one dimension and a Gaussian kernel that is not adaptive; "
+            "in more dimensions, fit a normal mixture with errors"
+        )
+    sample, errors = read_observed(column, weights, errors, walls, nan_policy)
     if isinstance(bandwidth, str):
-        choice = _choose(bandwidth, sample, shape, walls, workers)
+        # Errors carry values across a bound, which is then none of the observed density's.
+        edges = walls if errors is None or not walls.outside(sample.points).any() else open_walls(d)
+        choice = _choose(bandwidth, sample, shape, edges, workers)
     else:
         choice = Choice.given(_read_bandwidth(bandwidth, walls, column.unit))
+    plain = Mixture(sample, shape, choice.ellipsoid, walls, direct, workers)
+    recipe = Recipe(plain, errors, adaptive, choice.narrowest)
+    if isinstance(bandwidth, str):
+        recipe = recipe.retuned()
     axes = 0 if shape.dimensions == 1 else slice(None)
     unit = unit_power(column.unit, 1)
     return DensityEstimate(
-        bandwidth=with_unit(choice.ellipsoid.widths.copy()[axes], unit),
+        bandwidth=with_unit(recipe.plain.ellipsoid.widths.copy()[axes], unit),
         kernel=kernel,
         n=len(sample.points),
         cv_bandwidths=with_unit(choice.bandwidths[:, axes], unit),
         cv_scores=choice.scores,
-        _mixture=Mixture(sample, shape, choice.ellipsoid, walls, direct, workers),
+        _mixture=recipe.estimate(),
+        _recipe=recipe,
         _unit=column.unit,
         _nan_policy=nan_policy,
     )
-
-
-def _read_sample(
-    data: inputs.Column, weights: Any, walls: Walls, nan_policy: inputs.NanPolicy
-) -> Sample:
-    weights = inputs.optional(inputs.weights, "weights", weights)
-    rows = inputs.usable_rows(data, weights, nan_policy=nan_policy)
-    rows.refuse_huge(data)
-    points, weights = rows.take(data), rows.take(weights)
-    if not len(points):
-        raise InputError("data has no usable rows; give at least one")
-    if walls.exist:
-        used = np.ones(len(points), bool) if weights is None else weights > 0
-        outside = walls.outside(data.values) & rows.restore(used, False)
-        data.refuse(outside, "is outside bounds", "widen the bounds, or mask such rows")
-    return weighted_sample(points, weights)
 
 
 def _choose(name: str, sample: Sample, shape: Shape, walls: Walls, workers: int | None) -> Choice:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fastastro.density.adaptive import AdaptiveSums
 from fastastro.density.sample import Ellipsoid, Sample
 from fastastro.density.shapes import Shape
 from fastastro.density.sums import Sums, density_sums
@@ -17,7 +18,7 @@ _NEGLIGIBLE_IMAGE = 1e-12  # of the sum without images
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """All that defines a density estimate."""
+    """All that defines a density estimate. Any ``factors`` multiply each point's kernel width."""
 
     sample: Sample
     shape: Shape
@@ -25,6 +26,12 @@ class Mixture:
     walls: Walls
     direct: bool
     workers: int | None
+    factors: np.ndarray | None = None
+
+    @cached_property
+    def factor_range(self) -> tuple[float, float]:
+        """The narrowest and the widest kernel, in bandwidths."""
+        return (1.0, 1.0) if self.factors is None else (self.factors.min(), self.factors.max())
 
     def log_density(self, places: np.ndarray) -> np.ndarray:
         """The log of the density at finite ``(m, d)`` places."""
@@ -45,6 +52,7 @@ class Mixture:
             Walls(self.walls.low[:2], self.walls.high[:2]),
             self.direct,
             self.workers,
+            self.factors,
         )
 
     def _log_sums_with_images(self, places: np.ndarray) -> np.ndarray:
@@ -60,11 +68,13 @@ class Mixture:
 
     def _reach(self, log_sums: np.ndarray) -> Any:
         """How many bandwidths beyond the walls an image can still add to these sums."""
-        fall = self._log_weight - math.log(_NEGLIGIBLE_IMAGE) - log_sums
+        narrowest, widest = self.factor_range
+        tallest = self._log_weight - self.shape.dimensions * math.log(narrowest)
+        fall = tallest - math.log(_NEGLIGIBLE_IMAGE) - log_sums
         if self.shape.has_edge:
-            return self.shape.reach(fall)
+            return widest * self.shape.reach(fall)
         # Where the log itself has no digits left for the images, none is needed.
-        return np.where(fall < 5e17, self.shape.reach(fall), 0.0)
+        return np.where(fall < 5e17, widest * self.shape.reach(fall), 0.0)
 
     def _rounded(self, points: np.ndarray) -> np.ndarray:
         """The coordinates of the sums. Points that can stay as they are keep all their digits."""
@@ -98,4 +108,7 @@ class Mixture:
     @cached_property
     def _sums(self) -> Sums:
         rounded = Sample(self._rounded(self.sample.points), self.sample.weights)
-        return density_sums(rounded, self.shape, self.direct, self.workers)
+        if self.factors is None:
+            return density_sums(rounded, self.shape, self.direct, self.workers)
+        log_heights = -self.shape.dimensions * np.log(self.factors)
+        return AdaptiveSums(rounded, self.shape, self.workers, self.factors, log_heights)

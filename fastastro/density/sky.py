@@ -1,23 +1,25 @@
 """Kernel density estimation on the sky."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy, Rows
 from fastastro._core.options import one_of
 from fastastro._core.parallel import thread_count
 from fastastro._core.results import PlottableResult
 from fastastro._core.sphere import unit_vectors
-from fastastro._core.units import Unit, unit_power, with_unit, without_unit
+from fastastro._core.units import Unit, unit_power, with_unit
+from fastastro.density.adaptive import read_adaptive
+from fastastro.density.band import bootstrap_band
+from fastastro.density.places import read_directions
 from fastastro.density.sample import weighted_sample
-from fastastro.density.shapes import KERNEL_NAMES, Shape, gauss_legendre
-from fastastro.density.sums import Sums, density_sums
+from fastastro.density.shapes import KERNEL_NAMES, Shape
+from fastastro.density.sky_bandwidth import choose_width
+from fastastro.density.sky_mixture import SkyMixture
 
 LEAST_BANDWIDTH = 1e-100  # degrees, so that the kernel's solid angle is still a number
 
@@ -44,8 +46,7 @@ class SkyDensityEstimate(PlottableResult):
     kernel: str
     solid_angle: Any
     n: int
-    _sums: Sums
-    _log_weight: float
+    _mixture: SkyMixture
     _ra: np.ndarray
     _dec: np.ndarray
     _rows: Rows
@@ -60,15 +61,27 @@ class SkyDensityEstimate(PlottableResult):
 
     def logpdf(self, ra: Any, dec: Any) -> Any:
         """The natural log of `pdf`, in plain numbers. It stays right where `pdf` underflows."""
-        (ra, shape), (dec, dec_shape) = _flat("ra", ra), _flat("dec", dec)
-        if shape != dec_shape:
-            raise InputError(f"dec has shape {dec_shape} but ra has {shape}; give one of each")
-        longitude, latitude = inputs.degrees("ra", ra), inputs.declinations("dec", dec)
-        rows = inputs.usable_rows(longitude, latitude, nan_policy=self._nan_policy)
-        places = unit_vectors(rows.take(longitude), rows.take(latitude))
-        log_sums = self._sums.log_sums(places, math.radians(without_unit(self.bandwidth)))
-        log_sums -= self._log_weight + math.log(without_unit(self.solid_angle))
-        return rows.restore(log_sums, np.nan).reshape(shape)[()]
+        places = read_directions(ra, dec, self._nan_policy)
+        return places.restore(self._mixture.log_density(places.points))
+
+    def band(
+        self,
+        ra: Any,
+        dec: Any,
+        confidence_level: float = 0.95,
+        *,
+        simultaneous: bool = False,
+        n_resamples: int = 399,
+        rng: Any = None,
+    ) -> tuple[Any, Any]:
+        """The ``(low, high)`` ends of an interval for the true density: `DensityEstimate.band`."""
+        places, mixture = read_directions(ra, dec, self._nan_policy), self._mixture
+        options = confidence_level, simultaneous, n_resamples, rng, mixture.workers
+        low, high = map(
+            places.restore, bootstrap_band(mixture, places.points, mixture.one_point, *options)
+        )
+        unit = unit_power(self._unit, -2)
+        return with_unit(low, unit), with_unit(high, unit)
 
     def _columns(self) -> dict[str, Any]:
         density = self._rows.restore(np.exp(self.logpdf(self._ra, self._dec)), np.nan)
@@ -78,10 +91,11 @@ class SkyDensityEstimate(PlottableResult):
 def sky_kde(
     ra: Any,
     dec: Any,
-    bandwidth: Any,
+    bandwidth: Any = "lscv",
     *,
     kernel: str = "gaussian",
     weights: Any = None,
+    adaptive: bool = False,
     direct: bool = False,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
@@ -92,10 +106,11 @@ def sky_kde(
     ----------
     ra, dec : array_like, shape (n,)
         Longitude and latitude, in degrees unless they have a unit.
-    bandwidth : float or Quantity
+    bandwidth : float, Quantity or "lscv"
         The kernel's standard deviation along each axis, were the sky flat; in degrees unless it has
-        a unit. Kernels of any width have unit mass on the sphere.
-    kernel, weights, direct, nan_policy, workers
+        a unit. Kernels of any width have unit mass on the sphere. By default it is chosen by
+        least-squares cross-validation, up to 20°.
+    kernel, weights, adaptive, direct, nan_policy, workers
         As for `kde`.
 
     Returns
@@ -112,18 +127,25 @@ def sky_kde(
     rows = inputs.usable_rows(longitude, latitude, weight, nan_policy=nan_policy)
     if not len(rows):
         raise InputError("ra and dec have no usable rows; give at least one")
-    shape, width = Shape(one_of("kernel", kernel, KERNEL_NAMES), 2), _one_width(bandwidth)
+    shape = Shape(one_of("kernel", kernel, KERNEL_NAMES), 2)
+    adaptive = read_adaptive(adaptive, direct)
     if workers is not None:
         thread_count(workers)
     ra, dec, unit = rows.take(longitude).copy(), rows.take(latitude).copy(), longitude.unit
     sample = weighted_sample(unit_vectors(ra, dec), rows.take(weight))
+    if isinstance(bandwidth, str):
+        one_of("bandwidth", bandwidth, ("lscv",))
+        angles = weighted_sample(np.column_stack([ra % 360, dec]), rows.take(weight))
+        width, least = choose_width(angles, shape, workers)
+        mixture = SkyMixture(sample, shape, width, adaptive, least, direct, workers).retuned()
+    else:
+        mixture = SkyMixture(sample, shape, _one_width(bandwidth), adaptive, 0.0, direct, workers)
     return SkyDensityEstimate(
-        bandwidth=with_unit(np.float64(width), unit),
+        bandwidth=with_unit(np.float64(mixture.width), unit),
         kernel=kernel,
-        solid_angle=with_unit(_solid_angle(shape, width), unit_power(unit, 2)),
+        solid_angle=with_unit(mixture.solid_angle, unit_power(unit, 2)),
         n=len(sample.weights),
-        _sums=density_sums(sample, shape, direct, workers),
-        _log_weight=math.log(sample.weights.sum()),
+        _mixture=mixture,
         _ra=ra,
         _dec=dec,
         _rows=rows,
@@ -140,17 +162,3 @@ def _one_width(bandwidth: Any) -> float:
             f"got {np.ravel(width)[:4]}"
         )
     return float(width)
-
-
-def _solid_angle(shape: Shape, width: float) -> np.float64:
-    """The integral of the kernel's height over the sphere, in square degrees."""
-    nodes, weights = gauss_legendre(48)
-    end = min(shape.radius * width, 180.0)
-    rings = 360 * np.sin(math.radians(end) * nodes)
-    return end * (weights @ (rings * shape.height(end / width * nodes)))
-
-
-def _flat(name: str, angles: Any) -> tuple[Any, tuple[int, ...]]:
-    """Angles of any shape as one a row, and that shape."""
-    shape = unpack(name, angles).values.shape
-    return angles if len(shape) == 1 else np.ravel(angles), shape

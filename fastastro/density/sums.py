@@ -15,6 +15,7 @@ from fastastro._kernels.density.terms import TRUSTED, WIDE
 from fastastro.density.sample import Sample
 from fastastro.density.shapes import Shape
 
+EVALUATING = "Evaluating the density"
 _TERMS_A_CHUNK = 2 * 10**8
 _DIRECT_TERMS_A_CHUNK = 2**22
 _PLACES_A_CHUNK = 2**14
@@ -151,7 +152,9 @@ class SpaceSums(Sums):
         if self.shape.is_gaussian and self.shape.power == 2 and not self.on_sphere:
             fill = partial(space.gaussian_log_sums, self._cloud, bandwidth)
         else:
-            fill = partial(radial.walked_log_sums, self._cloud, *self._profile(bandwidth))
+            fill = partial(
+                radial.walked_log_sums, self._cloud, np.empty(0), *self._profile(bandwidth)
+            )
         return self._in_chunks(fill, places, places_a_chunk(self._cloud), beside)
 
     @cached_property
@@ -189,7 +192,7 @@ def sums_over(sample: Sample, shape: Shape, workers: int | None, stage: str) -> 
 
 def density_sums(sample: Sample, shape: Shape, direct: bool, workers: int | None) -> Sums:
     """The sums that an estimate is evaluated by."""
-    return (DirectSums if direct else sums_over)(sample, shape, workers, "Evaluating the density")
+    return (DirectSums if direct else sums_over)(sample, shape, workers, EVALUATING)
 
 
 def has_line_sums(shape: Shape) -> bool:

@@ -89,7 +89,7 @@ def read_walls(bounds: Any, data: Column) -> Walls:
     """The ``bounds`` argument, in the unit of the data."""
     dimensions = data.values.shape[1]
     if bounds is None:
-        return _open_walls(dimensions)
+        return open_walls(dimensions)
     if dimensions == 1 and _length(bounds) == 2:
         bounds = [bounds]
     if _length(bounds) != dimensions or any(_length(pair) != 2 for pair in bounds):
@@ -111,7 +111,7 @@ def read_walls(bounds: Any, data: Column) -> Walls:
 
 
 @cache
-def _open_walls(dimensions: int) -> Walls:
+def open_walls(dimensions: int) -> Walls:
     return Walls(np.full(dimensions, -np.inf), np.full(dimensions, np.inf))
 
 

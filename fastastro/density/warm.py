@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastastro.density import kde
+from fastastro.density import kde, knn_density
 
 
 def warm() -> None:
@@ -12,3 +12,4 @@ def warm() -> None:
         for kernel in ("gaussian", "boxcar"):
             kde(data, kernel=kernel).pdf(100 * data)
     kde(points, 1.0, direct=True).pdf(points)
+    knn_density(points)

@@ -1,11 +1,11 @@
 """Figures of density estimates."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fastastro._core.units import with_unit, without_unit
-from fastastro.density import DensityEstimate, SkyDensityEstimate
+from fastastro.density import DensityEstimate, Histogram, NeighborDensity, SkyDensityEstimate
 from fastastro.density.grid import grid_axes, main_body
 from fastastro.plot import axis_label
 from fastastro.plot.cluster import sky_axes
@@ -26,16 +26,47 @@ def draw_sky_density(estimate: SkyDensityEstimate, ax: "Axes") -> None:
     """The sources, coloured by the density at each, with the densest on top."""
     ra, dec = estimate._ra, estimate._dec
     density = without_unit(estimate.pdf(ra, dec))
+    _draw_dots(sky_axes(ax, ra), dec, density, "density [deg⁻²]", ax, vmin=0)
+
+
+def draw_neighbor_density(result: NeighborDensity, ax: "Axes") -> None:
+    """The points in their first two coordinates, coloured by density; on a line, a graph of it."""
+    points, density = result._field.points, without_unit(result.density)
+    density, label = density[~np.isnan(density)], axis_label("number density", result.density)
+    if result._field.on_sky:
+        x, y, z = points.T
+        ra, dec = np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+        _draw_dots(sky_axes(ax, ra), dec, density, "number density [deg⁻²]", ax, norm="log")
+    elif points.shape[1] == 1:
+        ax.plot(points[:, 0], density, ".", markersize=3, rasterized=True)
+        ax.set(xlabel=axis_label("x", result.distance), ylabel=label, yscale="log")
+    else:
+        _draw_dots(points[:, 0], points[:, 1], density, label, ax, norm="log")
+        ax.set(xlabel=axis_label("x0", result.distance), ylabel=axis_label("x1", result.distance))
+
+
+def draw_histogram(histogram: Histogram, ax: "Axes") -> None:
+    """The density in steps, shaded to one standard error on each side."""
+    edges, density = without_unit(histogram.edges), without_unit(histogram.density)
+    error = without_unit(histogram.density_error)
+    color = ax.stairs(density, edges, linewidth=1.3).get_edgecolor()
+    ax.stairs(density + error, edges, baseline=density - error, fill=True, color=color, alpha=0.25)
+    ax.set(xlabel=axis_label("x", histogram.edges), ylabel=axis_label("density", histogram.density))
+    ax.set_ylim(bottom=0)
+
+
+def _draw_dots(
+    x: np.ndarray, y: np.ndarray, density: np.ndarray, label: str, ax: "Axes", **scale: Any
+) -> None:
     order = np.argsort(density)
-    size = np.clip(150 / np.sqrt(len(ra)), 0.5, 5) ** 2
-    x, y = sky_axes(ax, ra[order]), dec[order]
-    dots = ax.scatter(x, y, size, density[order], linewidths=0, vmin=0, rasterized=True)
-    ax.figure.colorbar(dots, ax=ax, label="density [deg⁻²]")
+    size = np.clip(150 / np.sqrt(len(x)), 0.5, 5) ** 2
+    dots = ax.scatter(x[order], y[order], size, density[order], lw=0, rasterized=True, **scale)
+    ax.figure.colorbar(dots, ax=ax, label=label)
 
 
 def _draw_curve(estimate: DensityEstimate, ax: "Axes") -> None:
     mixture = estimate._mixture
-    bandwidth = mixture.ellipsoid.widths[0]
+    bandwidth = mixture.factor_range[0] * mixture.ellipsoid.widths[0]
     (low,), (high,) = main_body(mixture)
     # Even steps would pass over narrow peaks, so add steps around points that stand for the mass.
     points, weights = mixture.sample

@@ -71,6 +71,8 @@ COMMANDS = {
     "kde --column x --bandwidth 0.5 --kernel boxcar --bounds 0,inf": lambda s: fa.kde(
         s["x"], 0.5, kernel="boxcar", bounds=(0, None)
     ),
+    "kde --column mag --adaptive": lambda s: fa.kde(s["mag"], adaptive=True),
+    "kde --column x --error err": lambda s: fa.kde(s["x"], errors=s["err"]),
     "kde --columns x,y --bandwidth scott --weight err": lambda s: fa.kde(
         xy(s), "scott", weights=s["err"]
     ),

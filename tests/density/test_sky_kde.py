@@ -2,6 +2,7 @@ import astropy.units as u
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.coordinates import SkyCoord
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.neighbors import KernelDensity
 
@@ -61,7 +62,27 @@ def test_places_keep_their_shape_units_and_gaps():
         estimate.pdf([0, 1], 0)
 
 
-@pytest.mark.parametrize("bandwidth", [0, -1, "lscv", [1, 2], 1 * u.pc])
+@pytest.mark.parametrize("bandwidth", [0, -1, "scott", [1, 2], 1 * u.pc])
 def test_the_bandwidth_must_be_one_angle(bandwidth):
     with pytest.raises(fa.InputError, match="bandwidth"):
         fa.sky_kde([0, 1], [0, 1], bandwidth)
+
+
+@pytest.mark.parametrize(("ra", "dec"), [(0, 0), (200, 89.9)])
+@pytest.mark.parametrize("size", [1e-6, 2])
+def test_cross_validation_finds_the_best_width_at_seams_poles_and_any_scale(ra, dec, size):
+    rng = np.random.default_rng(0)
+    angle, radius = rng.uniform(0, 360, 2000) * u.deg, rng.rayleigh(size, 2000) * u.deg
+    cluster = SkyCoord(ra * u.deg, dec * u.deg).directional_offset_by(angle, radius)
+    ra, dec, best = cluster.ra.deg, cluster.dec.deg, size * 2000 ** (-1 / 6)
+    for rows in (slice(None), np.arange(4000) // 2):
+        assert fa.sky_kde(ra[rows], dec[rows]).bandwidth == pytest.approx(best, rel=0.25)
+
+
+def test_cross_validation_leaves_the_whole_sky_smooth_and_rounded_places_without_a_comb():
+    rng = np.random.default_rng(0)
+    assert fa.sky_kde(*whole_sky(1000, rng)).bandwidth > 15
+    rounded = fa.sky_kde(*rng.normal(0, 1.5, (2, 3000)).round(), adaptive=True)
+    assert rounded.pdf(0.5, 0) > 0.97 * rounded.pdf([0, 1], [0, 0]).mean()
+    with pytest.raises(fa.InputError, match="one place"):
+        fa.sky_kde([0, 360, 0], [5, 5, 5])

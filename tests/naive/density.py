@@ -130,3 +130,21 @@ def least_squares_score(points, covariance, weights, axes, **options):
     square = cell * np.exp(2 * logpdf(places, points, covariance, weights, **options)).sum()
     pairs = weights @ _without_own(points, covariance, **options) @ weights
     return square - 2 * pairs / (weights.sum() ** 2 - weights @ weights)
+
+
+def adaptive_logpdf(places, points, covariance, weights, **options):
+    """Abramson's estimate, with the fixed one as its pilot."""
+    pilot = logpdf(points, points, covariance, weights, **options)
+    variances = np.exp(np.average(pilot, weights=weights) - pilot)
+    terms = [log_terms(places, p, v * covariance, **options) for p, v in zip(points, variances)]
+    return logsumexp(np.hstack(terms) + np.log(weights / weights.sum()), axis=1)
+
+
+def deconvolved(grid, x, errors, weights, bandwidth, bounds=None):
+    """Smoothed EM on a fine, even grid, with every row's own likelihood."""
+    likelihoods = np.exp(-(((x[:, None] - grid) / errors[:, None]) ** 2) / 2)
+    kernels = np.exp(log_terms(grid, grid, bandwidth**2, bounds=bounds))
+    density = np.ones(len(grid))
+    for _ in range(400):
+        density = kernels @ (density * (weights / (likelihoods @ density) @ likelihoods))
+    return density / weights.sum()

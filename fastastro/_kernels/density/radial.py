@@ -38,10 +38,14 @@ _SHORT_CHORD = 0.2
 
 
 class Terms(NamedTuple):
-    """``(d, padded)`` coordinates and their weights, with the kernel and the distance."""
+    """``(d, padded)`` coordinates and their weights, with the kernel and the distance.
+
+    Unless they are empty, ``squeezes`` of 1 or more multiply each point's ``u**2``.
+    """
 
     coordinates: np.ndarray
     weights: np.ndarray
+    squeezes: np.ndarray
     form: int
     scale: float
     power: float
@@ -61,7 +65,7 @@ def direct_log_sums(
 
     The arguments come apart because Numba takes longer to type a named tuple than to sum a few.
     """
-    terms = Terms(coordinates, weights, form, scale, power)
+    terms = Terms(coordinates, weights, weights[:0], form, scale, power)
     start, stop = np.int64(0), len(weights)
     for row in range(len(places)):
         offset = 0.0
@@ -74,11 +78,17 @@ def direct_log_sums(
 
 @kernel
 def walked_log_sums(
-    cloud: Cloud, form: int, scale: float, power: float, places: np.ndarray, log_sums: np.ndarray
+    cloud: Cloud,
+    squeezes: np.ndarray,
+    form: int,
+    scale: float,
+    power: float,
+    places: np.ndarray,
+    log_sums: np.ndarray,
 ) -> None:
     """As `direct_log_sums`, but leaving out points that are out of reach or negligible."""
     tree = cloud.tree
-    terms = Terms(tree.coordinates, cloud.weights, form, scale, power)
+    terms = Terms(tree.coordinates, cloud.weights, squeezes, form, scale, power)
     stack = simd.stack_array(MAX_DEPTH, np.int64)
     # The walk measures straight distances. At u = 1 their squares are at most this.
     widest = scale * scale * places.shape[1] ** (1 - 2 / max(power, 2.0)) * (1 + 1e-12)
@@ -143,10 +153,13 @@ def _height_inside(form: int, squared: Any) -> Any:
 @helper(inline=True, fastmath=("contract",))
 def _squared_u(terms: Terms, position: int, place: np.ndarray) -> Any:
     if terms.power != 2.0 and terms.power != ARC:
-        return _squared_minkowski(terms, position, place)
-    squared = _squared_straight(terms, position, place)
+        squared = _squared_minkowski(terms, position, place)
+    else:
+        squared = _squared_straight(terms, position, place)
     if terms.power == ARC:
         squared *= _arc_over_chord(squared * (terms.scale * terms.scale))
+    if len(terms.squeezes):
+        squared *= simd.load(terms.squeezes, position, WIDE)
     return squared
 
 
