@@ -1,0 +1,135 @@
+"""One smoothing of a scatter: its robust passes, its cross-validation score and its errors."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fastastro._kernels.power_sums import Blocks
+from fastastro.regression.smoothing.polynomials import Polynomials, blocks_of
+from fastastro.regression.smoothing.scatter import Scatter
+from fastastro.regression.smoothing.windows import Window
+
+_REJECTED = 6.0  # median absolute residuals, as Cleveland (1979) has it
+# Rejected rows keep a trace of weight, so that a window full of them follows the least wild.
+_TRACE = 1e-12
+_WILD = 20.0  # spreads of y: the most that a miss counts for, lest it leave the others no digits
+_ALONE = 0.9  # the leverage above which the other points say next to nothing about a point
+# The degrees of freedom of a kernel-weighted variance (Satterthwaite), for each effective point.
+_FREEDOM = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Smoother:
+    """Local fits with each row's weight times its ``robustness``, if there is one."""
+
+    scatter: Scatter
+    window: Window
+    degree: int
+    workers: int | None
+    robustness: np.ndarray | None = None
+
+    def __reduce__(self) -> tuple:
+        """Leave out the tables: kernels need them writable, which a memory map is not."""
+        return type(self), (self.scatter, self.window, self.degree, self.workers, self.robustness)
+
+    def made_robust(self, iterations: int) -> "Smoother":
+        """After so many rounds of weighting each row by the bisquare of its residual."""
+        smoother = self
+        for _ in range(iterations):
+            sizes = abs(smoother.residuals) * np.sqrt(self.scatter.weights)
+            # Where most rows lie on the curve, the median is only their rounding.
+            limit = max(_REJECTED * float(np.median(sizes)), 1e-12 * self.scatter.spread)
+            squared = np.minimum(sizes / limit, 1e50) ** 2
+            bisquare = (1 - np.minimum(squared, 1)) ** 2
+            robustness = np.maximum(bisquare, _TRACE / np.maximum(squared, 1))
+            smoother = replace(self, robustness=robustness)
+        return smoother
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return self.scatter.weights * (1.0 if self.robustness is None else self.robustness)
+
+    @cached_property
+    def polynomials(self) -> Polynomials:
+        blocks = self._blocks(self.weights, self.weights * self.scatter.y)
+        return Polynomials(blocks, self.window, self.degree, self.workers)
+
+    @property
+    def fitted(self) -> np.ndarray:
+        return self.scatter.by_row(self._at_sites[0])
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.scatter.y - self.fitted
+
+    @property
+    def leverages(self) -> np.ndarray:
+        return self.weights * self.scatter.by_row(self._at_sites[1])
+
+    def score(self) -> float:
+        """The error in predicting each site from the others: rms or, if robust, mean absolute.
+
+        A site is left out whole, or else repeated rows would vouch for each other.
+        """
+        scatter, (fitted, per_weight) = self.scatter, self._at_sites
+        weights = scatter.by_site(self.weights)
+        misses = self._site_means - fitted
+        misses = _left_out(misses, weights * per_weight, self._site_means - self._next_door)
+        if self.robustness is None:
+            return float(np.sqrt(np.average(misses**2, weights=weights)))
+        sizes = np.minimum(abs(misses), _WILD * scatter.spread)
+        return float(np.average(sizes, weights=np.sqrt(scatter.by_site(scatter.weights))))
+
+    def errors(self, places: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The fit of this ``degree``, its standard error and the degrees of freedom of that."""
+        polynomials = self.polynomials._replace(degree=degree)
+        value, variance, inverse_count = polynomials.variances(self._noise, places)
+        freedom = np.maximum(_FREEDOM / np.maximum(inverse_count, 1e-100), 1)
+        return value, np.sqrt(np.maximum(variance, 0)) * self._robust_factor, freedom
+
+    @cached_property
+    def _at_sites(self) -> np.ndarray:
+        values = self.polynomials.values(self.scatter.sites)
+        # A window always holds its own site, unless that weighs too little to be told from nothing.
+        lost = np.isnan(values[0])
+        values[0, lost], values[1, lost] = self.scatter.y[self.scatter.firsts[lost]], 0
+        return values
+
+    @cached_property
+    def _site_means(self) -> np.ndarray:
+        weights = np.maximum(self.weights, np.finfo(float).tiny)
+        return self.scatter.by_site(weights * self.scatter.y) / self.scatter.by_site(weights)
+
+    @property
+    def _next_door(self) -> np.ndarray:
+        """The mean y of the site before each, and for the first, of the one after."""
+        return np.r_[self._site_means[1], self._site_means[:-1]]
+
+    @cached_property
+    def _noise(self) -> Blocks:
+        """Each row's own left-out residual stands for its scatter (MacKinnon & White 1985)."""
+        alone = self.scatter.y - self.scatter.by_row(self._next_door)
+        misses = _left_out(self.residuals, self.leverages, alone)
+        return self._blocks((self.weights * misses) ** 2, self.weights**2)
+
+    @property
+    def _robust_factor(self) -> float:
+        """Robust weights move with the data: an M-estimate's error goes by the slope of w(r) r."""
+        if self.robustness is None:
+            return 1.0
+        mean = self.robustness.mean()
+        slope = 5 * mean - 4 * np.sqrt(self.robustness).mean()
+        return float(mean / max(slope, mean / 4))
+
+    def _blocks(self, first: np.ndarray, second: np.ndarray) -> Blocks:
+        by_site = self.scatter.by_site
+        return blocks_of(self.scatter.sites, by_site(first), by_site(second), self.workers)
+
+
+def _left_out(residuals: np.ndarray, leverages: np.ndarray, alone: np.ndarray) -> np.ndarray:
+    """The residuals of fits that lack their own point, or ``alone`` where that is all there is.
+
+    An isolated point then costs the same at any width, and cannot choose the width by itself.
+    """
+    return np.where(leverages < _ALONE, residuals / (1 - np.minimum(leverages, _ALONE)), alone)
