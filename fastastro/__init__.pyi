@@ -22,9 +22,14 @@ from .cluster.spanning import minimal_spanning_tree as minimal_spanning_tree
 from .cluster.sweep import DBSCANSweep as DBSCANSweep
 from .cluster.sweep import KDistances as KDistances
 from .density import DensityEstimate as DensityEstimate
+from .density import Histogram as Histogram
+from .density import NeighborDensity as NeighborDensity
 from .density import SkyDensityEstimate as SkyDensityEstimate
+from .density import histogram as histogram
 from .density import kde as kde
+from .density import knn_density as knn_density
 from .density import sky_kde as sky_kde
+from .density import sky_knn_density as sky_knn_density
 from .fitting.comparison import ModelComparison as ModelComparison
 from .fitting.curves import fit as fit
 from .fitting.goodness import GoodnessOfFit as GoodnessOfFit
