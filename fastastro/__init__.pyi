@@ -85,6 +85,9 @@ from .regression.line import fit_line as fit_line
 from .regression.linear_model import LinearModelResult as LinearModelResult
 from .regression.linear_model import fit_linear_model as fit_linear_model
 from .regression.result import LineResult as LineResult
+from .regression.smoothing import SmoothCurve as SmoothCurve
+from .regression.smoothing import kernel_regression as kernel_regression
+from .regression.smoothing import loess as loess
 from .resampling import BootstrapResult as BootstrapResult
 from .resampling import CorrelationResult as CorrelationResult
 from .resampling import CorrelationTestResult as CorrelationTestResult
