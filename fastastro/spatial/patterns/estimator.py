@@ -141,8 +141,12 @@ def _all_pairs(
     """For each pattern and radius, the weight of the pairs at any distance from a usable centre."""
     owners, count = centers.owners, len(centers.offsets) - 1
     factors = np.ones(len(owners)) if centers.factors is None else centers.factors
-    if neighbors is None:
-        pairs = factors * (np.bincount(owners, factors)[owners] - factors)
+    if neighbors is None and centers.factors is None:
+        pairs = np.diff(centers.offsets)[owners] - factors
+    elif neighbors is None:
+        # The greatest factors, which are 1, are summed apart, or they could swamp the rest.
+        ones, rest = (np.bincount(owners, part) for part in np.divmod(factors, 1))
+        pairs = factors * (ones[owners] - factors + rest[owners])
     elif neighbors.factors is None:
         pairs = factors * len(neighbors.points)
     else:

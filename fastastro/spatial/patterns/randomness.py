@@ -184,18 +184,15 @@ class _Plan(NamedTuple):
         self, name: str, observed: float, null: np.ndarray, clustered: int, n_points: int
     ) -> RandomnessTest:
         """``clustered`` is the sign of the change that clustering makes in the statistic."""
-        log_tail = _log_rank_tail if self.method == "monte-carlo" else _log_student_tail
-        tails = {
-            "clustered": log_tail(clustered * observed, clustered * null),
-            "regular": log_tail(-clustered * observed, -clustered * null),
-        }
-        log_p = tails.get(self.alternative, min(math.log(2) + min(tails.values()), 0.0))
+        tail = _rank_tail if self.method == "monte-carlo" else _student_tail
+        signs = {"clustered": [clustered], "regular": [-clustered]}.get(self.alternative, [1, -1])
+        p, log_p = min(tail(sign * observed, sign * null) for sign in signs)
         return RandomnessTest(
             name,
             float(observed),
             float(null.mean()),
-            math.exp(log_p),
-            log_p,
+            min(len(signs) * p, 1.0),
+            min(math.log(len(signs)) + log_p, 0.0),
             self.alternative,
             self.method,
             n_points,
@@ -212,19 +209,21 @@ def _plan(alternative: str, method: str, n_resamples: int | None, n_distances: i
     return _Plan(alternative, method, count)
 
 
-def _log_rank_tail(observed: float, null: np.ndarray) -> float:
-    return math.log((np.count_nonzero(null >= observed) + 1) / (len(null) + 1))
+def _rank_tail(observed: float, null: np.ndarray) -> tuple[float, float]:
+    """The chance of a value as high or higher, and its log."""
+    tail = (int(np.count_nonzero(null >= observed)) + 1) / (len(null) + 1)
+    return tail, math.log(tail)
 
 
-def _log_student_tail(observed: float, null: np.ndarray) -> float:
+def _student_tail(observed: float, null: np.ndarray) -> tuple[float, float]:
     """One more draw from a normal sample's source is t-distributed about the sample's mean."""
     from scipy import special
 
     t = (observed - null.mean()) / (null.std(ddof=1) * math.sqrt(1 + 1 / len(null)))
     dof = len(null) - 1
-    if (tail := special.stdtr(dof, -t)) > math.exp(LOG_UNDERFLOW):
-        return math.log(tail)
+    if (tail := float(special.stdtr(dof, -t))) > math.exp(LOG_UNDERFLOW):
+        return tail, math.log(tail)
     a, x = dof / 2, dof / (dof + t * t)  # the series of the incomplete beta function
     ratios = x * (1 - 0.5 / (a + 1 + series_terms(x)))
     leading = a * math.log(x) + math.log1p(-x) / 2 - math.log(dof) - special.betaln(a, 0.5)
-    return float(leading) + log_series(ratios)
+    return tail, float(leading) + log_series(ratios)

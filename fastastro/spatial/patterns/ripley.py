@@ -127,6 +127,8 @@ def ripley_k(
         if others is not None or other_intensity is not None:
             raise InputError("groups cannot go with others; make one call a group for cross K")
         return k_of_groups(points, radii, window, intensity, groups, choices, nan_policy, workers)
+    if isinstance(window, dict):
+        raise InputError("window is a dict, which needs groups; give those, or one window")
     given, shape = read_pattern(points, window, nan_policy, intensity)
     second = read_others(others, other_intensity, given, nan_policy)
     unit, (n, dimensions) = given.column.unit, given.points.shape

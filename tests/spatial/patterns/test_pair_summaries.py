@@ -137,6 +137,13 @@ def test_a_constant_intensity_of_any_size_changes_nothing(scale):
     assert_allclose(found.k, fa.ripley_k(points, RADII, window=window).k, rtol=1e-14)
 
 
+@pytest.mark.parametrize("least", [1e-9, 1e-20])
+def test_a_point_of_tiny_intensity_is_the_only_one_that_counts(least):
+    points, intensity = np.random.default_rng(0).random((50, 2)), np.append(least, np.ones(49))
+    found = fa.ripley_k(points, 0.5, window=SQUARE, intensity=intensity, correction="none")
+    assert_allclose(found.k, np.mean(np.hypot(*(points[1:] - points[0]).T) <= 0.5), rtol=1e-7)
+
+
 @pytest.mark.parametrize("name", ["star", "cuboid"])
 def test_random_points_have_a_pair_correlation_of_one_down_to_zero(name):
     points, window, _ = setting(name, 150 * 150)

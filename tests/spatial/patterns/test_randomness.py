@@ -4,7 +4,7 @@ from scipy import stats
 from scipy.integrate import quad
 
 import fastastro as fa
-from fastastro.spatial.patterns.randomness import _log_student_tail
+from fastastro.spatial.patterns.randomness import _student_tail
 from tests.spatial.patterns.windows import setting
 
 SQUARE = ((0, 1), (0, 1))
@@ -42,9 +42,7 @@ def test_clusters_and_lattices_fall_on_their_own_sides(test):
     for kind, points in patterns.items():
         for alternative in ("clustered", "regular", "two-sided"):
             found = test(points, window=SQUARE, alternative=alternative, n_resamples=99, rng=0)
-            assert found.pvalue == pytest.approx(
-                {kind: 0.01, "two-sided": 0.02}.get(alternative, 1)
-            )
+            assert found.pvalue == {kind: 0.01, "two-sided": 0.02}.get(alternative, 1)
 
 
 def test_clark_and_evans_give_2_for_a_square_lattice():
@@ -68,7 +66,7 @@ def test_the_log_p_value_outlasts_the_p_value(t):
     observed = null.mean() + t * null.std(ddof=1) * np.sqrt(1.001)
     density = stats.t(999).logpdf
     rest = quad(lambda x: np.exp(density(x) - density(t)), t, abs(t) * 1.2 + 10)[0]
-    assert _log_student_tail(observed, null) == pytest.approx(density(t) + np.log(rest), rel=1e-7)
+    assert _student_tail(observed, null)[1] == pytest.approx(density(t) + np.log(rest), rel=1e-7)
 
 
 def test_pollards_index_stands_duplicates_but_not_a_probe_on_a_point():

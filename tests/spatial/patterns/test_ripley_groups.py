@@ -65,7 +65,9 @@ def test_each_group_may_have_its_own_window():
         fa.ripley_k(np.vstack(patterns), window={**windows, "star": (0, 1)}, **options)
 
 
-def test_groups_refuse_others():
+def test_groups_refuse_others_and_a_dict_of_windows_needs_groups():
+    with pytest.raises(fa.InputError, match="window is a dict, which needs groups"):
+        fa.ripley_k([(0, 0), (1, 1)], 1, window={1: SQUARE})
     with pytest.raises(fa.InputError, match="groups cannot go with others"):
         fa.ripley_k([(0, 0)], 1, window=SQUARE, groups=[1], others=[(0, 0)])
 
