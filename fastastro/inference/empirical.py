@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -142,7 +143,7 @@ class EmpiricalDistribution(PlottableResult):
             column = inputs.numbers("reference", reference).to(self._unit)
             other = _ascending(column, inputs.finite_rows(column))
             places = (np.arange(len(other)) + 0.5) / len(other)
-            quantile = lambda q: np.interp(q, places, other)  # noqa: E731
+            quantile = partial(np.interp, xp=places, fp=other)
             weight = len(other) / (len(other) + self.n)  # both samples scatter
         a, b = 1 + weight * ranks, 1 + weight * (self.n - 1 - ranks)
         ends = (quantile(special.betaincinv(a, b, q)) for q in (tail, 1 - tail))
@@ -184,14 +185,17 @@ def empirical_distribution(
     column = inputs.numbers("values", values)
     ordered = _ascending(column, inputs.usable_rows(column, nan_policy=nan_policy))
     n = len(ordered)
-    if n <= _MOST_EXACT:
-        from scipy.stats import kstwo
-
-        half_width = kstwo.ppf(level, n)
-    else:
-        half_width = np.sqrt(np.log(2 / (1 - level)) / (2 * n))
     distinct = with_unit(ordered[np.append(True, ordered[1:] > ordered[:-1])], column.unit)
-    return EmpiricalDistribution(distinct, float(half_width), level, n, ordered, column.unit)
+    return EmpiricalDistribution(distinct, _half_width(n, level), level, n, ordered, column.unit)
+
+
+@lru_cache
+def _half_width(n: int, level: float) -> float:
+    if n > _MOST_EXACT:
+        return float(np.sqrt(np.log(2 / (1 - level)) / (2 * n)))
+    from scipy.stats import kstwo
+
+    return float(kstwo.ppf(level, n))
 
 
 def _ascending(column: inputs.Column, rows: inputs.Rows) -> np.ndarray:

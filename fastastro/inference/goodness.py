@@ -142,7 +142,7 @@ def distribution_test(
     if not parts:
         raise InputError("no simulated sample could be fitted; give more values or n_resamples")
     simulated = np.concatenate([found for found, _ in parts])
-    band = np.nanquantile(np.vstack([cdf for _, cdf in parts if cdf.size]), [0.025, 0.975], axis=0)
+    band = np.quantile(np.vstack([cdf for _, cdf in parts if cdf.size]), [0.025, 0.975], axis=0)
     expected, seen, low, high = (
         with_unit(each, column.unit)
         for each in (null.quantile(shares), null.shown(ranks), *map(null.quantile, band))

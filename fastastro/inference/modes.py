@@ -188,11 +188,10 @@ def _pvalue(
     """
     if grid.bandwidth < _NARROWEST:
         return 1.0
-    chances = np.maximum(grid.smooth(fft.rfft(grid.bin(z))), 0) / len(z)
-    chances = np.append(chances * (1 - 1e-12), 0)  # the last cell takes all beyond the margins
-    levels = np.linspace(0, 1, 64)
-    widenings = _hall_york(levels) if modes == 1 else np.ones(1)
-    widenings = np.linspace(widenings.min(), widenings.max(), min(len(widenings), 9))
+    chances = grid.smooth(fft.rfft(grid.bin(z))) / len(z)
+    chances[chances < 1e-12] = 0  # rounding noise, which would use up random numbers erratically
+    chances = np.append(chances * (1 - 1e-10), 0)  # the last cell takes all beyond the margins
+    widenings = np.linspace(_hall_york(1), _hall_york(0), 9) if modes == 1 else np.ones(1)
 
     def count(span: tuple[int, int]) -> list[int]:
         generator = np.random.default_rng([seed, span[0]])
@@ -212,6 +211,6 @@ def _pvalue(
 
 
 def _hall_york(level: Any) -> Any:
-    """The factor on the critical bandwidth that gives a test this level (their equation 4.1)."""
+    """The factor on the critical bandwidth that gives a test this level."""
     above = np.polyval([0.94029, -1.59914, 0.17695, 0.48971], level)
     return above / np.polyval([1, -1.77793, 0.36162, 0.42423], level)

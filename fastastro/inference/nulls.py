@@ -1,4 +1,4 @@
-"""The hypotheses of `distribution_test`. Each treats a simulated sample as it treats the real one."""
+"""The hypotheses of `distribution_test`. Each treats simulated samples as it does the real one."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +18,8 @@ from fastastro.survival.parametric.ends import choose_start
 # For each of some samples, the ascending chances below its values, and the chances above them.
 Tails: TypeAlias = tuple[np.ndarray, np.ndarray]
 
+_COARSE = 0.1  # a step of rounding, as a share of the interquartile range
+_SMOOTH = 4000  # rows of an ideal sample
 _FAMILIES = {
     "normal": distances.NORMAL,
     "lognormal": distances.NORMAL,
@@ -103,15 +105,39 @@ class Refitted:
         self._axis = Axis(self._chosen.is_log, rounding)
         self._data = data._replace(y=self._axis.recorded(data.y))
         self.peak, self.cost = self._chosen.fit(self._data), 20_000 + 10 * len(data.y)
+        self._truth = self.peak.parameters
+        if rounding.step > _COARSE * np.ptp(self.quantile(np.array([0.25, 0.75]))):
+            with suppress(InputError):
+                self._truth = self._before_rounding()
+
+    def _before_rounding(self) -> np.ndarray:
+        """The parameters of the population that, once rounded, would give the sample's fit.
+
+        Rounding widens a fit, and simulations from the wider one would look too smooth.
+        """
+        n = max(len(self._data.y), _SMOOTH)
+        low, high = np.resize(self._data.low, n), np.resize(self._data.high, n)
+        q, truth = np.random.default_rng(0).permutation((np.arange(n) + 0.5) / n), self._truth
+        unrounded = None
+        for _ in range(4):
+            y = self._chosen.model(truth, self._data.support).quantile(q, low, high)
+            if unrounded is None:  # what this one ideal sample gets wrong is no effect of rounding
+                unrounded = self._chosen.fit(detections(y, low, high)).parameters
+            truth = truth + unrounded - self._chosen.fit(self._recorded(y, low, high)).parameters
+        return truth
+
+    def _recorded(self, y: np.ndarray, low: np.ndarray, high: np.ndarray) -> Data:
+        order = np.argsort(y)
+        return detections(self._axis.recorded(y[order]), low[order], high[order])
 
     def observed(self) -> Tails:
         return _tails_of(self.peak.model, self._data)
 
     def simulate(self, generator: np.random.Generator, count: int) -> Iterator[Tails]:
         low, high = self._data.low, self._data.high
-        for y in self.peak.model.quantile(generator.random((count, len(low))), low, high):
-            order = np.argsort(y)
-            data = detections(self._axis.recorded(y[order]), low[order], high[order])
+        population = self._chosen.model(self._truth, self._data.support)
+        for y in population.quantile(generator.random((count, len(low))), low, high):
+            data = self._recorded(y, low, high)
             with suppress(InputError):  # the real sample had a fit, so only those with one compare
                 yield _tails_of(self._chosen.fit(data).model, data)
 
@@ -124,7 +150,7 @@ class Refitted:
         return self._axis.values(self._data.y[ranks])
 
     def parameters(self, unit: Unit | None) -> dict[str, Any]:
-        return self._chosen.values(self.peak.parameters, self._data.support, unit)
+        return self._chosen.values(self._truth, self._data.support, unit)
 
 
 class Compiled(Refitted):
@@ -133,7 +159,7 @@ class Compiled(Refitted):
     def __init__(self, name: str, data: Data, rounding: Rounding) -> None:
         super().__init__(name, data, rounding)
         self._family, self.cost = _FAMILIES[name], len(data.y)
-        self._origin, self._scale = self.peak.parameters[0], np.exp(self.peak.parameters[-1])
+        self._origin, self._scale = self._truth[0], np.exp(self._truth[-1])
         if self._family == distances.EXPONENTIAL:
             self._origin, self._scale = data.low[0], 1 / self._scale
 

@@ -57,6 +57,8 @@ def undo_rounding(
         raise InputError(
             f"resolution must be 'auto', 0 or the step of rounding, such as 0.01; got {resolution}"
         )
+    if given > np.ptp(values) * (0.5 + _SLACK):
+        raise InputError(f"resolution is over half the range of the values; got {resolution}")
     return values, Rounding(float(given), middle)
 
 
@@ -74,17 +76,19 @@ def _find_step(values: np.ndarray) -> float:
     """The step of the even grid that tied values lie on, or 0."""
     gaps = np.diff(values)
     distinct = values[np.append(True, gaps > 0)]
-    gaps = gaps[gaps > _NOISE * np.ptp(np.quantile(distinct, [0.25, 0.75]))]
-    if len(gaps) in (0, len(values) - 1):
+    breaks = np.flatnonzero(gaps > _NOISE * np.ptp(np.quantile(distinct, [0.25, 0.75])))
+    if len(breaks) in (0, len(gaps)):
         return 0.0
+    gaps, counts = gaps[breaks], np.diff(breaks, prepend=-1, append=len(gaps))
     for parts in (1, 2, 3):  # in a small sample, no two values need be neighbours
         step = gaps.min() / parts
         short = gaps[gaps < _MOST_STEPS * step]
         step = short.sum() / np.rint(short / step).sum()
-        if (
-            2 * len(short) > len(gaps)
-            and np.abs(short / step - np.rint(short / step)).max() < _SLACK
-        ):
+        fits = np.abs(short / step - np.rint(short / step)).max() < _SLACK
+        # Heaps with empty steps on both sides were rounded more coarsely than the rest.
+        is_apart = np.pad(gaps > 1.5 * step, 1, constant_values=True)
+        heaps = np.count_nonzero((counts >= 4) & is_apart[1:] & is_apart[:-1])
+        if fits and 2 * len(short) > len(gaps) and heaps < 3 + 0.01 * len(gaps):
             return float(step)
     return 0.0
 

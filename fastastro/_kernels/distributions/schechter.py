@@ -13,8 +13,11 @@ _MOST_TERMS = 5000
 @kernel
 def log_masses(a: np.ndarray, low: np.ndarray, high: np.ndarray, out: np.ndarray) -> None:
     """The log of each integral from ``low`` to ``high``. An empty range gives minus infinity."""
+    turn = beyond = 0.0
     for i in range(len(out)):
-        turn = math.log(max(a[i] + 1, 2.0))  # the series suit what is below, the fraction the rest
+        if i == 0 or a[i] != a[i - 1]:
+            turn = math.log(max(a[i] + 1, 2.0))  # series suit what is below, the fraction the rest
+            beyond = _tail(a[i], turn)
         below = above = -np.inf
         if low[i] < min(high[i], turn):
             if a[i] > 1:
@@ -22,7 +25,8 @@ def log_masses(a: np.ndarray, low: np.ndarray, high: np.ndarray, out: np.ndarray
             else:
                 below = _termwise(a[i], low[i], min(high[i], turn))
         if max(low[i], turn) < high[i]:
-            above = _difference(_tail(a[i], max(low[i], turn)), _tail(a[i], high[i]))
+            above = _tail(a[i], low[i]) if low[i] > turn else beyond
+            above = _difference(above, _tail(a[i], high[i]))
         out[i] = np.logaddexp(below, above)
 
 

@@ -13,7 +13,7 @@ from fastastro.survival.parametric.data import Data, Model
 from fastastro.survival.parametric.decay import Decay
 
 _FEWEST = 5  # detections on each side; the likelihood has no bound as a break nears an end
-_TRIALS = 49
+_TRIALS = 33
 _FINE = 0.02  # the last spacing of trial breaks, as a share of the spread over root n
 
 
@@ -70,41 +70,53 @@ class BrokenPeak:
                 f"values has too few distinct detections for a break, which needs {_FEWEST} on "
                 "each side; fit 'power-law'"
             )
+        self._inner = self._y[_FEWEST - 1 : 1 - _FEWEST]
         self._centre, spread = self._y.mean(), self._y.std()
         self._sums = np.append(0, np.cumsum(self._y - self._centre))
         self._unseen, self._model_at = Unseen(data), partial(broken_at, support=data.support)
         self.strides = np.array([1 / spread, 1 / spread, spread])
 
         start = np.array([0.5 / spread, 1 / spread, self._centre])
-        self.parameters, self.log_likelihood = self._scan(start, [0, 1])
+        self.parameters, self.log_likelihood = self._scan(start)
         self.model: Model = self._model_at(self.parameters)
         self.covariance = np.linalg.inv(self._information(data))
 
     def profile(self, index: int, shift: float) -> float:
-        """With a rate held, the breaks are scanned again."""
-        start = self.parameters + shift * np.identity(3)[index]
-        if index < 2:
-            return self._scan(start, [1 - index])[1]
-        start[2] = np.clip(start[2], self._y[_FEWEST - 1], self._y[-_FEWEST])
-        return float(climb(self._heights, start[np.newaxis], np.diag(self.strides)[:2])[1][0])
+        """With a rate held, breaks are tried again: closely near the best, and coarsely beyond."""
+        start, axes = self.parameters + shift * np.identity(3)[index], np.diag(self.strides)
+        if index == 2:
+            return self._best(start, start[2:], axes[:2])[1]
+        near = start[2] + np.sqrt(self.covariance[2, 2]) * np.linspace(-3, 3, 25)
+        return self._best(start, np.append(near, self._spaced(7)), axes[[1 - index]])[1]
 
-    def _scan(self, start: np.ndarray, free: list[int]) -> tuple[np.ndarray, float]:
-        """Try breaks evenly spaced in rank and in value, then ever closer about the best."""
-        inner = self._y[_FEWEST - 1 : 1 - _FEWEST]
-        even = np.linspace(0, 1, _TRIALS)
-        knees = np.append(np.quantile(inner, even), inner[0] + even * np.ptp(inner))
+    def _spaced(self, count: int) -> np.ndarray:
+        """Breaks evenly spaced in rank, and as many in value."""
+        even = np.linspace(0, 1, count)
+        return np.append(
+            np.quantile(self._inner, even), self._inner[0] + even * np.ptp(self._inner)
+        )
+
+    def _best(
+        self, start: np.ndarray, knees: np.ndarray, axes: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """The highest place, and its height, that a climb at any of these breaks reaches."""
+        knees = np.clip(knees, self._inner[0], self._inner[-1])
+        starts = np.column_stack([np.tile(start[:2], (len(knees), 1)), knees])
+        places, heights, _ = climb(self._heights, starts, axes)
+        return places[heights.argmax()], float(heights.max())
+
+    def _scan(self, place: np.ndarray) -> tuple[np.ndarray, float]:
+        """Try breaks everywhere, and then ever closer about the best."""
+        knees = np.unique(self._spaced(_TRIALS))
         while True:
-            knees = np.unique(knees)
-            starts = np.column_stack([np.tile(start[:2], (len(knees), 1)), knees])
-            places, heights, _ = climb(self._heights, starts, np.diag(self.strides)[free])
-            best = heights.argmax()
-            start = places[best]
-            low, high = knees[max(best - 3, 0)], knees[min(best + 3, len(knees) - 1)]
+            place, height = self._best(place, knees, np.diag(self.strides)[:2])
+            best = np.searchsorted(knees, place[2])
+            low, high = knees.take([best - 3, best + 3], mode="clip")
             if high - low < 6 * _FINE * self.strides[2] / np.sqrt(len(self._y)):
-                return start, float(heights[best])
-            rows = inner[(inner > low) & (inner < high)]  # a peak is often at one of them
-            rows = rows if len(rows) < _TRIALS else rows[:0]
-            knees = np.concatenate([low + even * (high - low), rows, start[2:]])
+                return place, height
+            rows = self._inner[(self._inner > low) & (self._inner < high)]
+            rows = rows if len(rows) < _TRIALS else rows[:0]  # a peak is often at one of them
+            knees = np.unique(np.concatenate([np.linspace(low, high, _TRIALS), rows, place[2:]]))
 
     def _heights(self, places: np.ndarray) -> np.ndarray:
         below, above, knee = places.T

@@ -34,7 +34,8 @@ class Unseen:
             *window, rows_each = data.windows()
             low, high = np.append(low, window[0]), np.append(high, window[1])
             weight = np.append(weight, np.full(len(window[0]), -rows_each))
-        self._low, self._high, self._weight = low, high, weight
+        (self._low, self._high), rows = np.unique([low, high], axis=1, return_inverse=True)
+        self._weight = np.bincount(rows.ravel(), weight)
 
     def __call__(self, model_at: Callable[[np.ndarray], Any], places: np.ndarray) -> np.ndarray:
         """For each row of parameters in ``places``."""

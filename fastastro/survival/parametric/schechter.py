@@ -72,9 +72,10 @@ class SchechterPeak:
         self.model: Model = self._model_at(self.parameters)
 
     def profile(self, index: int, shift: float) -> float:
-        """The other parameter starts from its best value."""
+        """The other parameter starts where their covariance points, if that is near."""
         held, free = np.identity(2)[[index, 1 - index]]
-        start = self.parameters + shift * held
+        lead = np.clip(shift * self.covariance[0, 1] / self.covariance[index, index], -0.3, 0.3)
+        start = self.parameters + shift * held + lead * free
         return float(climb(self._heights, start[np.newaxis], free[np.newaxis])[1][0])
 
     def _heights(self, places: np.ndarray) -> np.ndarray:
