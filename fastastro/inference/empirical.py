@@ -134,7 +134,7 @@ class EmpiricalDistribution(PlottableResult):
         """
         ranks, tail = shown_ranks(self.n), (1 - self.confidence_level) / 2
         share = (ranks + 0.5) / self.n
-        quantile: Callable[[np.ndarray], np.ndarray]
+        quantile: Callable[[np.ndarray], Any]
         if hasattr(reference, "pdf") or hasattr(reference, "pmf"):
             quantile, weight = read_known("reference", reference).quantile, 1.0
         else:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
@@ -11,6 +12,7 @@ from fastastro._kernels.distributions.distances import spread_levels
 
 _NOISE = 1e-5  # of the spread; differences of rounded, single-precision values tie only so closely
 _SLACK = 0.02  # of a step
+_FEWEST_STEPS = 4
 _MOST_STEPS = 20  # in a gap that still tells the step
 
 
@@ -46,7 +48,7 @@ def undo_rounding(
 ) -> tuple[np.ndarray, Rounding]:
     """The rounding of the ascending ``values``, which are returned ready for `Rounding.spread`.
 
-    Ties on no even grid, as after taking logarithms, are spread halfway to their neighbours.
+    Ties on no even grid, as after taking logarithms, are spread over the least gap nearby.
     """
     middle = values[len(values) // 2]
     if isinstance(resolution, str) and resolution == "auto":
@@ -77,7 +79,9 @@ def _find_step(values: np.ndarray) -> float:
     gaps = np.diff(values)
     distinct = values[np.append(True, gaps > 0)]
     breaks = np.flatnonzero(gaps > _NOISE * np.ptp(np.quantile(distinct, [0.25, 0.75])))
-    if len(breaks) in (0, len(gaps)):
+    if len(breaks) < _FEWEST_STEPS:  # these are narrow peaks far apart, and not noisy ties
+        breaks = np.flatnonzero(gaps)
+    if len(distinct) == len(values):
         return 0.0
     gaps, counts = gaps[breaks], np.diff(breaks, prepend=-1, append=len(gaps))
     for parts in (1, 2, 3):  # in a small sample, no two values need be neighbours
@@ -97,8 +101,8 @@ def _spread_locally(values: np.ndarray) -> np.ndarray:
     distinct, first, counts = np.unique(values, return_index=True, return_counts=True)
     if len(distinct) == len(values):
         return values
-    gaps = np.diff(distinct)
-    width = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))
+    gaps = np.pad(np.diff(distinct), 2, constant_values=np.inf)
+    width = sliding_window_view(gaps, 4).min(axis=1)  # so a placeholder far from all stays a spike
     if distinct[0] > 0:  # positive values stay so
         width[0] = min(width[0], distinct[0])
     place = (np.arange(len(values)) - np.repeat(first, counts) + 0.5) / np.repeat(counts, counts)

@@ -19,6 +19,7 @@ _MOST_STEPS = 100
 _MOST_DRAWN = 300
 _ROWS_A_CHUNK = 1 << 15
 _BAD_ERROR = "zero or negative error"
+_OVERFLOW = "values differ by too many errors for float64"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -162,6 +163,10 @@ def weighted_mean(
     found = np.full((9, len(sizes)), np.nan)
     parts = run_chunks(solve, spans_by_cost(good, _ROWS_A_CHUNK), workers, "Averaging")
     found[:, status == OK] = np.hstack([found[:, :0], *parts])
+    overflowed = (status == OK) & ~np.isfinite(found).all(axis=0)
+    if labels is None and overflowed[0]:
+        raise InputError(f"{_OVERFLOW}; mask the placeholders among values or errors")
+    status, found[:, overflowed] = np.where(overflowed, _OVERFLOW, status), np.nan
     columns = found[:, 0].tolist() if labels is None else found
     mean, low, high = (with_unit(each, column.unit) for each in columns[:3])
     standard_error, scatter, least, most = (with_unit(each, spread.unit) for each in columns[3:7])
@@ -195,6 +200,7 @@ def _one_sample(
     return rows.take(column), error
 
 
+@np.errstate(all="ignore")  # a huge error is no weight, and the caller reports a huge value
 def _solve(
     x: np.ndarray, error: np.ndarray, sizes: np.ndarray, level: float, with_scatter: bool
 ) -> np.ndarray:
@@ -202,8 +208,7 @@ def _solve(
     starts = np.cumsum(sizes) - sizes
     origin, scale = np.minimum.reduceat(x, starts), np.minimum.reduceat(error, starts)
     unit = np.repeat(scale, sizes)
-    with np.errstate(over="ignore"):  # a huge error is no weight
-        samples = Samples((x - np.repeat(origin, sizes)) / unit, (error / unit) ** 2, sizes)
+    samples = Samples((x - np.repeat(origin, sizes)) / unit, (error / unit) ** 2, sizes)
     dofs, which = np.unique(sizes - 1, return_inverse=True)
     tail = (1 - level) / 2
     targets = dofs, special.chdtri(dofs, tail), special.chdtri(dofs, 1 - tail)

@@ -141,6 +141,7 @@ def test_hardness_is_ordered_and_antisymmetric(hard, soft, first, second):
     [
         (lambda: fa.weighted_mean([1], [1]), "1 usable"),
         (lambda: fa.weighted_mean([1, 2], [1, 0]), "errors is zero or negative in row 1"),
+        (lambda: fa.weighted_mean([1, 2, 1e200], [1, 1, 1]), "placeholders"),
         (lambda: fa.poisson_interval(2.5), "raw counts"),
         (lambda: fa.poisson_interval(2, 0), "exposure"),
         (lambda: fa.binomial_interval(4, 3), "exceeds trials"),

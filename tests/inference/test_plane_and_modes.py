@@ -75,6 +75,12 @@ def test_modes_are_counted_despite_stragglers_and_rounding():
     assert fa.multimodality_test(rounded, resolution=0, n_resamples=99, rng=0).pvalue == 0.01
 
 
+def test_narrow_peaks_and_placeholders_are_not_taken_for_rounding():
+    x = np.random.default_rng(0).normal(size=200)
+    for values in ([x, x + 1e6], [x.round(1), x.round(1) + 1e6], [x, np.full(200, -9)]):
+        assert fa.multimodality_test(np.ravel(values), n_resamples=99, rng=0).pvalue == 0.01
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

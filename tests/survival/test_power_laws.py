@@ -179,6 +179,9 @@ def test_moments_have_their_closed_forms():
     assert fit.moment_estimates()["index"] == pytest.approx(1 + mean / (mean - 2), rel=1e-6)
     sigma = fa.fit_distribution(x, "lognormal").moment_estimates()["sigma"]
     assert sigma**2 == pytest.approx(np.log1p(variance / mean**2), rel=1e-6)
+    heavy = fa.fit_distribution(x.value**2.8, "power-law", truncation=(2**2.8, None))
+    index = 1 + 1 / (1 - 2**2.8 / np.mean(x.value**2.8))
+    assert heavy.moment_estimates()["index"] == pytest.approx(index, rel=1e-6)
     assert fit.random_values(5, rng=0).min() > 2 * u.Msun
 
 

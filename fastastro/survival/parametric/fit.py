@@ -120,8 +120,7 @@ def fit_distribution(
         _add_start(fields, np.sort(given.y)[-len(data.y)], drawn, column.unit, confidence_level)
     if chosen.ends:
         cutoff = cutoff_spread(whole, peak, given.y.max(), confidence_level)
-        _add(fields, "cutoff", cutoff, column.unit)
-        fields["covariance"] = np.diag([fields["covariance"][0, 0], cutoff.error**2])
+        _add_cutoff(fields, cutoff, column.unit)
     log_likelihood = peak.log_likelihood + constant
     return DistributionFitResult(
         distribution=distribution,
@@ -151,6 +150,13 @@ def _add(fields: dict[str, Any], name: str, spread: Spread, unit: Unit | None) -
     fields["intervals"][name] = tuple(with_unit(float(end), unit) for end in spread.interval)
 
 
+@np.errstate(over="ignore")
+def _add_cutoff(fields: dict[str, Any], cutoff: Spread, unit: Unit | None) -> None:
+    _add(fields, "cutoff", cutoff, unit)
+    fields["covariance"] = np.diag([fields["covariance"][0, 0], cutoff.error**2])
+
+
+@np.errstate(over="ignore", invalid="ignore")  # a variance may be beyond float64
 def _add_start(
     fields: dict[str, Any], start: float, drawn: np.ndarray, unit: Unit | None, level: float
 ) -> None:

@@ -6,8 +6,10 @@ from scipy.special import logsumexp, softmax
 
 from fastastro._core.errors import InputError
 from fastastro.survival.parametric.completeness import completeness_grid
-from fastastro.survival.parametric.data import Data
+from fastastro.survival.parametric.data import Data, Grid
 from fastastro.survival.parametric.distributions import Distribution
+
+_LOG_STEP = 0.25
 
 
 def match_moments(
@@ -18,7 +20,7 @@ def match_moments(
         raise InputError(
             "a sample with limits or per-row truncation has no moments to match; use .parameters"
         )
-    grid = data.grid or completeness_grid(np.ones_like, data.y, *data.support)
+    grid = data.grid or _whole_range(data)
     orders = np.arange(1, len(start) + 1)[:, np.newaxis]
     centre, spread = data.y.mean(), data.y.std() or 1.0
 
@@ -37,3 +39,14 @@ def match_moments(
     if not np.abs(found.fun).max() < 1e-8:
         raise InputError("no member of this distribution has the sample's moments; use .parameters")
     return start + found.x * strides
+
+
+def _whole_range(data: Data) -> Grid:
+    """An open end is followed far enough for a moment that only just exists."""
+    grid = completeness_grid(np.ones_like, data.y, *data.support)
+    if data.support[1] < np.inf:
+        return grid
+    beyond = np.ptp(grid.y) * np.exp(np.arange(-30, 20, _LOG_STEP))
+    return Grid(
+        np.append(grid.y, grid.y.max() + beyond), np.append(grid.weight, _LOG_STEP * beyond)
+    )

@@ -64,7 +64,8 @@ class SchechterPeak:
             settled[0] and is_seen and np.ptp(data.y) and np.linalg.eigvalsh(information)[0] > 0
         ):
             raise NoMaximumError(
-                "the likelihood has no maximum: the values show no knee, or no spread; "
+                "the likelihood has no maximum: the values show no knee, or no spread; mask any "
+                "placeholders, or else "
                 "fit 'power-law' to luminosities, or 'exponential' to magnitudes"
             )
         self.parameters, self.log_likelihood = places[0], float(height[0])
