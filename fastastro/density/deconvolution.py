@@ -117,7 +117,7 @@ def _fixed_point(advance: Callable[[np.ndarray], np.ndarray], mass: np.ndarray) 
     """Iterate, leaping ahead along each two rounds (SQUAREM; Varadhan & Roland 2008)."""
     longest = 2.0
     for leap in range(_MOST_LEAPS):
-        report("", leap, _MOST_LEAPS)
+        report("", leap, _MOST_LEAPS)  # shows nothing, but lets a stopped job end
         once = advance(mass)
         step = once - mass
         if abs(step).sum() < _TOLERANCE:
