@@ -30,7 +30,7 @@ def spanning_forest(
     position and padded with infinity.
     """
     forest = _singletons(space, cores)
-    most = max(np.count_nonzero(forest.component != ABSENT) - 1, 0)
+    most = max(int(np.count_nonzero(forest.component != ABSENT)) - 1, 0)
     ends, weights = np.empty((most, 2), np.int64), np.empty(most)
     n_edges, n_before = 0, -1
     while n_before < n_edges < most:

@@ -127,7 +127,7 @@ def neighbors_of(
             "ask for the points in parts"
         )
     limit = np.inf if within is None else searched.radius("within", within)
-    queries = asking and asking.tree
+    queries = None if asking is None else asking.tree
     distances, found = nearest_in(searched.space, k, queries, limit, workers)
     separations = rows.restore(searched.separations(distances), np.nan)
     return Neighbors(

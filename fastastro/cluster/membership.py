@@ -203,7 +203,7 @@ def _scatterer(
 
 def _read_labels(found: Any, n: int) -> np.ndarray:
     labels = np.asarray(getattr(found, "labels", found))
-    if labels.shape != (n,) or labels.dtype.kind not in "iu" or labels.max() >= 2**31:
+    if labels.shape != (n,) or labels.dtype.kind not in "iu" or labels.max() >= n:
         raise InputError(
             f"find_groups must return {n:,} whole numbers that count the groups from 0, or a "
             f"result with such labels; got {labels.dtype} of shape {labels.shape}"

@@ -100,16 +100,21 @@ def _planted(
     column: Column, sides: np.ndarray | None, nan_policy: NanPolicy, workers: int | None
 ) -> Positions:
     rows = inputs.usable_rows(column, nan_policy=nan_policy)
-    values = rows.take(column)
-    if max(values.max(initial=0), -values.min(initial=0)) > MOST_LENGTH:
-        huge = rows.restore((np.abs(values) > MOST_LENGTH).any(axis=1), False)
-        cure = "mask it if it is a placeholder, or else use another unit"
-        column.refuse(huge, f"is beyond ±{MOST_LENGTH}", cure)
-    values = into_box(column.name, values, sides)
+    values = into_box(column.name, coordinates_in(column, rows), sides)
     tree = build_tree(values, workers)
     if 0 < (extent := (tree.high[0] - tree.low[0]).max()) < 1e10 * LEAST_LENGTH:
         raise InputError(f"points span only {extent:g}, too little to square; use another unit")
     return Positions(space_of(tree, sides), rows, axes_of(values, column.unit), column.unit)
+
+
+def coordinates_in(column: Column, rows: Rows) -> np.ndarray:
+    """The column's values in these rows, if none is too large to square."""
+    values = rows.take(column)
+    if max(values.max(initial=0), -values.min(initial=0)) > MOST_LENGTH:
+        huge = (np.abs(values) > MOST_LENGTH).reshape(len(values), -1).any(axis=1)
+        cure = "mask it if it is a placeholder, or else use another unit"
+        column.refuse(rows.restore(huge, False), f"is beyond ±{MOST_LENGTH}", cure)
+    return values
 
 
 def axes_of(points: np.ndarray, unit: Unit | None) -> dict[str, Any]:

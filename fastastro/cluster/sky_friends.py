@@ -16,7 +16,12 @@ from fastastro._core.tree import build_tree, in_tree_order
 from fastastro._kernels.groups.friends import NO_ANCHOR, Galaxies, find_roots, join_friends
 from fastastro._kernels.union_find import ROOT
 from fastastro.cluster.friends import Groups, groups_of
-from fastastro.cluster.positions import CHORD_ROUNDING, checked_angles, checked_lengths
+from fastastro.cluster.positions import (
+    CHORD_ROUNDING,
+    checked_angles,
+    checked_lengths,
+    coordinates_in,
+)
 
 _POINTS_A_CHUNK = 2**14
 
@@ -87,7 +92,7 @@ def sky_friends_of_friends(
     if speed is None or along is None:
         velocities, velocity_links = np.zeros(len(rows)), np.ones(len(rows))
     else:
-        velocities, velocity_links = rows.take(speed), _positive(along, rows)
+        velocities, velocity_links = coordinates_in(speed, rows), _positive(along, rows)
     points = np.column_stack([unit_vectors(*axes.values()), velocities])
     roots = _roots(points, distances, sky_links, velocity_links, workers)
     return groups_of(roots, min_members, rows, axes)
@@ -122,7 +127,8 @@ def _roots(
     """The lowest row in each row's group. The velocities in ``points`` are rescaled in place."""
     n = len(points)
     # The tree splits best where the two links are about as long. A power of two rounds nothing.
-    exponent = round(np.median(np.log2(sky_links / distances / velocity_links))) if n else 0
+    ratios = np.log2(sky_links / distances) - np.log2(velocity_links)
+    exponent = round(np.clip(np.median(ratios), -400, 400)) if n else 0
     np.ldexp(points[:, 3], exponent, out=points[:, 3])
     tree = build_tree(points, workers)
     along = in_tree_order(tree, np.ldexp(velocity_links, exponent))

@@ -109,6 +109,7 @@ def test_a_crowd_is_not_compared_pair_by_pair():
         ({"sky_link": 1 * u.Mpc}, "sky_link is in Mpc"),
         ({"sky_link": 1 * u.deg, "distance": [1, 2] * u.Mpc}, "sky_link is in deg"),
         ({"velocity": [1, 2], "velocity_link": -1}, "velocity_link must be one number above"),
+        ({"velocity": [1, 1e308], "velocity_link": 1e-9}, "velocity is beyond"),
         ({"min_members": 0}, "min_members"),
     ],
 )

@@ -52,7 +52,7 @@ def test_correlated_errors_follow_their_matrices():
 
 
 def test_groups_keep_their_names_however_a_resample_numbers_them():
-    answers = iter([[0, 0, 0, 1, 1, -1], [7, 7, 7, 2, 2, 2], [0, 0, 0, 0, 0, 1]])
+    answers = iter([[0, 0, 0, 1, 1, -1], [4, 4, 4, 2, 2, 2], [0, 0, 0, 0, 0, 1]])
     result = fa.membership_probabilities(np.arange(6), 1, lambda _: next(answers), n_resamples=2)
     assert_array_equal(
         result.matrix.toarray().T, [[1, 1, 1, 0.5, 0.5, 0], [0, 0, 0, 0.5, 0.5, 0.5]]
