@@ -119,7 +119,7 @@ class Refitted:
         low, high = np.resize(self._data.low, n), np.resize(self._data.high, n)
         q, truth = np.random.default_rng(0).permutation((np.arange(n) + 0.5) / n), self._truth
         unrounded = None
-        for _ in range(4):
+        for _ in range(3):
             y = self._chosen.model(truth, self._data.support).quantile(q, low, high)
             if unrounded is None:  # what this one ideal sample gets wrong is no effect of rounding
                 unrounded = self._chosen.fit(detections(y, low, high)).parameters

@@ -23,13 +23,15 @@ def test_the_weighted_mean_is_statsmodels(data, file):
     from statsmodels.stats.meta_analysis import combine_effects
 
     x, error = map(np.asarray, Table.read(data / "msma" / file).columns[1:].values())
-    theirs = combine_effects(x, error**2, method_re="pm", atol=1e-9)
+    theirs = combine_effects(x, error**2, method_re="pm")  # it stops within 1e-5 of the root
     ours, plain = (fa.weighted_mean(x, error, intrinsic_scatter=each) for each in (True, False))
     assert_allclose(
         [ours.estimate, ours.standard_error, ours.scatter**2, ours.statistic, ours.pvalue],
         [theirs.mean_effect_re, theirs.sd_eff_w_re, theirs.tau2, *theirs.test_homogeneity()],
-        rtol=1e-8,
+        rtol=1e-5,
     )
+    chi_square = np.sum((x - ours.estimate) ** 2 / (error**2 + ours.scatter**2))
+    assert chi_square == pytest.approx(min(len(x) - 1, ours.statistic), rel=1e-12)
     assert_allclose(plain.interval, theirs.conf_int()[0], rtol=1e-10)
 
 
