@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -88,7 +89,7 @@ def read_blocks(blocks: Any, statistic: BuiltIn | Custom) -> inputs.Column:
 def read_error(name: str, error: Any, column: inputs.Column) -> inputs.Column:
     """The standard deviation of each value of a column, from one a row, one for all, or None."""
     unit = unit_power(column.unit, 1)
-    if error is None or np.ndim(error) == 0:
+    if error is None or isinstance(error, Real) or getattr(error, "ndim", 1) == 0:
         shared = inputs.setting(name, 0.0 if error is None else error, unit)
         read = inputs.Column(name, np.full(len(column.values), shared))
     else:

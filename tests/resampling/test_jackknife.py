@@ -73,6 +73,7 @@ def test_blocks_are_left_out_whole():
 @pytest.mark.parametrize("statistic", ["median", "mad", np.median, lambda x: stats.iqr(x)])
 def test_order_statistics_lose_half_of_the_rows(statistic):
     assert fa.jackknife(X, statistic, n_resamples=20).delete == 15
+    assert fa.jackknife(X[:5], lambda x: np.median(x)).delete == 2
 
 
 def test_a_function_of_many_rows_is_not_called_for_each():
@@ -100,6 +101,17 @@ def test_unequal_blocks_of_dependent_rows_are_covered():
     labels = np.arange(500).repeat(len(field))
     low, high = fa.jackknife(values.ravel(), blocks=np.tile(field, 500), groups=labels).interval
     assert np.mean((low < 0) & (high > 0)) == pytest.approx(0.95, abs=0.025)
+
+
+@pytest.mark.parametrize("each_row", [np.positive, lambda x: x > 1])
+def test_a_total_has_the_error_of_its_mean_times_the_rows(each_row):
+    expected = 30 * stats.sem(each_row(X))
+    result = fa.jackknife(X, lambda x: each_row(x).sum(), n_resamples=2000)
+    assert (result.bias, result.standard_error) == (0, pytest.approx(expected, rel=0.06))
+    halves = fa.bootstrap(
+        X, lambda x: each_row(x).sum(), method="half-sample", n_resamples=2000, rng=1
+    )
+    assert halves.standard_error == pytest.approx(expected, rel=0.06)
 
 
 def test_constant_data_give_a_point():

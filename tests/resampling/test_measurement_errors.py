@@ -128,6 +128,7 @@ def test_pure_noise_has_no_intrinsic_correlation(method):
     ("options", "message"),
     [
         ({"errors": [1, -99, 1]}, "errors is negative in row 1"),
+        ({"errors": [[1], [1, 2]]}, "errors"),
         ({"errors": 1 * u.km}, "errors is in km"),
         ({"errors": 1, "method": "bayesian"}, "errors does not suit"),
         ({"method": "perturbation"}, "needs errors"),

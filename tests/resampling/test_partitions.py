@@ -159,3 +159,8 @@ def test_too_many_resamples_are_refused_before_the_data_are_read(n_resamples):
         fa.bootstrap("unread", groups="unread", n_resamples=n_resamples)
     with pytest.raises(fa.InputError, match="n_resamples must be"):
         fa.permutation_test("unread", "unread", n_resamples=n_resamples)
+
+
+def test_a_method_that_cannot_use_the_cluster_says_so(client):
+    with pytest.raises(fa.InputError, match="client serves only"):
+        fa.bootstrap(np.arange(9), method="bayesian", client=client)

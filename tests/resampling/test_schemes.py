@@ -78,6 +78,11 @@ def test_constant_data_give_a_point(options):
     assert fa.bootstrap([0.1] * 20, **options, n_resamples=99).interval == (0.1, 0.1)
 
 
+def test_a_perfect_correlation_is_not_studentised():
+    result = fa.bootstrap((X, X), "kendall", method="studentised", n_resamples=99, rng=1)
+    assert result.interval == (1, 1)
+
+
 def test_asteroids_equal_r(data):
     x = pd.read_csv(data / "msma/asteroid_dens.csv").Dens
     # boot.ci(boot(x, function(x, i) c(mean(x[i]), var(x[i]) / 26), R = 49999), type = "stud")

@@ -107,7 +107,7 @@ class Correction:
     def _weights(self) -> np.ndarray:
         """Of the statistic with 0, 1 and 2 times the errors' variance added, in its value at -1."""
         statistic, added = self.problem.plan.statistic, np.arange(-1.0, 3.0)
-        if _is_centre(statistic):  # noise moves it so little that a curve would only add scatter
+        if _is_straight(statistic):  # a curve would only add scatter
             return np.array([2.0, -1.0])
         if statistic.bounds == CORRELATION:
             shares = list(map(_noise_share, self.problem.samples[0], self.problem.extras[0]))
@@ -122,8 +122,9 @@ class Correction:
         )
 
 
-def _is_centre(statistic: BuiltIn | Custom) -> bool:
-    if isinstance(statistic, Custom) or statistic.bounds in (SPREAD, CORRELATION):
+def _is_straight(statistic: BuiltIn | Custom) -> bool:
+    """Noise hardly moves a centre, and adds to the square of a spread."""
+    if isinstance(statistic, Custom) or statistic.bounds == CORRELATION:
         return False
     return statistic.family is not quantile or statistic.option.value == 0.5
 

@@ -9,6 +9,7 @@ import numpy as np
 from fastastro._core.errors import InputError
 from fastastro._kernels.rows import draw_subsets
 from fastastro.resampling.functions import Custom
+from fastastro.resampling.probing import is_total
 from fastastro.resampling.problems import NoAnswerError, Problem, defined
 from fastastro.resampling.schemes.outcome import Outcome, outcome_of, recentred
 
@@ -30,7 +31,8 @@ def half_sample(problem: Problem) -> Outcome:
         return problem.evaluator.of_rows(halves)
 
     for_odd_size = math.sqrt((fewest // 2) / (fewest - fewest // 2))
-    return recentred(problem, estimate, problem.repeat(task), for_odd_size, fewest - 1)
+    values = problem.repeat(task) * (fewest / (fewest // 2) if is_total(problem) else 1)
+    return recentred(problem, estimate, values, for_odd_size, fewest - 1)
 
 
 def bayesian(problem: Problem) -> Outcome:

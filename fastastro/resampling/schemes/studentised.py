@@ -6,9 +6,9 @@ from fastastro._core.errors import InputError
 from fastastro.resampling.batches import Batch
 from fastastro.resampling.built_in import BuiltIn
 from fastastro.resampling.intervals import influence_norms
+from fastastro.resampling.probing import is_smooth
 from fastastro.resampling.problems import NoAnswerError, Problem
 from fastastro.resampling.schemes.outcome import Outcome, outcome_of
-from fastastro.resampling.smoothness import is_smooth
 
 _MOST_PARTS = 40  # of the jackknife of a user's function, which is called so often a resample
 
@@ -33,13 +33,13 @@ def studentised(problem: Problem) -> Outcome:
 
     values, errors = problem.repeat(task)
     outcome = outcome_of(problem, estimate, values)
-    if outcome.low == outcome.high:
+    if outcome.low == outcome.high or not bounds.low < estimate < bounds.high:
         return outcome
     with np.errstate(all="ignore"):
         change = bounds.forward(values) - bounds.forward(estimate)
         pivots = np.where(np.isfinite(change), change / (errors * bounds.slope(values)), change)
-    pivots = np.where(change == 0, 0, pivots)[np.isfinite(values) & ~np.isnan(errors)]
-    reach = -error * np.quantile(pivots, [1 - tail, tail], method="nearest")
+        pivots = np.where(change == 0, 0, pivots)[np.isfinite(values) & ~np.isnan(errors)]
+        reach = -error * np.quantile(pivots, [1 - tail, tail], method="nearest")
     if not (error > 0 and np.isfinite(reach).all()):
         raise NoAnswerError(
             "statistic has no jackknife error in too many resamples to studentise it; give more "

@@ -1,4 +1,6 @@
-"""Tell the statistics whose error cannot be had by leaving out one row at a time."""
+"""Find out how a statistic behaves when it has fewer rows, by trying it."""
+
+import math
 
 import numpy as np
 
@@ -25,6 +27,15 @@ def is_smooth(problem: Problem) -> bool:
             rows = [*everything[:k], np.delete(everything[k], row, axis=1), *everything[k + 1 :]]
             values.append(problem.evaluator.of_rows(rows).item())
         n_distinct = len(np.unique(np.column_stack([x[tried] for x in columns]), axis=0))
-        if len(np.unique(values)) <= min(n_distinct // 2, _FEW_VALUES) and n_distinct > 2:
+        few = min(max(n_distinct // 2, 3), n_distinct - 1, _FEW_VALUES)
+        if n_distinct > 2 and len(np.unique(values)) <= few:
             return False
     return True
+
+
+def is_total(problem: Problem) -> bool:
+    """Whether it grows with the rows, as a sum or a count does. Subsamples must be scaled up."""
+    if isinstance(problem.plan.statistic, BuiltIn) or len(problem.samples) > 1:
+        return False
+    doubled = problem.evaluator.of_weights([np.full((1, problem.sizes[0]), 2)]).item()
+    return doubled != 0 and math.isclose(doubled, 2 * problem.estimate, rel_tol=1e-6)
