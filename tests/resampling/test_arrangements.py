@@ -128,7 +128,7 @@ def test_scatter_that_varies_is_no_correlation(method):
         0.05, abs=0.025
     )
     assert rejected(fa.correlation_test, fanned, method=method) == pytest.approx(0.05, abs=0.025)
-    assert rejected(fa.correlation_test, fanned[:250], method=method, studentised=False) > 0.08
+    assert rejected(fa.correlation_test, fanned[:200], method=method, studentised=False) > 0.08
 
 
 def test_unequal_spreads_are_no_difference_of_means():

@@ -1,7 +1,6 @@
 """The bootstrap's other ways to draw a resample."""
 
 import astropy.units as u
-import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,7 +122,9 @@ def test_a_function_takes_bayesian_weights():
 
 
 def test_runs_keep_the_order_of_their_rows():
-    steps = numba.njit(lambda t: np.mean(np.diff(t) % 40 == 1))
+    def steps(t):
+        return np.mean(np.diff(t) % 40 == 1)
+
     result = fa.bootstrap(np.arange(40), steps, method="block", block_length=10, n_resamples=99)
     assert result.distribution.min() >= 36 / 39
 
