@@ -1,6 +1,7 @@
 """The drop-ins for pair counts and Ripley's K."""
 
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from benchmarks.workloads.spatial import (
     SHORT_EDGES,
     SIDE,
     SKY_EDGES,
+    count_by_mu,
     count_in_box,
     count_on_sky,
 )
@@ -89,6 +91,39 @@ def many_on_sky(inputs):
     return lambda: corrfunc.DDtheta_mocks(*given)["npairs"], lambda: 2 * count_on_sky(inputs).counts
 
 
+def both_counts(package, name, *given, **options):
+    functions = (getattr(each, name) for each in (corrfunc, import_module(f"Corrfunc.{package}")))
+    return tuple(lambda f=f: f(*given, **options)["npairs"] for f in functions)
+
+
+def few_by_mu(n):
+    return both_counts("theory", "DDsmu", 1, 1, EDGES, 1.0, 10, *axes(cube(n)), boxsize=1.0)
+
+
+def few_by_pi(n):
+    given = (1, 1, 20.0, 100 * EDGES, *axes(100 * cube(n)))
+    return both_counts("theory", "DDrppi", *given, boxsize=100.0)
+
+
+def few_projected(n):
+    return both_counts("theory", "wp", 1.0, 0.2, 1, EDGES, *axes(cube(n)))
+
+
+def few_in_cone(name, bins, comoving, n):
+    ra, dec, depth = axes(cube(n) * [20, 20, 100] + [0, 0, 250])
+    given = (1, 1, 1, *bins, 100 * EDGES, ra, dec, depth if comoving else 100 * depth)
+    return both_counts("mocks", name, *given, is_comoving_dist=comoving)
+
+
+def many_by_mu(inputs):
+    given = (1, thread_count(None), LONG_EDGES, 1.0, 100, *axes(inputs["points"]))
+    options = {"weights1": inputs["weights"], "boxsize": SIDE, "weight_type": "pair_product"}
+    return (
+        lambda: corrfunc.DDsmu(*given, **options)["npairs"][1:],
+        lambda: 2 * count_by_mu(inputs).counts.ravel()[1:],
+    )
+
+
 def few_in_square(mode, n):
     import astropy.stats
 
@@ -117,6 +152,13 @@ RACES = [
     Races("DD", few_in_box, in_boxes(many_in_box)),
     Races("xi", few_correlated, {"P1": many_correlated}),
     Races("DDtheta_mocks", few_on_sky, {"P3": many_on_sky}),
+    Races("DDsmu", few_by_mu, {"P5": many_by_mu}),
+    Races("DDrppi", few_by_pi),
+    Races("wp", few_projected),
+    Races("DDsmu_mocks", partial(few_in_cone, "DDsmu_mocks", (1.0, 10), True)),
+    Races("DDrppi_mocks", partial(few_in_cone, "DDrppi_mocks", (20.0,), True)),
+    # Corrfunc's table of distances moves a few pairs across an edge.
+    Races("DDsmu_mocks(cz)", partial(few_in_cone, "DDsmu_mocks", (1.0, 10), False), rtol=1e-3),
     Races("RipleysKEstimator(ripley)", partial(few_in_square, "ripley"), {"P4": many_in_square}),
     *(
         Races(f"RipleysKEstimator({mode})", partial(few_in_square, mode))

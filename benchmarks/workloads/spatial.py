@@ -13,16 +13,22 @@ from fastastro._core.sphere import chord, unit_vectors
 SIDE = 1000.0
 SHORT_EDGES = np.geomspace(0.1, 25, 21)
 LONG_EDGES = np.linspace(0, 100, 21)
+MU_EDGES = np.linspace(0, 1, 101)
 SKY_EDGES = np.geomspace(0.01, 1, 21)
 
 # Corrfunc's quickest settings among its bin refine factors and cell limits.
 SHORT_GRID = {"max_cells_per_dim": 30}
 LONG_GRID = {"xbin_refine_factor": 3, "ybin_refine_factor": 3}
+MU_GRID = {"xbin_refine_factor": 3, "ybin_refine_factor": 3}
 SKY_GRID = {"max_cells_per_dim": 200}
 
 
 def box(scale):
     return {"points": fa.simulate.clustered_points(scale * 10**6, width=3, boxsize=SIDE, rng=1)}
+
+
+def weighted_box(scale):
+    return box(scale) | {"weights": np.random.default_rng(2).uniform(0.5, 1.5, scale * 10**6)}
 
 
 def sky(scale):
@@ -36,6 +42,28 @@ def count_in_box(edges, inputs):
 
 def count_on_sky(inputs):
     return fa.angular_pair_counts(inputs["ra"], inputs["dec"], SKY_EDGES)
+
+
+def count_by_mu(inputs):
+    options = {"mu_edges": MU_EDGES, "line_of_sight": "z", "boxsize": SIDE}
+    return fa.redshift_space_pair_counts(edges=LONG_EDGES, **inputs, **options)
+
+
+def correlate_on_sky(patches, inputs):
+    """The first tenth of the points are the data, and the rest their randoms."""
+    (ra, random_ra), (dec, random_dec) = (
+        np.split(inputs[name], [len(inputs[name]) // 10]) for name in ("ra", "dec")
+    )
+    randoms = {"random_ra": random_ra, "random_dec": random_dec}
+    return fa.angular_two_point(ra, dec, SKY_EDGES, **randoms, patches=patches)
+
+
+def corrfunc_by_mu(inputs):
+    from Corrfunc.theory import DDsmu
+
+    given = (1, thread_count(None), LONG_EDGES, 1.0, 100, *inputs["points"].T.copy())
+    options = {"boxsize": SIDE, "weight_type": "pair_product", **MU_GRID}
+    return lambda: DDsmu(*given, inputs["weights"], **options)
 
 
 def corrfunc_in_box(edges, settings, inputs):
@@ -81,6 +109,16 @@ def equal_to_ordered_pairs(ours, theirs):
 
 def near_ordered_pairs(rtol, ours, theirs):
     assert_allclose(2 * ours.counts, theirs, rtol=rtol)
+
+
+def equal_to_records(ours, theirs):
+    """Corrfunc's first bin also holds each point's pair with itself, with no weight."""
+    assert_array_equal(2 * ours.counts.ravel()[1:], theirs["npairs"][1:])
+    assert_allclose(2 * ours.weighted.ravel(), theirs["npairs"] * theirs["weightavg"], rtol=1e-9)
+
+
+def same_correlation(ours, theirs):
+    assert_allclose(1 + ours.xi, 1 + theirs.xi, rtol=1e-12)
 
 
 WORKLOADS = [
@@ -138,6 +176,27 @@ WORKLOADS = [
             # Corrfunc compares cosines, whose rounding moves a few pairs across an edge.
             Peer(
                 "corrfunc", partial(corrfunc_on_sky, SKY_GRID), partial(near_ordered_pairs, 1e-6), 4
+            ),
+        ),
+    ),
+    Workload(
+        "P5",
+        "P2 weighted, in 20 bins of s by 100 of μ",
+        weighted_box,
+        count_by_mu,
+        (Peer("corrfunc", corrfunc_by_mu, equal_to_records, 2.5),),
+    ),
+    Workload(
+        "P6",
+        "w(θ) of P3's points as data and randoms, with k-means patches and a jackknife of 64",
+        sky,
+        partial(correlate_on_sky, 64),
+        (
+            Peer(
+                "no patches",
+                lambda inputs: partial(correlate_on_sky, None, inputs),
+                same_correlation,
+                1 / 1.5,
             ),
         ),
     ),

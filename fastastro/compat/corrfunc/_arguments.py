@@ -52,7 +52,11 @@ def counting(nthreads: Any, isa: Any, verbose: bool) -> Iterator[None]:
         with report_progress(_Progress()) if verbose else nullcontext():
             yield
     except InputError as error:
-        raise CountingError(re.sub("^edges", "binfile edges", str(error))) from None
+        raise CountingError(_in_corrfuncs_words(str(error))) from None
+
+
+def _in_corrfuncs_words(message: str) -> str:
+    return re.sub("^pi_edges reach", "pimax is", re.sub("^edges", "binfile edges", message))
 
 
 class _Progress:

@@ -33,6 +33,26 @@ def count_on_sky(function):
     return function(1, 2, EDGES, *POINTS.T[:2])
 
 
+def count_by_mu(function):
+    return function(1, 2, EDGES, 1.0, 3, *POINTS.T, boxsize=1.0)
+
+
+def count_by_pi(function):
+    return function(1, 2, 2.0, 10 * EDGES, *(10 * POINTS.T), boxsize=10.0)
+
+
+def project(function):
+    return function(1.0, 0.2, 2, EDGES, *POINTS.T)
+
+
+def count_by_mu_on_sky(function):
+    return function(1, 1, 2, 1.0, 3, 10 * EDGES, *POINTS.T[:2], 3000 + 500 * POINTS[:, 2])
+
+
+def count_by_pi_on_sky(function):
+    return function(1, 2, 2, 2.0, 10 * EDGES, *POINTS.T[:2], 3000 + 500 * POINTS[:, 2])
+
+
 JOBS = [
     Job("KDTree", lambda: KDTree(POINTS, boxsize=1), count_in_tree),
     Job("cKDTree", lambda: cKDTree(POINTS[:99]), count_in_tree),
@@ -41,4 +61,9 @@ JOBS = [
     Job("DD", lambda: corrfunc.DD, count_in_box),
     Job("xi", lambda: corrfunc.xi, correlate),
     Job("DDtheta_mocks", lambda: corrfunc.DDtheta_mocks, count_on_sky),
+    Job("DDsmu", lambda: corrfunc.DDsmu, count_by_mu),
+    Job("DDrppi", lambda: corrfunc.DDrppi, count_by_pi),
+    Job("wp", lambda: corrfunc.wp, project),
+    Job("DDsmu_mocks", lambda: corrfunc.DDsmu_mocks, count_by_mu_on_sky),
+    Job("DDrppi_mocks", lambda: corrfunc.DDrppi_mocks, count_by_pi_on_sky),
 ]

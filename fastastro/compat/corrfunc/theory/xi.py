@@ -8,14 +8,8 @@ import numpy as np
 from fastastro._core.options import positive
 from fastastro._core.units import unit_of
 from fastastro.compat.corrfunc._arguments import counting, is_weighted, read_bins
-from fastastro.compat.corrfunc._records import (
-    rebin,
-    records,
-    totals_of,
-    weight_of_self_pairs,
-    with_time,
-)
-from fastastro.compat.corrfunc.theory.DD import in_space
+from fastastro.compat.corrfunc._records import excess_of, records, totals_of, with_time
+from fastastro.compat.corrfunc.theory._boxes import in_space
 from fastastro.spatial.correlation.random_pairs import shell_fractions
 from fastastro.spatial.pairs import pair_counts
 from fastastro.spatial.samples import lengths
@@ -63,8 +57,5 @@ def xi(
         )
     totals = totals_of(found, bins, catalog)
     at_random = 2 * found.total * shell_fractions(bins.edges, np.full(3, side))
-    if bins.edges[0] == 0:
-        at_random[0] += weight_of_self_pairs(catalog)
-    expected = rebin(at_random, bins)
-    excess = totals.weight / np.where(expected == 0, np.nan, expected) - 1
+    excess = excess_of(totals, at_random, bins, catalog)
     return with_time(records("r", bins, totals, weighted, xi=excess), started, c_api_timer)
