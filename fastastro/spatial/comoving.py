@@ -44,7 +44,7 @@ def comoving_positions(
     -------
     ndarray, shape (n, 3)
         Plain numbers in ``unit``: each direction times its line-of-sight comoving distance, which
-        is good to a relative 1e-10. If any input is masked, so is that row. NaN stays NaN.
+        is good to a relative 1e-9. If any input is masked, so is that row. NaN stays NaN.
     """
     columns = *sky_columns("", ra, dec), read_redshifts("redshift", redshift)
     rows = inputs.usable_rows(*columns, nan_policy="omit")
@@ -108,7 +108,9 @@ def comoving_distances(z: np.ndarray, cosmology: Any, unit: Unit | None, name: s
 def _hubble_distance(cosmology: Any, unit: Unit, name: str) -> float:
     from astropy.cosmology.units import littleh
 
-    for distance in (cosmology.hubble_distance, cosmology.hubble_distance * cosmology.h / littleh):
-        if distance.unit.is_equivalent(unit):
-            return distance.to_value(unit)
+    distance = cosmology.hubble_distance
+    if not distance.unit.is_equivalent(unit):
+        distance = distance * cosmology.h / littleh
+    if distance.unit.is_equivalent(unit):
+        return distance.to_value(unit)
     raise InputError(f"{name} must be in a length, such as Mpc or Mpc / littleh; got {unit}")

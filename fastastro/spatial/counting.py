@@ -7,7 +7,7 @@ import numpy as np
 from fastastro._core.distributed import check_client
 from fastastro._core.errors import InputError
 from fastastro._core.parallel import thread_count
-from fastastro._kernels.pairs import direct
+from fastastro._kernels.pairs import direct, direct_grid
 from fastastro._kernels.pairs.bins import index_edges
 from fastastro._kernels.pairs.job import N_SUMS, UNMEASURED, Job, Weights
 from fastastro.spatial.forest import Forest, patches_in_reach, plant
@@ -84,9 +84,9 @@ class PairCounter(NamedTuple):
 
     def _is_small(self, first: Sample, second: Sample | None) -> bool:
         (n, n_axes), m = first.points.shape, len((second or first).points)
-        if self.plane or first.patch_starts is not None:
-            return not (n and m)
-        return not (n and m) or (max(n, m) <= direct.MOST_POINTS and n_axes <= direct.MOST_AXES)
+        most = direct_grid.MOST_POINTS if self.plane else direct.MOST_POINTS
+        few = max(n, m) <= most and n_axes <= direct.MOST_AXES and first.patch_starts is None
+        return few or not (n and m)
 
     def _turned(self, sample: Sample) -> Sample:
         if self.plane is None or self.plane.axes == [0, 1, 2]:
@@ -94,25 +94,31 @@ class PairCounter(NamedTuple):
         return sample._replace(points=sample.points.take(self.plane.axes, axis=1))
 
     def _count_directly(self, first: Sample, second: Sample | None) -> Counts:
-        squared_edges, sides, workers, client, measure, _ = self
+        squared_edges, sides, workers, client, measure, plane = self
         if workers is not None or client is not None:  # unused here, but a mistake is still one
             thread_count(workers)
             check_client(client)
+        if plane:
+            first, second = self._turned(first), second and self._turned(second)
+            sides = None if sides is None else sides[plane.axes]
         n_bins, other = self.n_bins, second or first
         counts, sums = np.zeros(n_bins, np.int64), np.zeros((N_SUMS, n_bins))
-        if len(first.points) and len(other.points):
-            direct.count_directly(
-                first.points,
-                other.points,
-                NOTHING if first.weights is None else first.weights,
-                NOTHING if other.weights is None else other.weights,
-                second is None,
-                NOTHING if sides is None else sides,
-                squared_edges,
-                measure,
-                counts,
-                sums,
-            )
+        if not (len(first.points) and len(other.points)):
+            return counts, sums
+        given = (
+            first.points,
+            other.points,
+            NOTHING if first.weights is None else first.weights,
+            NOTHING if other.weights is None else other.weights,
+            second is None,
+            NOTHING if sides is None else sides,
+            squared_edges,
+        )
+        if plane:
+            bins = plane.squared_edges, plane.sight, plane.cylinder
+            direct_grid.count_grid_directly(*given, *bins, counts, sums)
+        else:
+            direct.count_directly(*given, measure, counts, sums)
         return counts, sums
 
     def _work(self, name: str, first: Forest, second: Forest | None, measure: int) -> Work:

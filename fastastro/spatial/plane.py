@@ -19,7 +19,7 @@ FROM_OBSERVER = {"midpoint": MIDPOINT, "bisector": BISECTOR}
 
 _AXES = {"x": [1, 2, 0], "y": [2, 0, 1], "z": [0, 1, 2]}  # with the line of sight last
 LINES_OF_SIGHT = [*_AXES, *FROM_OBSERVER]
-_SLACK = 1 + 1e-12
+_SLACK, _OVER_ONE = 1 + 1e-12, np.nextafter(1, 2)
 
 
 class Plane(NamedTuple):
@@ -39,20 +39,30 @@ class Plane(NamedTuple):
         """A result's ``mu_edges`` and ``pi_edges``."""
         return (None, self.edges.shown) if self.cylinder else (self.edges.shown, None)
 
-    def grid(self, squared_edges: np.ndarray, first: Forest, second: Forest) -> Grid:
+    @property
+    def sight(self) -> int:
+        """The kernels' name for the line of sight."""
+        return FROM_OBSERVER.get(self.line_of_sight, LAST_AXIS)
+
+    @property
+    def squared_edges(self) -> np.ndarray:
+        """For the kernels. A pair along the line of sight belongs to a bin of μ that ends at 1."""
+        squared = self.edges.distances**2
+        if not self.cylinder and squared[-1] == 1:
+            squared[-1] = _OVER_ONE
+        return squared
+
+    def grid(self, first_squared: np.ndarray, first: Forest, second: Forest) -> Grid:
         """What the kernel needs for the pairs of two forests."""
-        squared, reach = self.edges.distances**2, float(squared_edges[-1])
+        squared, reach, depths = self.squared_edges, float(first_squared[-1]), (NOTHING, NOTHING)
         if self.cylinder:
             reach = (reach + float(squared[-1])) * _SLACK
-        elif squared[-1] == 1:  # a pair along the line of sight belongs to the last bin
-            squared[-1] = np.nextafter(1, 2)
-        sight, depths = FROM_OBSERVER.get(self.line_of_sight, LAST_AXIS), (NOTHING, NOTHING)
-        if sight != LAST_AXIS:
+        if self.sight != LAST_AXIS:
             own = first.depths()
             depths = own, own if second.tree is first.tree else second.depths()
-        rulers = ruler_of(squared_edges), ruler_of(squared)
+        rulers = ruler_of(first_squared), ruler_of(squared)
         bins = index_edges(squared, second.size)
-        return Grid(bins, *rulers, self.cylinder, sight, reach, *depths)
+        return Grid(bins, *rulers, self.cylinder, self.sight, reach, *depths)
 
 
 def read_plane(
@@ -74,9 +84,8 @@ def read_plane(
     if pi_edges is None:
         first, second = space_edges(edges, unit, sides), _cosines(mu_edges)
     else:
-        across, along = (
-            (None, None) if sides is None else np.split(sides[_AXES[line_of_sight]], [2])
-        )
+        turned = None if sides is None else sides[_AXES[line_of_sight]]
+        across, along = (None, None) if turned is None else (turned[:2], turned[2:])
         first = space_edges(edges, unit, across)
         second = space_edges(pi_edges, unit, along, "pi_edges")
     if (n_cells := (len(first.distances) - 1) * (len(second.distances) - 1)) > MOST_CELLS:

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,6 +54,8 @@ def test_equals_trying_every_pair(bins, cylinder, line_of_sight):
     given = (edges, second * 18 if cylinder else second, cylinder, line_of_sight)
     box = {"boxsize": np.array([40.0, 41, np.inf])} if line_of_sight in "xyz" else {}
     assert_equals_twin(POINTS, *given, weights=WEIGHTS, **box)
+    assert_equals_twin(POINTS[:99], *given, weights=WEIGHTS[:99], **box)
+    assert_equals_twin(POINTS[:50] - 15, *given, others=OTHERS[:70] - 15, weights=WEIGHTS[:50])
     assert_equals_twin(POINTS - 15, *given, others=OTHERS - 15, other_weights=OTHER_WEIGHTS)
 
 
@@ -87,11 +91,14 @@ def test_pairs_a_hair_from_each_edge(edges):
     st.lists(st.tuples(*[st.integers(0, 9)] * 3), max_size=70),
     st.lists(st.integers(0, 5), min_size=2, max_size=5, unique=True),
     st.booleans(),
+    st.sampled_from([0, 100]),
 )
-def test_any_small_catalog(points, edges, cylinder):
+def test_any_small_catalog(points, edges, cylinder, most_points):
     edges = np.sort(edges) * 1.0
     second = edges if cylinder else edges / 8
-    assert_equals_twin(np.reshape(points, (-1, 3)) * 1.0, edges, second, cylinder, "x", boxsize=10)
+    points = np.reshape(points, (-1, 3)) * 1.0
+    with patch("fastastro._kernels.pairs.direct_grid.MOST_POINTS", most_points):
+        assert_equals_twin(points, edges, second, cylinder, "x", boxsize=10)
 
 
 def test_usual_edges_need_no_search():
@@ -112,7 +119,7 @@ def test_bins_of_mu_add_up_to_the_isotropic_count(line_of_sight):
 
 
 @pytest.mark.parametrize("first_edge", [0, 1e-25])
-def test_the_angle_of_a_very_close_pair(first_edge):
+def test_the_angle_of_a_very_close_pair(first_edge, either_path):
     points = [[0, 0, 0], [0.8e-22, 0, 0.6e-22]]
     found = fa.redshift_space_pair_counts(
         points, [first_edge, 1], mu_edges=[0, 1 / 3, 2 / 3, 1], line_of_sight="z"

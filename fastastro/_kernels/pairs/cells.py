@@ -13,14 +13,14 @@ from fastastro._kernels.jit import helper
 from fastastro._kernels.pairs.bins import Bins, slots_of
 from fastastro._kernels.pairs.grid import COLUMNS, Grid, Pairs
 from fastastro._kernels.pairs.job import COPIES, UNMEASURED, Job, Meeting
-from fastastro._kernels.pairs.rulers import read_off
+from fastastro._kernels.pairs.rulers import fill_places, read_off
+from fastastro._kernels.pairs.sight import exact_squares
 from fastastro._kernels.simd.compress import compress
 from fastastro._kernels.tree import LEAF_SIZE
 
 TABLE = LEAF_SIZE * LEAF_SIZE
 
 _FEW_CELLS = 256  # among more, successive pairs seldom share one, and copies only fill the cache
-_TINY = np.finfo(float).tiny
 # Under this, float32 may not hold μ². Such a pair is in no bin, or else in doubt by its separation.
 _LEAST_ROUGH = 1e-31
 
@@ -54,16 +54,22 @@ def list_tickets(
     n_first, n_second = grid.first_ruler.n_bins, grid.second_ruler.n_bins
     lanes = simd.lane_numbers(np.int32, COLUMNS)
     offsets = (lanes & (n_copies - 1)) * (n_first * n_second * TABLE) + lanes
+    # Several short loops, since the processor cannot overlap the passes of one long one.
+    places, second_places = tickets, simd.stack_array(TABLE, np.int32)  # tickets trail places
+    fill_places(grid.first_ruler, pairs.first, size, places)
+    fill_places(grid.second_ruler, pairs.second, size, second_places)
     n_pairs = 0
     for start in range(0, size, COLUMNS):
-        rough = simd.load(pairs.rough_first, start, COLUMNS)
-        i, first_margins = read_off(grid.first_ruler, rough)
-        j, margins = read_off(grid.second_ruler, simd.load(pairs.rough_second, start, COLUMNS))
+        i, first_margins = read_off(grid.first_ruler, simd.load(places, start, COLUMNS))
+        j, margins = read_off(grid.second_ruler, simd.load(second_places, start, COLUMNS))
         if simd.bits((first_margins | margins) < 0):
+            rough = simd.load(pairs.first, start, COLUMNS)
+            first, second = exact_squares(job, grid, meeting, pairs, start)
             if simd.bits(first_margins < 0):
-                i = _first_exactly(job.bins, meeting, pairs, start)
+                i = _search(job.bins, first, meeting.first_slot, meeting.last_slot)
+                i = simd.where(rough < np.inf, i, -1)
             if simd.bits((margins < 0) | (rough < _LEAST_ROUGH)):
-                j = _second_exactly(grid, pairs, start)
+                j = _search(grid.bins, second, 0, n_second + 1)
         inside = (i | j | (n_first - 1 - i) | (n_second - 1 - j)) >= 0
         simd.store(tickets, n_pairs, compress((i * n_second + j) * TABLE + offsets, inside))
         n_pairs += simd.count(inside)
@@ -72,34 +78,22 @@ def list_tickets(
 
 
 @helper(inline=True)
-def _first_exactly(bins: Bins, meeting: Meeting, pairs: Pairs, start: int) -> Any:
-    """The bins of s or rp, from float64."""
-    squared = simd.minimum(simd.load(pairs.first, start, COLUMNS), bins.reach)
-    slots = slots_of(bins, squared, meeting.first_slot, meeting.last_slot)
-    # Padding lies beyond the meeting's last slot.
-    return simd.convert(simd.where(squared < bins.reach, slots, 0), np.int32) - 1
-
-
-@helper(inline=True)
-def _second_exactly(grid: Grid, pairs: Pairs, start: int) -> Any:
-    """The bins of μ or π, from float64. Coincident points have μ = 0."""
-    squared = simd.load(pairs.along, start, COLUMNS)
-    if not grid.cylinder:
-        squared /= simd.maximum(simd.load(pairs.first, start, COLUMNS), _TINY)
-    squared = simd.minimum(squared, grid.bins.reach)
-    return simd.convert(slots_of(grid.bins, squared, 0, len(grid.bins.inverse)), np.int32) - 1
+def _search(bins: Bins, squared: Any, first_slot: int, last_slot: int) -> Any:
+    """Bins from float64, for values in a known range of slots."""
+    slots = slots_of(bins, simd.minimum(squared, bins.reach), first_slot, last_slot)
+    return simd.convert(slots, np.int32) - 1
 
 
 @helper(inline=True)
 def add_pairs(
-    cells: np.ndarray, tickets: np.ndarray, n_pairs: int, pairs: Pairs, scaled: bool
+    cells: np.ndarray, tickets: np.ndarray, products: np.ndarray, factors: np.ndarray, scaled: bool
 ) -> None:
-    """Add each pair's weight and a one to its cell, both times ``pairs.first`` if ``scaled``."""
+    """Add each pair's weight and a one to its cell, both times its factor if ``scaled``."""
     is_weight = simd.lane_numbers(np.int64, 2) == 0
-    for pair in range(n_pairs):
+    for pair in range(len(tickets)):
         ticket = np.uint64(np.uint32(tickets[np.uint64(pair)]))
         at, place = np.int64(ticket // np.uint64(TABLE)) * 2, ticket % np.uint64(TABLE)
-        added = simd.where(is_weight, pairs.products[place], 1.0)
+        added = simd.where(is_weight, products[place], 1.0)
         if scaled:
-            added *= pairs.first[place]
+            added *= factors[place]
         simd.store(cells, at, simd.load(cells, at, 2) + added)

@@ -52,7 +52,7 @@ def count_directly(
         n_pairs = _list_pairs(points[row], coordinates, among, sides, squared_edges, squared, rows)
         weight = weights[row] if len(weights) else 1.0
         for pair in range(n_pairs):
-            index = _bin_of(squared_edges, squared[pair])
+            index = bin_of(squared_edges, squared[pair])
             product = weight * other_weights[rows[pair]] if len(other_weights) else weight
             counts[index] += 1
             sums[WEIGHTS, index] += product
@@ -89,7 +89,7 @@ def _list_pairs(
 
 
 @helper(inline=True)
-def _bin_of(squared_edges: np.ndarray, squared: float) -> int:
+def bin_of(squared_edges: np.ndarray, squared: float) -> int:
     """A binary search with no branch to mispredict."""
     index, n_left = 0, len(squared_edges) - 1
     while n_left > 1:

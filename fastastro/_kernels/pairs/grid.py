@@ -32,8 +32,7 @@ class Grid(NamedTuple):
 class Pairs(NamedTuple):
     """Tables of pairs, with a row for each of some points and a column for each of a leaf's."""
 
-    first: np.ndarray  # s² or rp²
-    along: np.ndarray  # π²
+    positions: np.ndarray  # of the rows' points in their tree
+    first: np.ndarray  # s² or rp² in float32, times the ruler's scale; infinite for no pair
+    second: np.ndarray  # likewise, μ² or π²
     products: np.ndarray  # of their weights
-    rough_first: np.ndarray  # in float32, times the ruler's scale
-    rough_second: np.ndarray  # likewise, μ² or π²

@@ -6,11 +6,14 @@ from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.pairs.bins import slot_of
 from fastastro._kernels.pairs.cells import TABLE, Cells, add_pairs, list_tickets
-from fastastro._kernels.pairs.grid import Grid, Pairs
+from fastastro._kernels.pairs.grid import COLUMNS, Grid, Pairs
 from fastastro._kernels.pairs.job import UNMEASURED, Job, Meeting, Weights, after
 from fastastro._kernels.pairs.separations import node_bounds
-from fastastro._kernels.pairs.sight import fill_pairs
+from fastastro._kernels.pairs.sight import exact_squares, fill_pairs
 from fastastro._kernels.simd import LANES
+from fastastro._kernels.tree import LEAF_SIZE
+
+_ROWS = LEAF_SIZE + LANES
 
 
 @kernel
@@ -47,17 +50,17 @@ def count_in_grid(
 def _meet(job: Job, grid: Grid, weights: Weights, meeting: Meeting, cells: Cells, row: int) -> None:
     """Add the pairs of two leaves to a row of the cells."""
     pairs = Pairs(
-        simd.stack_array(TABLE, np.float64),
-        simd.stack_array(TABLE, np.float64),
-        simd.stack_array(TABLE, np.float64),
+        simd.stack_array(_ROWS, np.int64),
         simd.stack_array(TABLE, np.float32),
         simd.stack_array(TABLE, np.float32),
+        simd.stack_array(TABLE, np.float64),
     )
-    tickets = simd.stack_array(TABLE, np.int32)
+    tickets, separations = simd.stack_array(TABLE, np.int32), simd.stack_array(TABLE, np.float64)
     size = fill_pairs(job, grid, weights, meeting, pairs)
     n_pairs = list_tickets(job, grid, meeting, pairs, size, cells.pairs.shape[1], tickets)
-    add_pairs(cells.pairs[row], tickets, n_pairs, pairs, False)
-    if job.measure != UNMEASURED:
-        for start in range(0, size, LANES):
-            simd.store(pairs.first, start, simd.sqrt(simd.load(pairs.first, start)))
-        add_pairs(cells.separations[row], tickets, n_pairs, pairs, True)
+    add_pairs(cells.pairs[row], tickets[:n_pairs], pairs.products, separations, False)
+    if job.measure != UNMEASURED and n_pairs:
+        for place in range(0, size, COLUMNS):
+            first, _ = exact_squares(job, grid, meeting, pairs, place)
+            simd.store(separations, place, simd.sqrt(first))
+        add_pairs(cells.separations[row], tickets[:n_pairs], pairs.products, separations, True)

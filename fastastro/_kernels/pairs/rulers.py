@@ -17,6 +17,7 @@ LOGARITHMIC = 1
 _BITS = 16
 STEPS = 2**_BITS
 
+_AT_ONCE = 32
 _ROUNDING = 2.0**-21  # eight roundings of a float32
 _MOST_DOUBT = 2.0**-9
 _WIDEST_RANGE = 1e-30  # of squared edges, so that float32 holds them with room to spare
@@ -66,15 +67,19 @@ def ruler_of(squared: np.ndarray) -> Ruler:
 
 
 @helper(inline=True, fastmath=("contract",))
-def read_off(ruler: Ruler, scaled: Any) -> tuple[Any, Any]:
-    """The bins of scaled squares in float32, and a number for each that is negative if in doubt.
+def fill_places(ruler: Ruler, table: np.ndarray, size: int, places: np.ndarray) -> None:
+    """From scaled squares in float32, to places in int32. NaN is past the last bin."""
+    for start in range(0, size, _AT_ONCE):
+        scaled = simd.load(table, start, _AT_ONCE)
+        marks = simd.sqrt(scaled) if ruler.kind == LINEAR else _log2(scaled)
+        steps = simd.minimum(marks * ruler.slope + ruler.shift, (ruler.n_bins + 0.5) * STEPS)
+        simd.store(places, start, simd.convert(simd.maximum(steps, -STEPS / 2), np.int32))
 
-    A value in no bin gives -1 or ``n_bins``, as NaN does.
-    """
-    marks = simd.sqrt(scaled) if ruler.kind == LINEAR else _log2(scaled)
-    places = simd.minimum(marks * ruler.slope + ruler.shift, (ruler.n_bins + 0.5) * STEPS)
-    steps = simd.convert(simd.maximum(places, -STEPS / 2), np.int32)
-    return steps >> _BITS, (steps & (STEPS - 1)) - ruler.doubt
+
+@helper(inline=True)
+def read_off(ruler: Ruler, places: Any) -> tuple[Any, Any]:
+    """The bins, from -1 to ``n_bins``, and a number for each that is negative if it is in doubt."""
+    return places >> _BITS, (places & (STEPS - 1)) - ruler.doubt
 
 
 @helper(inline=True, fastmath=("contract",))

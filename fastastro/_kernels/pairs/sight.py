@@ -13,54 +13,86 @@ from fastastro._kernels.simd import LANES
 from fastastro._kernels.simd.compress import compress
 from fastastro._kernels.tree import LEAF_SIZE
 
-_ROWS = LEAF_SIZE + LANES
 _SLACK = 1 + 1e-9
+_TINY = np.finfo(float).tiny
 
 
 @helper(inline=True)
 def fill_pairs(job: Job, grid: Grid, weights: Weights, meeting: Meeting, pairs: Pairs) -> int:
     """Fill a row of the tables for each point that may have a partner, and give their size."""
-    rows = simd.stack_array(_ROWS, np.int64)
-    start, wrap = job.others.start[meeting.node], wraps(job, meeting)
-    points, others, sides = job.tree.coordinates, job.others.coordinates, job.sides
-    n_rows = _list_rows(job, grid, meeting, rows)
+    n_rows, start = _list_rows(job, grid, meeting, pairs.positions), job.others.start[meeting.node]
+    wrap, scale = wraps(job, meeting), grid.first_ruler.scale
+    along_scale = grid.second_ruler.scale * (1.0 if grid.cylinder else scale)
     for column in range(0, LEAF_SIZE, COLUMNS):
-        x = simd.load(others[0], start + column, COLUMNS)
-        y = simd.load(others[1], start + column, COLUMNS)
-        z = simd.load(others[2], start + column, COLUMNS)
-        for k in range(n_rows):
-            row = np.uint64(rows[k])
-            dx, dy, dz = points[0, row] - x, points[1, row] - y, points[2, row] - z
-            if wrap:
-                dx, dy, dz = _round(dx, sides[0]), _round(dy, sides[1]), _round(dz, sides[2])
-            across, along = dx * dx + dy * dy, dz * dz
-            squared = across + along
-            if grid.sight != LAST_AXIS:
-                depths = simd.load(grid.other_depths, start + column, COLUMNS)
-                along = _along(grid.sight, grid.depths[row], depths, squared)
-                across = squared - along
-            _enter(grid, pairs, k * LEAF_SIZE + column, across if grid.cylinder else squared, along)
-    for k in range(n_rows):
-        products = simd.splat(0.0, LEAF_SIZE)
+        others = _others_from(job, grid, start + column)
+        for row in range(n_rows):
+            point = _point_at(job, grid, pairs.positions[row])
+            first, along = split(point, others, job.sides, wrap, grid.sight, grid.cylinder)
+            place = row * LEAF_SIZE + column
+            simd.store(pairs.first, place, simd.convert(first * scale, np.float32))
+            simd.store(pairs.second, place, simd.convert(along * along_scale, np.float32))
+    for place in range(0, 0 if grid.cylinder else n_rows * LEAF_SIZE, LEAF_SIZE):
+        squared = simd.load(pairs.first, place, LEAF_SIZE)
+        simd.store(pairs.second, place, simd.load(pairs.second, place, LEAF_SIZE) / squared)
+    for row in range(n_rows):
+        products, position = simd.splat(0.0, LEAF_SIZE), np.uint64(pairs.positions[row])
         if len(weights.points):
-            products = weights.points[rows[k]] * simd.load(weights.other_points, start, LEAF_SIZE)
-        simd.store(pairs.products, k * LEAF_SIZE, products)
+            products = weights.points[position] * simd.load(weights.other_points, start, LEAF_SIZE)
+        simd.store(pairs.products, row * LEAF_SIZE, products)
         if job.auto and meeting.leaf == meeting.node:  # a point pairs only with later ones
-            for column in range(rows[k] - start + 1):
-                pairs.first[k * LEAF_SIZE + column] = np.inf
-                pairs.rough_first[k * LEAF_SIZE + column] = np.inf
+            later = simd.lane_numbers(np.float32, LEAF_SIZE) > pairs.positions[row] - start
+            whole_row = simd.load(pairs.first, row * LEAF_SIZE, LEAF_SIZE)
+            simd.store(pairs.first, row * LEAF_SIZE, simd.where(later, whole_row, np.inf))
     return n_rows * LEAF_SIZE
 
 
 @helper(inline=True)
-def _enter(grid: Grid, pairs: Pairs, place: int, first: Any, along: Any) -> None:
-    simd.store(pairs.first, place, first)
-    simd.store(pairs.along, place, along)
-    rough = simd.convert(first * grid.first_ruler.scale, np.float32)
-    simd.store(pairs.rough_first, place, rough)
-    scale = grid.second_ruler.scale * (1.0 if grid.cylinder else grid.first_ruler.scale)
-    rough_along = simd.convert(along * scale, np.float32)
-    simd.store(pairs.rough_second, place, rough_along if grid.cylinder else rough_along / rough)
+def exact_squares(
+    job: Job, grid: Grid, meeting: Meeting, pairs: Pairs, place: int
+) -> tuple[Any, Any]:
+    """In float64, s² and μ² or else rp² and π², for `COLUMNS` pairs from a place in the tables."""
+    point = _point_at(job, grid, pairs.positions[place // LEAF_SIZE])
+    others = _others_from(job, grid, job.others.start[meeting.node] + place % LEAF_SIZE)
+    first, along = split(point, others, job.sides, True, grid.sight, grid.cylinder)
+    return first, along if grid.cylinder else squared_cosines(first, along)
+
+
+@helper(inline=True)
+def split(
+    point: tuple, others: tuple, sides: np.ndarray, wrap: bool, sight: int, cylinder: bool
+) -> tuple[Any, Any]:
+    """s² or in a ``cylinder`` rp², and π², from x, y, z and depth of a point and of vectors."""
+    dx, dy, dz = point[0] - others[0], point[1] - others[1], point[2] - others[2]
+    if wrap:
+        dx, dy, dz = _round(dx, sides[0]), _round(dy, sides[1]), _round(dz, sides[2])
+    across, along = dx * dx + dy * dy, dz * dz
+    squared = across + along
+    if sight != LAST_AXIS:
+        along = _along(sight, point[3], others[3], squared)
+        across = squared - along
+    return across if cylinder else squared, along
+
+
+@helper(inline=True)
+def squared_cosines(squared: Any, along: Any) -> Any:
+    """μ², which is 0 for coincident points."""
+    return along / simd.maximum(squared, _TINY)
+
+
+@helper(inline=True)
+def _point_at(job: Job, grid: Grid, position: int) -> tuple[float, float, float, float]:
+    points, at = job.tree.coordinates, np.uint64(position)
+    depth = 0.0 if grid.sight == LAST_AXIS else grid.depths[at]
+    return points[0, at], points[1, at], points[2, at], depth
+
+
+@helper(inline=True)
+def _others_from(job: Job, grid: Grid, position: int) -> tuple[Any, Any, Any, Any]:
+    others, depths = job.others.coordinates, simd.splat(0.0, COLUMNS)
+    if grid.sight != LAST_AXIS:
+        depths = simd.load(grid.other_depths, position, COLUMNS)
+    x, y = simd.load(others[0], position, COLUMNS), simd.load(others[1], position, COLUMNS)
+    return x, y, simd.load(others[2], position, COLUMNS), depths
 
 
 @helper(inline=True)

@@ -18,10 +18,9 @@ _ESTIMATE = ("xi", "error", "dd", "dr", "rd", "rr", "mean_separation")
 _HIGHEST_ORDER = 100
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Resampled(PlottableResult):
     resampling: str | None
-    resamples: Any = field(repr=False)
+    resamples: Any
 
     @property
     def error(self) -> Any:
@@ -47,6 +46,8 @@ class _Correlation(_Resampled):
     rr: np.ndarray = field(repr=False)
     mean_separation: Any = field(repr=False)
     estimator: str
+    resampling: str | None
+    resamples: Any = field(repr=False)
     random_pairs: dict[str, np.ndarray] = field(repr=False)
 
 
@@ -109,6 +110,8 @@ class Multipoles(_Resampled):
     edges: Any
     orders: tuple[int, ...]
     xi: np.ndarray
+    resampling: str | None
+    resamples: Any = field(repr=False)
 
     _drawn_by = "spatial.draw_multipoles"
 
@@ -138,6 +141,8 @@ class ProjectedCorrelation(_Resampled):
     edges: Any
     wp: Any
     pi_max: Any
+    resampling: str | None
+    resamples: Any = field(repr=False)
 
     _drawn_by = "spatial.draw_projected"
 
