@@ -3,39 +3,91 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from typer import Context, Option
 
 import fastastro as fa
-from fastastro.cli import options
+from fastastro.cli import options, two_point_bins, two_point_files
 from fastastro.cli.files import Files
 from fastastro.cli.messages import naming_columns
 from fastastro.cli.progress import showing_progress
-from fastastro.cli.sample import Sample, Source, named, positions
+from fastastro.cli.sample import named, positions
 from fastastro.cli.scheduler import connected
 from fastastro.cli.summary import print_summary
+from fastastro.cli.two_point_files import Extras, Table
 
 _ESTIMATORS = "landy-szalay, hamilton, davis-peebles or natural."
 _RANDOM_WHERE = "Which randoms to use, or none for all; by default, those that --where keeps."
+_SIGHTS = "x, y or z, the first to third of --columns; or midpoint or bisector, from the origin."
+_COSMOLOGIES = "With --redshift: H0,Om0 of a flat ΛCDM, or astropy's name; Planck18 by default."
+_SPACE, _CROSS, _ERRORS, _RANDOMS = "Redshift space", "Cross-correlation", "Errors", "Randoms"
+
+
+def _in(panel: str, description: str, metavar: str | None = None, **more: Any) -> Any:
+    return Option(help=description, metavar=metavar, rich_help_panel=panel, **more)
+
+
+def _flag(panel: str, name: str, description: str) -> Any:
+    return Option(name, help=description, rich_help_panel=panel)
+
+
+_Text, _File, _Count = str | None, Path | None, int | None
 
 
 def two_point(
     context: Context,
     table: options.TableFile,
-    min_separation: Annotated[float, Option(help="The first edge; on the sky, in degrees.")],
-    max_separation: Annotated[float, Option(help="The last edge.")],
+    min_separation: Annotated[
+        float | None, Option(help="The first edge; angles are degrees.")
+    ] = None,
+    max_separation: Annotated[float | None, Option(help="The last edge.")] = None,
     bins: Annotated[int, Option(min=1, max=10_000, help="How many bins.")] = 20,
     linear: Annotated[bool, Option("--linear", help="Even bins, not logarithmic.")] = False,
+    edges: Annotated[_Text, Option(help="Or all the edges: 0.1,1,5.", metavar="LIST")] = None,
     columns: options.Coordinates = None,
     ra: options.RightAscension = None,
     dec: options.Declination = None,
-    randoms: Annotated[Path | None, Option(help="Random points, in the same columns.")] = None,
     boxsize: options.BoxSize = None,
     weight: options.Weight = None,
-    random_weight: Annotated[str | None, options.column("Each random point's weight.")] = None,
-    random_where: Annotated[str | None, Option(help=_RANDOM_WHERE, metavar="CONDITION")] = None,
-    random_extension: options.Extension = None,
     estimator: Annotated[str, Option(help=_ESTIMATORS)] = "landy-szalay",
+    mean_separation: Annotated[bool, Option("--mean-separation", help="Find each bin's.")] = False,
+    randoms: Annotated[_File, _in(_RANDOMS, "Random points, in the same columns.")] = None,
+    random_weight: Annotated[_Text, _in(_RANDOMS, "Each one's weight.", "COLUMN")] = None,
+    random_where: Annotated[_Text, _in(_RANDOMS, _RANDOM_WHERE, "CONDITION")] = None,
+    random_extension: Annotated[_Text, _in(_RANDOMS, "As --extension.", "NAME|NUMBER")] = None,
+    random_splits: Annotated[int, _in(_RANDOMS, "Count RR within this many parts.", min=1)] = 1,
+    save_random_pairs: Annotated[_File, _in(_RANDOMS, "Write the RR counts: .npz.")] = None,
+    random_pairs: Annotated[_File, _in(_RANDOMS, "Use RR counts that were saved.")] = None,
+    redshift: Annotated[_Text, _in(_SPACE, "Redshift, for comoving distances.", "COLUMN")] = None,
+    cosmology: Annotated[_Text, _in(_SPACE, _COSMOLOGIES, "NAME|H0,OM0")] = None,
+    little_h: Annotated[bool, _flag(_SPACE, "--little-h", "Lengths are Mpc/h, not Mpc.")] = False,
+    mu_bins: Annotated[
+        _Count, _in(_SPACE, "Even bins of μ, for ξ(s, μ).", min=1, max=10_000)
+    ] = None,
+    mu_edges: Annotated[_Text, _in(_SPACE, "Or their edges.", "LIST")] = None,
+    pi_max: Annotated[float | None, _in(_SPACE, "The last edge of π, for ξ(rp, π).")] = None,
+    pi_bins: Annotated[
+        _Count, _in(_SPACE, "Even bins of π; 20 by default.", min=1, max=10_000)
+    ] = None,
+    pi_edges: Annotated[_Text, _in(_SPACE, "Or their edges.", "LIST")] = None,
+    line_of_sight: Annotated[_Text, _in(_SPACE, _SIGHTS, "NAME")] = None,
+    multipoles: Annotated[_Text, _in(_SPACE, "Give these orders: 0,2,4.", "LIST")] = None,
+    wp: Annotated[bool, _flag(_SPACE, "--wp", "Give wp(rp), the sum over π.")] = False,
+    others: Annotated[_File, _in(_CROSS, "A second catalog, in the same columns.")] = None,
+    other_weight: Annotated[_Text, _in(_CROSS, "As --weight.", "COLUMN")] = None,
+    other_where: Annotated[_Text, _in(_CROSS, "As --where.", "CONDITION")] = None,
+    other_extension: Annotated[_Text, _in(_CROSS, "As --extension.", "NAME|NUMBER")] = None,
+    other_randoms: Annotated[_File, _in(_CROSS, "Its randoms.")] = None,
+    other_random_weight: Annotated[_Text, _in(_CROSS, "As --random-weight.", "COLUMN")] = None,
+    other_random_where: Annotated[_Text, _in(_CROSS, "As --random-where.", "CONDITION")] = None,
+    other_random_extension: Annotated[_Text, _in(_CROSS, "As --extension.", "NAME|NUMBER")] = None,
+    patches: Annotated[_Count, _in(_ERRORS, "Make this many patches by k-means.")] = None,
+    patch: Annotated[_Text, _in(_ERRORS, "Or each row's patch, in every table.", "COLUMN")] = None,
+    resampling: Annotated[str, _in(_ERRORS, "jackknife or bootstrap.")] = "jackknife",
+    n_resamples: Annotated[int, _in(_ERRORS, "How many bootstrap samples.")] = 999,
+    rng: Annotated[
+        _Count, Option("--rng", "--seed", min=0, help="Their seed.", rich_help_panel=_ERRORS)
+    ] = None,
+    covariance: Annotated[_File, _in(_ERRORS, "Write the covariance as a table.")] = None,
     where: options.Where = None,
     extension: options.Extension = None,
     workers: options.Workers = None,
@@ -45,73 +97,107 @@ def two_point(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """The two-point correlation function, in space or on the sky.
+    """The two-point correlation function: in space, on the sky or in redshift space.
 
     It needs --randoms, except in a periodic box.
     """
-    files = Files(context, output, plot, overwrite, [table, randoms])
+    tables = [
+        Table(table, where, extension, weight),
+        Table(randoms, random_where, random_extension, random_weight),
+        Table(others, other_where, other_extension, other_weight),
+        Table(other_randoms, other_random_where, other_random_extension, other_random_weight),
+    ]
+    sources = [random_pairs, *(each.path for each in tables)]
+    files = Files(context, output, plot, overwrite, sources)
+    extras = Extras(covariance, save_random_pairs)
+    extras.check([files.table, plot], overwrite, sources)
     names = options.split_names(columns)
     wanted = positions(names, ra, dec, boxsize)
     if len(wanted) not in (2, 3):
         raise fa.InputError(f"--columns takes two or three names, as in x,y,z; got {len(names)}")
-    edges = _edges(min_separation, max_separation, bins, linear)
-    if randoms is None and (boxsize is None or random_weight or random_where):
-        raise fa.InputError("give --randoms that fill the survey, or only --boxsize for a box")
+    wanted += [named("redshift", redshift), named("patch", patch, "label")]
+    first = two_point_bins.separation_edges(edges, min_separation, max_separation, bins, linear)
+    second = two_point_bins.second_edges((mu_bins, mu_edges), (pi_max, pi_bins, pi_edges))
+    orders = two_point_bins.summary_orders(multipoles, wp, second)
+    _check_together(context.params, len(names), bool(second))
+    if covariance:
+        n_columns = len(orders) or wp or max(map(len, second.values()), default=2) - 1
+        two_point_bins.check_covariance((len(first) - 1) * n_columns, bool(patches or patch))
+
+    given: dict[str, Any] = {"edges": first, **second}
+    if redshift is not None:
+        given |= second or {"mu_edges": [0, 1]}
+        given["edges"] = first * two_point_bins.comoving_unit(little_h)
+        given["cosmology"] = two_point_bins.read_cosmology(cosmology or "Planck18")
+    optional = {
+        "line_of_sight": line_of_sight,
+        "boxsize": options.one_or_more("--boxsize", boxsize),
+        "patches": patches,
+        "random_pairs": random_pairs and two_point_files.load_random_pairs(random_pairs),
+    }
+    given |= {name: value for name, value in optional.items() if value is not None}
+    same = ("estimator", "mean_separation", "random_splits", "resampling", "n_resamples", "rng")
+    given |= {name: context.params[name] for name in (*same, "workers")}
+
     with connected(scheduler) as client, showing_progress("Counting pairs"):
-        data = Sample(Source(table, where, extension).open([*wanted, named("weight", weight)]))
-        random = randoms and _randoms(
-            Source(randoms, where, random_extension),
-            random_where,
-            [*wanted, named("weight", random_weight)],
-        )
-        shared: dict[str, Any] = {
-            "estimator": estimator,
-            "weights": data["weight"],
-            "random_weights": random and random["weight"],
-            "workers": workers,
-            "client": client,
-        }
-        with naming_columns({"points": names, "weights": weight, **data.names}):
-            if random and not names:
-                sky = {"random_ra": random["ra"], "random_dec": random["dec"]}
-                result = fa.angular_two_point(data["ra"], data["dec"], edges, **sky, **shared)
-            else:
-                result = fa.two_point(
-                    data.points(),
-                    edges,
-                    randoms=random and random.points(),
-                    boxsize=options.one_or_more("--boxsize", boxsize),
-                    **shared,
-                )
-        files.write(result, data.guessed)
+        samples = two_point_files.read_catalogs(tables, wanted)
+        given |= two_point_files.as_arguments(samples, on_sky=not names)
+        named_columns = {"points": names, "weights": weight, "patches": patch, **samples[""].names}
+        with two_point_files.naming_two_point_options(), naming_columns(named_columns):
+            counted = _function(given)(**given, client=client)
+        result = counted.multipoles(orders) if orders else counted.projected() if wp else counted
+        with extras.written(counted, result):
+            files.write(result, samples[""].guessed)
 
-    facts = {"estimator": estimator, **data.counts()}
-    if random:
-        facts |= {f"randoms_{name}": count for name, count in random.counts().items()}
-    print_summary(facts, result.to_table().columns, json)
+    asked = {"rd": others, "error": patches or patch, "mean": mean_separation}
+    _print(counted, result, two_point_files.row_counts(samples), asked, json)
 
 
-def _randoms(source: Source, own_where: str | None, wanted: list) -> Sample:
-    """The randoms must fill the same region as the data, so the data's cut applies to them too."""
-    if own_where is not None:
-        source = source._replace(where=None if own_where.lower() == "none" else own_where)
-    elif source.where is not None:
-        source._replace(where=None).open(wanted)  # so that any error below is the condition's
-        try:
-            source.open(wanted)
-        except fa.InputError as error:
-            raise fa.InputError(
-                "--where cannot cut the randoms as it does the data; give --random-where a "
-                f"condition, or none if the cut leaves the survey's region as it is ({error})"
-            ) from None
-    return Sample(source.open(wanted))
+def _print(counted: Any, result: Any, rows: dict, asked: dict[str, Any], json: bool) -> None:
+    """On the screen, leave out the columns whose first word names something not ``asked`` for."""
+    names = ("estimator", "line_of_sight", "resampling")
+    facts = {name: value for name in names if (value := getattr(counted, name, None))}
+    columns = {
+        name: column
+        for name, column in result.to_table().columns.items()
+        if json or asked.get(name.partition("_")[0], True)
+    }
+    print_summary(facts | rows, columns, json)
 
 
-def _edges(first: float, last: float, bins: int, linear: bool) -> np.ndarray:
-    if not 0 <= first < last < np.inf:
-        raise fa.InputError(
-            f"--min-separation ({first}) must be zero or more, and below --max-separation ({last})"
-        )
-    if first == 0 and not linear:
-        raise fa.InputError("logarithmic bins cannot start at 0; raise it, or add --linear")
-    return np.linspace(first, last, bins + 1) if linear else np.geomspace(first, last, bins + 1)
+def _function(given: dict[str, Any]) -> Any:
+    if "points" in given:
+        return fa.redshift_space_two_point if "line_of_sight" in given else fa.two_point
+    return fa.sky_two_point if "redshift" in given else fa.angular_two_point
+
+
+def _check_together(chosen: dict[str, Any], n_columns: int, two_directions: bool) -> None:
+    """Refuse options that need another, or that another rules out."""
+    has = {name for name, value in chosen.items() if value is not None and value is not False}
+    in_space = "redshift" in has or (n_columns == 3 and "line_of_sight" in has)
+    mistakes = {
+        "give --randoms that fill the survey, or only --boxsize for a box": (
+            not has & {"randoms", "boxsize"}
+        ),
+        "--redshift goes with --ra and --dec; leave out --columns": "redshift" in has and n_columns,
+        "--cosmology and --little-h need --redshift; name its column": (
+            has & {"cosmology", "little_h"} and "redshift" not in has
+        ),
+        "bins of μ or π need --redshift, or else three --columns and --line-of-sight": (
+            two_directions and not in_space
+        ),
+        "--line-of-sight needs bins of μ or π; give --mu-bins or --pi-max": (
+            "line_of_sight" in has and not two_directions
+        ),
+        "give either --patches, a number, or --patch, a column": {"patches", "patch"} <= has,
+        "--resampling needs --patches or --patch; give one": (
+            chosen["resampling"] != "jackknife" and not has & {"patches", "patch"}
+        ),
+        "--save-random-pairs needs --randoms, and an estimator that counts RR": (
+            "save_random_pairs" in has
+            and ("randoms" not in has or chosen["estimator"] == "davis-peebles")
+        ),
+    }
+    for message, is_made in mistakes.items():
+        if is_made:
+            raise fa.InputError(message)

@@ -1,0 +1,143 @@
+"""The catalogs that ``fastastro two-point`` reads, and what it writes beside its table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+import fastastro as fa
+from fastastro.cli.sample import Sample, Source, named
+
+_POINTS = {"": "points", "random_": "randoms", "other_": "others", "other_random_": "other_randoms"}
+_ARGUMENTS = re.compile(
+    r"(?<!-)\b((mu|pi)_edges|line_of_sight|random_(pairs|splits)|other_randoms|\w*_patches)\b"
+)
+
+
+class Table(NamedTuple):
+    """The options of one catalog."""
+
+    path: Path | None
+    where: str | None
+    extension: str | None
+    weight: str | None
+
+
+def read_catalogs(tables: Sequence[Table], wanted: list) -> dict[str, Sample]:
+    """The data, their randoms, the others and theirs, each by the prefix of its arguments."""
+    samples = {}
+    for prefix, table in zip(_POINTS, tables):
+        if table.path is None:
+            if any(table):
+                option, own = (each.replace("_", "-") for each in (prefix, _POINTS[prefix]))
+                raise fa.InputError(f"the --{option}... options go with --{own}; give that too")
+            continue
+        source = Source(table.path, table.where, table.extension)
+        columns = [*wanted, named("weight", table.weight)]
+        if prefix.endswith("random_"):
+            data = tables[0 if prefix == "random_" else 2]
+            source = _cut_alike(source, data.where, columns, prefix.removesuffix("random_"))
+        samples[prefix] = Sample(source.open(columns))
+    return samples
+
+
+def _cut_alike(source: Source, data_where: str | None, wanted: list, prefix: str) -> Source:
+    """The randoms must fill the same region as the data, so the data's cut applies to them too."""
+    if source.where is not None:
+        return source._replace(where=None) if source.where.lower() == "none" else source
+    if data_where is not None:
+        source.open(wanted)  # so that any error below is the condition's
+        source, option = source._replace(where=data_where), prefix.replace("_", "-")
+        try:
+            source.open(wanted)
+        except fa.InputError as error:
+            raise fa.InputError(
+                f"--{option}where cannot cut the randoms as it does the data; give "
+                f"--{option}random-where a condition, or none if the cut leaves the survey's "
+                f"region as it is ({error})"
+            ) from None
+    return source
+
+
+def as_arguments(samples: dict[str, Sample], on_sky: bool) -> dict[str, Any]:
+    """The catalogs' columns by the library's names."""
+    arguments = {}
+    for prefix, sample in samples.items():
+        columns = {"weights": sample["weight"], "patches": sample["patch"]}
+        if on_sky:
+            columns |= {role: sample[role] for role in ("ra", "dec", "redshift")}
+        else:
+            arguments[_POINTS[prefix]] = sample.points()
+        arguments |= {prefix + name: each for name, each in columns.items() if each is not None}
+    return arguments
+
+
+def row_counts(samples: dict[str, Sample]) -> dict[str, Any]:
+    """For the summary: the rows of each catalog that were used, dropped and filtered out."""
+    return {
+        f"{_POINTS[prefix]}_{name}" if prefix else name: count
+        for prefix, sample in samples.items()
+        for name, count in sample.counts().items()
+    }
+
+
+@contextmanager
+def naming_two_point_options() -> Iterator[None]:
+    """Spell this command's Python arguments in an error as options."""
+
+    def spell(found: re.Match) -> str:
+        name = found[0].replace("_", "-")
+        return f"--patch of the {name[:-8]}s" if name.endswith("-patches") else f"--{name}"
+
+    try:
+        yield
+    except fa.InputError as error:
+        raise fa.InputError(_ARGUMENTS.sub(spell, str(error))) from None
+
+
+def load_random_pairs(path: Path) -> dict[str, np.ndarray]:
+    """What ``--save-random-pairs`` wrote."""
+    try:
+        with path.open("rb") as file:
+            return dict(np.lib.npyio.NpzFile(file))
+    except (BadZipFile, ValueError, EOFError):
+        raise fa.InputError(
+            f"{path} holds no RR counts; give a file that --save-random-pairs wrote"
+        ) from None
+
+
+class Extras(NamedTuple):
+    """Where the covariance and the RR counts go."""
+
+    covariance: Path | None
+    random_pairs: Path | None
+
+    def check(self, others: Sequence[Path | None], overwrite: bool, sources: Sequence) -> None:
+        """Refuse paths that cannot be written, before any work is done."""
+        paths = [path.resolve() for path in (*self, *others) if path]
+        if len(set(paths)) < len(paths):
+            raise fa.InputError("two outputs have the same name; give each its own")
+        if self.covariance:
+            fa.catalog.check_output(self.covariance, overwrite=overwrite, sources=sources)
+        if self.random_pairs:
+            fa.catalog.check_place(self.random_pairs, overwrite=overwrite, sources=sources)
+
+    @contextmanager
+    def written(self, counted: Any, reported: Any) -> Iterator[None]:
+        """Write the files, which take their names only if the block succeeds."""
+        with ExitStack() as drafts:
+            if self.covariance:
+                matrix = reported.covariance
+                rows, columns = np.indices(matrix.shape).reshape(2, -1)
+                table = {"row": rows, "column": columns, "covariance": matrix.ravel()}
+                draft = drafts.enter_context(fa.catalog.written_whole(self.covariance))
+                fa.catalog.write_table(table, draft, options={"resampling": reported.resampling})
+            if self.random_pairs:
+                draft = drafts.enter_context(fa.catalog.written_whole(self.random_pairs))
+                with draft.open("wb") as file:
+                    np.savez(file, **counted.random_pairs)
+            yield
