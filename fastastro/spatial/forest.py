@@ -47,43 +47,50 @@ class Forest(NamedTuple):
 
 def plant(sample: Sample, workers: int | None) -> Forest:
     """The forest of a sample, which is one tree if it has no patches."""
-    if sample.patch_starts is None:
-        tree, weights = _grow(sample, slice(None), workers)
-        forest = Forest(tree, _ONE_ROOT)
-    else:
-        grown = run_chunks(lambda rows: _grow(sample, rows, 1), sample.patch_rows(), workers)
-        forest = _joined([tree for tree, _ in grown], sample.patch_starts)
-        weights = np.concatenate([weights for _, weights in grown])
+    if sample.patch_starts is not None:
+        return _plant_patches(sample, workers)
+    forest = Forest(build_tree(sample.points, workers), _ONE_ROOT)
+    if sample.weights is None:
+        return forest
+    return forest.with_weights(in_tree_order(forest.tree, sample.weights))
+
+
+def _plant_patches(sample: Sample, workers: int | None) -> Forest:
+    """Each tree is copied into its place as soon as it is built, so that few are held twice."""
+    patches = sample.patch_rows()
+    n_leaves = np.array([max(-(-(rows.stop - rows.start) // LEAF_SIZE), 1) for rows in patches])
+    first_leaves = np.append(0, n_leaves.cumsum())
+    roots = np.append(0, (2 * n_leaves - 1).cumsum())
+    whole = _blank(*sample.points.shape, int(first_leaves[-1]), int(roots[-1]))
+    weights = NOTHING if sample.weights is None else aligned_zeros(whole.coordinates.shape[1])
+
+    def grow(patch: int) -> None:
+        rows, nodes = patches[patch], slice(roots[patch], roots[patch + 1])
+        leaves = slice(first_leaves[patch], first_leaves[patch + 1])
+        positions = slice(leaves.start * LEAF_SIZE, leaves.stop * LEAF_SIZE)
+        tree = build_tree(sample.points[rows], 1)
+        whole.coordinates[:, positions] = tree.coordinates
+        whole.order[rows] = tree.order + rows.start
+        whole.start[nodes] = tree.start + positions.start
+        whole.stop[nodes] = tree.stop + positions.start
+        whole.left[nodes] = np.where(tree.left, tree.left + nodes.start, 0)
+        whole.right[nodes] = np.where(tree.right, tree.right + nodes.start, 0)
+        whole.low[nodes], whole.high[nodes] = tree.low, tree.high
+        whole.leaves[leaves] = tree.leaves + nodes.start
+        if sample.weights is not None:
+            weights[positions] = in_tree_order(tree, sample.weights[rows])
+
+    run_chunks(grow, range(len(patches)), workers)
+    forest = Forest(whole, roots[:-1])
     return forest.with_weights(weights) if len(weights) else forest
 
 
-def _grow(sample: Sample, rows: slice, workers: int | None) -> tuple[Tree, np.ndarray]:
-    tree = build_tree(sample.points[rows], workers)
-    return tree, NOTHING if sample.weights is None else in_tree_order(tree, sample.weights[rows])
-
-
-def _joined(trees: list[Tree], first_rows: np.ndarray) -> Forest:
-    parts = Tree(*zip(*trees))
-    roots = np.cumsum([0] + [len(tree.start) for tree in trees])
-    positions = np.cumsum([0] + [tree.coordinates.shape[1] for tree in trees])
-    coordinates = aligned_zeros((len(trees[0].coordinates), int(positions[-1])))
-
-    def shifted(arrays: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-        return np.concatenate([each + shift for each, shift in zip(arrays, shifts)])
-
-    has_children = np.concatenate(parts.left) > 0
-    tree = Tree(
-        np.concatenate(parts.coordinates, axis=1, out=coordinates),
-        shifted(parts.order, first_rows),
-        shifted(parts.start, positions),
-        shifted(parts.stop, positions),
-        shifted(parts.left, roots) * has_children,
-        shifted(parts.right, roots) * has_children,
-        np.concatenate(parts.low),
-        np.concatenate(parts.high),
-        shifted(parts.leaves, roots),
-    )
-    return Forest(tree, roots[:-1])
+def _blank(n_points: int, n_axes: int, n_leaves: int, n_nodes: int) -> Tree:
+    start, stop, left, right = np.empty((4, n_nodes), np.int64)
+    low, high = np.empty((2, n_nodes, n_axes))
+    order, leaves = np.empty(n_points, np.int64), np.empty(n_leaves, np.int64)
+    coordinates = aligned_zeros((n_axes, n_leaves * LEAF_SIZE))
+    return Tree(coordinates, order, start, stop, left, right, low, high, leaves)
 
 
 def patches_in_reach(first: Forest, second: Forest, sides: np.ndarray, reach: float) -> np.ndarray:

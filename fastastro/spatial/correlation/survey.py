@@ -116,12 +116,18 @@ def _sorted_by_patch(survey: Survey) -> Survey:
             )
         if set(own).isdisjoint(labels[RANDOMS]):
             raise InputError(f"{prefix}patches shares no label with random_patches; label alike")
+        if strays := set(own).difference(labels.get(f"{prefix}random_", own)):
+            raise InputError(
+                f"{prefix}patches has the label {min(strays, key=str)!r}, which no random has; "
+                "label both catalogs alike"
+            )
     places = {label: k for k, label in enumerate(sorted(set().union(*labels.values())))}
     ordered = {}
     for prefix, sample in survey.items():
         sizes, order = np.zeros(len(places) + 1, np.int64), groups[prefix].order
         sizes[[places[label] + 1 for label in labels[prefix]]] = groups[prefix].sizes
-        in_order = sample if order is None else sample.take(order)
+        unlabelled = sample._replace(patches=None)
+        in_order = unlabelled if order is None else unlabelled.take(order)
         ordered[prefix] = in_order._replace(patch_starts=sizes.cumsum())
     return ordered
 
@@ -135,15 +141,9 @@ def _checked(survey: Survey) -> Survey:
 
 
 def _check_patches(prefix: str, data: Sample, randoms: Sample) -> None:
-    assert data.patches is not None
     n_checked = n_astray = 0
     for rows, random_rows in zip(data.patch_rows(), randoms.patch_rows()):
         points, outline = (_some(each) for each in (data.points[rows], randoms.points[random_rows]))
-        if len(points) and not len(outline):
-            raise InputError(
-                f"{prefix}patches has the label {data.patches[rows.start]}, which no random has; "
-                "label both catalogs alike"
-            )
         if len(outline) >= _ENOUGH_RANDOMS:
             outside = (points < outline.min(axis=0)) | (points > outline.max(axis=0))
             n_checked, n_astray = n_checked + len(points), n_astray + outside.any(axis=1).sum()
