@@ -1,7 +1,7 @@
 """``fastastro two-point``."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from typer import Context, Option
 
@@ -14,6 +14,10 @@ from fastastro.cli.sample import named, positions
 from fastastro.cli.scheduler import connected
 from fastastro.cli.summary import print_summary
 from fastastro.cli.two_point_files import Extras, Table
+
+_Text: TypeAlias = str | None
+_File: TypeAlias = Path | None
+_Count: TypeAlias = int | None
 
 _ESTIMATORS = "landy-szalay, hamilton, davis-peebles or natural."
 _RANDOM_WHERE = "Which randoms to use, or none for all; by default, those that --where keeps."
@@ -28,9 +32,6 @@ def _in(panel: str, description: str, metavar: str | None = None, **more: Any) -
 
 def _flag(panel: str, name: str, description: str) -> Any:
     return Option(name, help=description, rich_help_panel=panel)
-
-
-_Text, _File, _Count = str | None, Path | None, int | None
 
 
 def two_point(
@@ -115,7 +116,7 @@ def two_point(
     wanted = positions(names, ra, dec, boxsize)
     if len(wanted) not in (2, 3):
         raise fa.InputError(f"--columns takes two or three names, as in x,y,z; got {len(names)}")
-    wanted += [named("redshift", redshift), named("patch", patch, "label")]
+    wanted += filter(None, [named("redshift", redshift), named("patch", patch, "label")])
     first = two_point_bins.separation_edges(edges, min_separation, max_separation, bins, linear)
     second = two_point_bins.second_edges((mu_bins, mu_edges), (pi_max, pi_bins, pi_edges))
     orders = two_point_bins.summary_orders(multipoles, wp, second)
@@ -126,7 +127,8 @@ def two_point(
 
     given: dict[str, Any] = {"edges": first, **second}
     if redshift is not None:
-        given |= second or {"mu_edges": [0, 1]}
+        if not second:
+            given["mu_edges"] = [0, 1]
         given["edges"] = first * two_point_bins.comoving_unit(little_h)
         given["cosmology"] = two_point_bins.read_cosmology(cosmology or "Planck18")
     optional = {

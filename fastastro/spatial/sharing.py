@@ -53,7 +53,7 @@ class Work(NamedTuple):
         """Where the leaves of each patch begin."""
         return (self.job.tree.start[self.roots] // LEAF_SIZE).tolist()
 
-    def count(
+    def tally(
         self, leaves: np.ndarray, roots: np.ndarray, budget: int
     ) -> tuple[int, np.ndarray, np.ndarray]:
         """How many of ``leaves`` the budget was enough for, and their pairs with each root."""
@@ -138,7 +138,7 @@ def _count_blocks(work: Work, blocks: list[_Block], workers: int | None) -> list
 
     def count_leaves(first: int, last: int) -> tuple[int, np.ndarray]:
         roots = work.other_roots[work.in_reach[bisect_right(starts, first) - 1]]
-        done, *found = work.count(work.job.tree.leaves[first:last], roots, _MEETINGS_A_CHUNK)
+        done, *found = work.tally(work.job.tree.leaves[first:last], roots, _MEETINGS_A_CHUNK)
         # Two arrays held as objects, so that each is summed in its own type.
         return first + done, np.fromiter(found, object)
 
@@ -152,7 +152,7 @@ def _tasks(work: Work) -> list[list[_Block]]:
     tree = work.job.tree
     filled = tree.leaves[tree.stop[tree.leaves] > tree.start[tree.leaves]]
     leaves = np.random.default_rng(0).permutation(filled)
-    n_tried, *_ = work.count(leaves, work.other_roots[work.in_reach.any(axis=0)], _MEETINGS_A_TRIAL)
+    n_tried, *_ = work.tally(leaves, work.other_roots[work.in_reach.any(axis=0)], _MEETINGS_A_TRIAL)
     leaves_a_task = n_tried * _MEETINGS_A_TASK // _MEETINGS_A_TRIAL
     size = max(len(blocks) * leaves_a_task // len(leaves), 1)
     return [blocks[first:last] for first, last in spans(len(blocks), size)]

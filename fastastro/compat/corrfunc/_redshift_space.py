@@ -34,7 +34,7 @@ class Pairs(NamedTuple):
             raise InputError(f"mu_max must be a cosine above 0 and at most 1; got {mu_max}")
         mu_edges = _evenly(float(mu_max), whole_number("nmu_bins", nmu_bins, most=MOST_BINS))
         # Corrfunc leaves out the pairs with μ = 1, and the coincident ones, which have no μ.
-        found = self.count(
+        found = self.in_bins(
             np.maximum(bins.edges, _OVER_ZERO), mu_edges=np.minimum(mu_edges, _UNDER_ONE)
         )
         return self._totals(found, bins), mu_edges[1:]
@@ -48,9 +48,9 @@ class Pairs(NamedTuple):
                 f"got {top}. Use another unit of length"
             )
         pi_edges = _evenly(top, int(top))
-        return self._totals(self.count(bins.edges, pi_edges=pi_edges), bins), pi_edges[1:]
+        return self._totals(self.in_bins(bins.edges, pi_edges=pi_edges), bins), pi_edges[1:]
 
-    def count(self, edges: np.ndarray, **second_edges: Any) -> RedshiftSpacePairCounts:
+    def in_bins(self, edges: np.ndarray, **second_edges: Any) -> RedshiftSpacePairCounts:
         """The native count."""
         first, second = self.first, self.second
         return redshift_space_pair_counts(

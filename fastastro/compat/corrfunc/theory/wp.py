@@ -54,7 +54,7 @@ def wp(
         catalog = in_space("", (X, Y, Z), weights if weighted else None, unit)
         bins, top = read_bins(binfile, unit), read_pimax(pimax, unit)
         pairs = Pairs(catalog, None, "z", side, output_rpavg, nthreads)
-        found = pairs.count(bins.edges, pi_edges=np.array([0, top]))
+        found = pairs.in_bins(bins.edges, pi_edges=np.array([0, top]))
     totals = Totals(*(each[:, 0] for each in totals_of(found, bins, catalog)))
     shares = shell_fractions(bins.edges, np.full(2, side)) * (2 * top / side)
     projected = 2 * top * excess_of(totals, 2 * found.total * shares, bins, catalog)
