@@ -1,4 +1,4 @@
-"""The chi-square's tail as a natural log, which stays finite when the probability underflows."""
+"""Tails of distributions as natural logs, which stay finite when the probability underflows."""
 
 import math
 from typing import Any
@@ -20,6 +20,22 @@ def log_chi_square_tail(chi_square: Any, dof: int = 1) -> Any:
         ratios = (a - 1 - series_terms(max(a / x, 0.5))) / x
         log_p[row] = (a - 1) * math.log(x) - x - math.lgamma(a) + log_series(ratios)
     return log_p if np.ndim(chi_square) else float(log_p[0])
+
+
+def log_f_tail(statistic: float, top_dof: float, bottom_dof: float) -> float:
+    """The log of the chance of an F of ``statistic`` or more."""
+    from scipy import special
+
+    if (tail := special.fdtrc(top_dof, bottom_dof, max(statistic, 0.0))) > 1e-290:
+        return math.log(tail)
+    from scipy import integrate, stats
+
+    # The density is integrated in logarithms, in units of the distance over which it falls by e.
+    law = stats.f(top_dof, bottom_dof)
+    top = law.logpdf(statistic)
+    reach = 1e-3 * statistic / (top - law.logpdf(1.001 * statistic))
+    area = integrate.quad(lambda t: math.exp(law.logpdf(statistic + reach * t) - top), 0, 50)[0]
+    return float(top + math.log(reach * area))
 
 
 def series_terms(largest_ratio: float) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from fastastro._core.options import whole_number
 from fastastro._core.parallel import run_chunks
 from fastastro._core.seeds import draw_seeds
-from fastastro._core.tails import log_chi_square_tail
+from fastastro._core.tails import log_chi_square_tail, log_f_tail
 
 PVALUE_METHODS = ("auto", "simulation", "table")
 _TIE = 1e-3  # refits are not more precise than this, and a tie counts against a detection
@@ -43,15 +43,4 @@ def log_share_reaching(null: np.ndarray, observed: float) -> float:
 
 def log_tail(statistic: float, dof: tuple[int, ...]) -> float:
     """The log of the chance of a greater chi-square, or F if there are two degrees of freedom."""
-    if len(dof) == 1:
-        return log_chi_square_tail(statistic, *dof)
-    from scipy import integrate, stats
-
-    law = stats.f(*dof)
-    if (tail := law.sf(statistic)) > 1e-300:
-        return math.log(tail)
-    # The density is integrated in logarithms, in units of the distance over which it falls by e.
-    top = law.logpdf(statistic)
-    reach = 1e-3 * statistic / (top - law.logpdf(1.001 * statistic))
-    area = integrate.quad(lambda t: math.exp(law.logpdf(statistic + reach * t) - top), 0, 50)[0]
-    return float(top + math.log(reach * area))
+    return log_chi_square_tail(statistic, *dof) if len(dof) == 1 else log_f_tail(statistic, *dof)
