@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.groups import grouped_rows
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.results import PlottableResult
+from fastastro._core.tails import log_f_tail
 from fastastro._core.units import with_unit, without_unit
-from fastastro.fitting.draws import log_tail
 from fastastro.multivariate.variables import (
     Header,
     read_variables,
@@ -95,8 +94,7 @@ class _Test(NamedTuple):
 
     @property
     def log_pvalue(self) -> float:
-        tail = special.fdtrc(*self.dof, self.f_statistic)
-        return math.log(tail) if tail > 1e-300 else log_tail(self.f_statistic, self.dof)
+        return log_f_tail(self.f_statistic, *self.dof)
 
 
 def hotelling_test(
@@ -238,7 +236,9 @@ def _unequal(samples: _Samples, labels: np.ndarray) -> _Test:
     """The test for any covariances, which for two samples is Krishnamoorthy and Yu's.
 
     The scatter between the means is set against an estimate of its own expectation. Each of the two
-    is taken for a Wishart matrix, whose degrees of freedom give it the right total variance.
+    is taken for a Wishart matrix. The estimate's degrees of freedom give it the right total
+    variance. The scatter's give its trace the right variance, since in large samples lambda depends
+    on that alone.
     """
     sizes, d = samples.sizes, samples.offsets.shape[1]
     if sizes.min() <= d:
@@ -249,14 +249,11 @@ def _unequal(samples: _Samples, labels: np.ndarray) -> _Test:
     shares, covariances = sizes / sizes.sum(), samples.scatters / (sizes - 1)[:, None, None]
     expected = np.tensordot(1 - shares, covariances, 1)
     relative = np.linalg.solve(expected, covariances)
-
-    def variance(matrices: np.ndarray) -> Any:
-        return np.einsum("...ij,...ji", matrices, matrices) + np.einsum("...ii", matrices) ** 2
-
-    own = variance(relative)
-    between = (1 - 2 * shares) @ own + variance(np.tensordot(shares, relative, 1))
-    between_dof = round(float(d * (d + 1) / between), 9)  # exactly 1 for two samples
-    within_dof = float(d * (d + 1) / np.sum((1 - shares) ** 2 * own / (sizes - 1)))
+    squares, mean = np.einsum("gij,gji->g", relative, relative), np.tensordot(shares, relative, 1)
+    between = (1 - 2 * shares) @ squares + np.trace(mean @ mean)
+    between_dof = round(float(d / between), 9)  # exactly 1 for two samples
+    variances = (squares + np.einsum("gii->g", relative) ** 2) / (sizes - 1)
+    within_dof = float(d * (d + 1) / ((1 - shares) ** 2 @ variances))
     return _wilks(samples, expected * within_dof / between_dof, between_dof, within_dof)
 
 

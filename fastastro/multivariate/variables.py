@@ -74,7 +74,7 @@ def read_variables(name: str, data: Any, like: Header | None = None) -> Variable
         raise InputError(
             f"{name} must have {len(like.names)} columns, one a variable; got shape {values.shape}"
         )
-    elif parts and header.names != like.names and sorted(header.names) == sorted(like.names):
+    elif parts and any(a != b and a in like.names for a, b in zip(header.names, like.names)):
         raise InputError(f"{name} has its columns in another order; give {', '.join(like.names)}")
     if header.units != like.units:
         values = np.column_stack(

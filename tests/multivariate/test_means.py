@@ -1,15 +1,21 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.stats import multivariate as peer
+from statsmodels.stats.oneway import anova_oneway
 
 import fastastro as fa
 
 RNG = np.random.default_rng(1)
 X, Y = RNG.normal(0.3, 1, (20, 3)), RNG.normal(0, [1, 2, 3], (45, 3))
+
+
+def named(values, names):
+    return pd.DataFrame(values, columns=list(names))
 
 
 def test_point_sources_as_manova(sources):
@@ -54,6 +60,22 @@ def test_one_variable_gives_welch_and_anova():
     assert_allclose(fa.wilks_test(y, groups).equal_covariance_pvalue, expected)
 
 
+def test_one_variable_in_several_groups_gives_brown_and_forsythe():
+    parts = [X[:8, 0], Y[:, 2], Y[:20, 0], X[:, 1]]
+    groups = np.repeat(np.arange(4), [len(part) for part in parts])
+    ours, theirs = fa.wilks_test(np.concatenate(parts), groups), anova_oneway(parts, use_var="bf")
+    assert_allclose([*ours.dof, ours.pvalue], [*theirs.df, theirs.pvalue])
+
+
+def test_groups_broad_along_different_axes_give_the_chi_square():
+    # Each variable then compares one group's mean with two exact ones: three separate tests.
+    rng, groups = np.random.default_rng(3), np.repeat(np.arange(3), 5000)
+    points = rng.normal(0.03, 1, (15_000, 3)) * (np.eye(3)[groups] + 1e-6)
+    scores = stats.ttest_1samp(points[np.arange(15_000), groups].reshape(3, -1), 0, axis=1)
+    expected = stats.chi2.sf(np.sum(scores.statistic**2), 3)
+    assert_allclose(fa.wilks_test(points, groups).pvalue, expected, rtol=0.03)
+
+
 def test_two_samples_follow_krishnamoorthy_and_yu():
     parts = [np.cov(each.T) / len(each) for each in (X, Y)]
     inverse, step = np.linalg.inv(sum(parts)), X.mean(axis=0) - Y.mean(axis=0)
@@ -96,6 +118,7 @@ def test_a_lone_row_needs_the_pooled_covariance():
         (lambda: fa.hotelling_test(X * [1, 0, 1] + 0.1), "constant in column 'x1'"),
         (lambda: fa.hotelling_test(np.column_stack([X, X[:, 0] - X[:, 1]])), "singular"),
         (lambda: fa.hotelling_test(X, Y[:, :2]), "y must have 3 columns"),
+        (lambda: fa.hotelling_test(named(X, "ugr"), named(Y, "gri")), "another order"),
         (lambda: fa.hotelling_test(X, Y, mean=0), "one sample"),
         (lambda: fa.hotelling_test(X, mean=[0, 0]), "3 numbers"),
         (lambda: fa.wilks_test(X, np.ones(20)), "at least 2"),
