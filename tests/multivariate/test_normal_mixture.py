@@ -71,7 +71,8 @@ def test_quasar_colours_as_astroml(quasars):
 
 def test_galaxies_as_mclust(data):
     # Mclust(read.csv("COMBO17_lowz.csv"), G=1:5, modelNames="VVV", control=emControl(tol=1e-12))
-    fit = fa.normal_mixture(pd.read_csv(data / "msma" / "COMBO17_lowz.csv"), rng=1)
+    galaxies = pd.read_csv(data / "msma" / "COMBO17_lowz.csv")
+    fit = fa.normal_mixture(galaxies, tolerance=1e-9, rng=1)
     assert fit.n_components == 3 and fit.converged
     assert_allclose(fit.bics[:3], [3672.09815628, 3601.80354867, 3585.30628127], rtol=1e-7)
     assert (fit.bics[3:] <= [3607.94, 3631.29]).all()  # mclust has one start, and finds less
@@ -97,6 +98,14 @@ def test_errors_are_taken_out_and_make_no_components():
     assert fit.tried.tolist() == [1, 2, 3] and fit.n_components == 1
     assert_allclose(np.diag(fit.covariances[0]), [1, 0.25], rtol=0.1)
     assert fa.normal_mixture(points, [1, 2], n_starts=3, rng=1).n_components == 2
+
+
+def test_a_row_of_clusters_is_counted():
+    # Once standardized, each cluster is longest across the row, where there is no gap to find.
+    centres = np.repeat(np.arange(8), 60)[:, None] * [1, 0]
+    points = np.random.default_rng(0).normal(centres, 0.1)
+    fit = fa.normal_mixture(points, n_starts=2, rng=1)
+    assert_allclose(np.sort(fit.means[:, 0]), np.arange(8), atol=0.05)
 
 
 def test_bic_seldom_splits_a_small_normal_sample():
@@ -208,3 +217,18 @@ APART = np.where(np.arange(40)[:, None] % 2 == [0, 1], np.nan, POINTS)
 def test_refusals(points, options, message):
     with pytest.raises(fa.InputError, match=message):
         fa.normal_mixture(points, rng=1, **options)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("n", [1, 7, 8, 9, 31, 32, 33, 63, 64, 65, 129])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 2_460_000), (2.0**-50, 0), (2.0**130, 0)])
+def test_predictions_at_any_size_and_scale(n, scale, offset):
+    rng = np.random.default_rng(n)
+    start = ([0.5, 0.5], np.array([[0, 0], [6, 6]]) * scale + offset, [np.eye(2) * scale**2] * 2)
+    fit = fa.normal_mixture(two_clumps(rng) * scale + offset, start=start, max_iterations=1)
+    points, noise = rng.integers(0, 7, (n, 2)), random_covariances(rng, n, 2)
+    found = fit.predict(points * scale + offset, error_covariances=noise * scale**2)
+    model = fit.weights, (fit.means - offset) / scale, fit.covariances / scale**2
+    logs, shares, *_ = naive.expectation(points, noise, *model)
+    assert_allclose(found.logpdf + 2 * np.log(scale), logs, rtol=1e-7)
+    assert_allclose(found.probabilities, shares, rtol=1e-7)
