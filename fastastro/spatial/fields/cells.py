@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastastro._core.errors import InputError
 from fastastro._core.parallel import spans
 from fastastro.spatial.patterns.window_shape import Shape, signed_area
 
 _TESTS_A_CHUNK = 2**20
 _ROUNDING = 1e-12  # of the field's size
+_OUT_OF_ROUND = 1e-3  # of a circumsphere's radius
 
 
 class Cells(NamedTuple):
@@ -29,7 +31,11 @@ class Simplices:
     def __init__(self, points: np.ndarray) -> None:
         from scipy.spatial import Delaunay
 
-        self.mesh = Delaunay(points)
+        self.mesh = mesh = Delaunay(points)
+        # A simplex is a face of a paraboloid, and its slope says where its circumsphere is centred.
+        slopes, lift = mesh.equations[:, :-2], mesh.equations[:, -2:-1] * mesh.paraboloid_scale
+        centres = slopes / np.where(lift, -2 * lift, np.nan)
+        refuse_inexact(centres, points, mesh.simplices)
 
     def cells(self) -> Cells:
         """Each corner has an equal share of a simplex."""
@@ -57,7 +63,8 @@ def voronoi_cells(points: np.ndarray, window: Shape | None) -> Cells:
     diagram, n = Voronoi(points), len(points)
     pairs, sizes = diagram.ridge_points, np.fromiter(map(len, diagram.ridge_vertices), int)
     corners = np.fromiter(chain.from_iterable(diagram.ridge_vertices), int)
-    starts = np.cumsum(sizes) - sizes
+    starts, finite = np.cumsum(sizes) - sizes, corners >= 0
+    refuse_inexact(diagram.vertices[corners[finite]], points, pairs.repeat(sizes, axis=0)[finite])
     # Corners are taken from one of a wall's two sites, which are equally far from each.
     spokes = diagram.vertices[corners] - points[pairs[:, 0]].repeat(sizes, axis=0)
     heights = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1) / 2
@@ -78,6 +85,25 @@ def voronoi_cells(points: np.ndarray, window: Shape | None) -> Cells:
         edge[site] = reach[site] == np.inf or inside < volumes[site] * (1 - 1e-9)
         volumes[site] = inside
     return Cells(volumes, edge)
+
+
+def refuse_inexact(centres: np.ndarray, points: np.ndarray, rows: np.ndarray) -> None:
+    """Raise unless each centre is equally far from the ``points`` in its row of ``rows``.
+
+    Qhull's tolerance is set by the whole field. Where points are too close for it, it takes
+    different circumspheres for one, without a warning, and their cells come out wrong.
+    """
+    radii = np.array([np.linalg.norm(points[each] - centres, axis=1) for each in rows.T])
+    if (np.ptp(radii, axis=0) > _OUT_OF_ROUND * radii[0]).any():
+        raise too_close()
+
+
+def too_close() -> InputError:
+    """The error for a field whose detail is beyond Qhull's precision."""
+    return InputError(
+        "points has rows too close to others, beside the size of the field, to be told apart; "
+        "remove any far outlier, take a smaller field, or round positions that should be equal"
+    )
 
 
 def beyond(planes: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from fastastro._core.options import one_of
 from fastastro._core.results import PlottableResult
 from fastastro._core.tree import build_tree
 from fastastro._core.units import unit_of, unit_power, with_unit
-from fastastro.spatial.fields.cells import Cells, Simplices, voronoi_cells
+from fastastro.spatial.fields.cells import Cells, Simplices, too_close, voronoi_cells
 from fastastro.spatial.fields.positions import Positions, distinct_sites, read_positions
 from fastastro.spatial.fields.sky_cells import Triangles
 from fastastro.spatial.patterns.window import window_shape
@@ -82,10 +82,7 @@ class Tessellation:
             len(gaps) > max(_MOST_MERGED * len(hosts), 1)
             or (gaps[:, 0] > _REPEAT * gaps[:, 1]).any()
         ):
-            raise InputError(
-                f"{len(gaps):,} points are too close to others, beside the size of the field, to "
-                "be told apart; remove any far outlier, or round positions that should be equal"
-            )
+            raise too_close()
         return hosts
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastastro._core.neighbors import nearest
 from fastastro._core.tree import build_tree
-from fastastro.spatial.fields.cells import Cells, beyond
+from fastastro.spatial.fields.cells import Cells, beyond, refuse_inexact
 from fastastro.spatial.fields.positions import around_pole
 
 _POLE = np.array([0.0, 0.0, 1.0])
@@ -23,7 +23,8 @@ class Triangles:
 
         self.pole = vectors[np.linalg.norm(vectors - vectors.mean(axis=0), axis=1).argmin()]
         steps = self._steps(vectors)
-        hull = ConvexHull(steps / np.abs(steps).max(axis=0).clip(np.finfo(float).tiny))
+        extent = np.abs(steps).max(axis=0).clip(np.finfo(float).tiny)
+        hull = ConvexHull(steps / extent)
         self.corners, self.across, self.vectors = hull.simplices, hull.neighbors, steps + _POLE
         a, b, c = steps[self.corners.T]
         normals = np.cross(b - a, c - a)
@@ -33,6 +34,8 @@ class Triangles:
         self.centres = _unit(np.where(clockwise[:, np.newaxis], -normals, normals))
         # The other faces close the hull behind a field that is within one hemisphere.
         self.real = _dot(self.centres, a + _POLE) > _FLAT
+        as_found = _unit(hull.equations[self.real, :3] / extent)
+        refuse_inexact(as_found, self.vectors, self.corners[self.real])
 
     def cells(self) -> Cells:
         """Each corner has a third of a triangle, in steradians."""

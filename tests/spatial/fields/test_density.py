@@ -108,3 +108,21 @@ def test_what_cannot_be_tessellated_is_refused(rng, method):
     for far in (5e4, 1e12):  # Qhull loses a few points, or all
         with pytest.raises(fa.InputError, match="outlier"):
             fa.tessellation_density(np.vstack([rng.random((2000, 2)), (far, far)]), method=method)
+
+
+@METHODS
+@pytest.mark.parametrize("space", [2, 3, "sky"])
+def test_an_outlier_changes_no_inner_cell_or_is_refused(rng, method, space):
+    points = rng.random((2000, 3 if space == 3 else 2))
+    inner = np.flatnonzero((np.abs(points - 0.5) < 0.25).all(axis=1))
+
+    def density(rows):
+        if space == "sky":
+            ra, dec = rows.T / 400
+            return fa.tessellation_density(ra=ra, dec=dec, method=method).density[inner]
+        return fa.tessellation_density(rows, method=method).density[inner]
+
+    outlier = np.ones(points.shape[1])
+    assert_allclose(density(np.vstack([points, 1e3 * outlier])), density(points), 1e-8)
+    with pytest.raises(fa.InputError, match="outlier"):  # Qhull keeps every point, in wrong cells
+        density(np.vstack([points, 1.5e4 * outlier]))
