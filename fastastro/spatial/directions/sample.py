@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core import inputs
+from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy, Rows
 from fastastro._core.options import positive
 from fastastro._core.sphere import unit_vectors
-from fastastro._core.units import Unit, with_unit
+from fastastro._core.units import Unit, unit_of, with_unit
 
 _ROUNDING = 8 * np.finfo(float).eps  # of a mean of unit vectors: a shorter one points nowhere
 
@@ -77,6 +78,9 @@ def on_circle(
     """At least ``least`` angles."""
     column = inputs.degrees("angles", angles)
     turn = positive("period", inputs.angle_setting("period", period)[()])
+    is_unclear = column.unit and unit_of(period) is None and turn not in (180, 360)
+    if is_unclear and (unit := unpack("angles", angles).unit) != column.unit:
+        raise InputError(f"period could be in degrees or, like angles, in {unit}; give its unit")
     rows, shares = _weighed([column], weights, nan_policy, least)
     return Directions(circle_vectors(rows.take(column), turn), shares, turn, column.unit)
 

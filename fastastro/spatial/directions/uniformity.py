@@ -15,7 +15,8 @@ from fastastro.spatial.directions.summary import DirectionsResult
 
 _FEWEST = 5
 _SAME_TURN = 1e-13  # -10.1° and 349.9° differ by rounding alone
-_COARSEST_STEP = 1.001 / 8  # the eight points of the compass
+_SAME_STEP = 1e-6  # and by this much if they have been through float32
+_COARSEST_STEP = 1.001 / 4  # the eight points of the compass, for axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -144,11 +145,11 @@ def _departures(sample: Directions) -> np.ndarray:
     Uniform angles that were rounded have a staircase for a distribution, which a large sample would
     detect. So ties are spread evenly over the smallest step between two different angles.
     """
-    turns = np.sort((turns_of(sample.vectors) + _SAME_TURN / 2) % 1.0)
+    turns = np.sort((turns_of(sample.vectors) + _SAME_STEP / 2) % 1.0)
     n = len(turns)
-    starts = np.flatnonzero(np.diff(turns, prepend=-1.0) > _SAME_TURN)
+    starts = np.flatnonzero(np.diff(turns, prepend=-1.0) > _SAME_STEP)
     step = np.diff(turns[starts], append=turns[0] + 1).min()
-    if len(starts) < n and step < _COARSEST_STEP:
+    if np.diff(turns).min() < _SAME_TURN and step < _COARSEST_STEP:
         sizes = np.diff(starts, append=n)
         within = (np.arange(n) - starts.repeat(sizes) + 0.5) / sizes.repeat(sizes)
         turns += step * within

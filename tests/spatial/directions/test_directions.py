@@ -176,3 +176,21 @@ def test_rounding_is_no_signal_but_two_peaks_are(rng, method):
     for peaks in ([0, 180] * 30, np.round(rng.normal([0, 180] * 30, 10))):
         assert fa.circular_uniformity_test(peaks, method).pvalue < 1e-4
         assert fa.circular_uniformity_test(peaks).pvalue > 0.5
+
+
+@pytest.mark.parametrize("method", ["kuiper", "watson"])
+@pytest.mark.parametrize("step", [10, 30, 45])
+def test_coarse_steps_and_float32_are_no_signal(rng, method, step):
+    degrees = np.round(rng.uniform(0, 180, 5000) / step) * step
+    exact = fa.circular_uniformity_test(degrees, method, period=180)
+    single = np.radians(degrees).astype(np.float32)
+    got = fa.circular_uniformity_test(single, method, period=np.pi)
+    assert exact.pvalue > 0.05 and got.pvalue == pytest.approx(exact.pvalue, rel=1e-3)
+
+
+def test_a_plain_period_for_angles_in_another_unit():
+    axes = np.radians([175, 15]) * u.rad
+    assert fa.circular_summary(axes, period=180).mean.to_value(u.deg) == pytest.approx(5)
+    assert fa.circular_summary([85, 15] * u.deg, period=90).mean.value == pytest.approx(5)
+    with pytest.raises(fa.InputError, match="give its unit"):
+        fa.circular_summary(axes, period=np.pi)
