@@ -107,8 +107,10 @@ def geographically_weighted_regression(
     positions = read_positions((points, ra, dec), *columns, nan_policy=nan_policy, least=least + 1)
     values = np.array([positions.rows.take(column) for column in columns])
     spans = np.ptp(values, axis=1)
+    if not spans[-1]:
+        raise InputError("y is constant, so there is nothing to fit; check the column")
     if not spans.all():
-        raise InputError(f"{columns[spans.argmin()].name} has a constant column; leave it out")
+        raise InputError("x has a constant column; leave it out, since an intercept is added")
     fits = LocalFits(positions.points, values, workers)
     if bandwidth is not None and neighbors is not None:
         raise InputError("neighbors and bandwidth both set the size of a fit; give one of them")
