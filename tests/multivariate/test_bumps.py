@@ -48,6 +48,18 @@ def test_white_dwarfs_by_colour_cuts(sources):
     assert wanted[1::2][result.predict(colours[1::2]) == 0].mean() > 0.95
 
 
+@pytest.mark.parametrize(
+    ("kind", "support", "purity"),
+    [(1, 0.3, 0.55962963), (3, 0.2, 0.83555082), (3, 0.3, 0.66397356)],
+)
+def test_boxes_are_as_pure_as_the_prim_packages(sources, kind, support, purity):
+    # prim 1.0.0: Prim(colours, wanted, threshold=0.1, mass_min=support).find_box(), its last step
+    result = fa.find_bumps(
+        sources.iloc[:, :4], sources["Class"] == kind, support=support, holdout=0
+    )
+    assert result.support[0] >= support and purity <= result.search_mean[0] < purity + 0.03
+
+
 def test_noise_seldom_gives_a_box_and_held_out_means_are_fair():
     rng = np.random.default_rng(4)
     results = [

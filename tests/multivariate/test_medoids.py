@@ -76,3 +76,15 @@ def test_equal_points(values, k, sample_size):
         result = fa.k_medoids(values, k, sample_size=sample_size, rng=1)
         assert_array_equal(result.labels[result.medoids], np.arange(k))
         assert_array_equal(result.distances, np.abs(values - result.centers).min(axis=0))
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("n", [7, 8, 9, 15, 16, 17, 31, 32, 33, 65])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 2_460_000), (2.0**-50, 0), (2.0**130, 0)])
+def test_no_swap_helps_on_a_lattice_of_any_size_and_scale(n, scale, offset):
+    points = np.random.default_rng(n).integers(0, 6, (n, 2))
+    result, apart = fa.k_medoids(points * scale + offset, 3), cdist(points, points)
+    assert_allclose(result.distances / scale, apart[result.medoids].min(axis=0), 1e-12)
+    for leaving in range(3):
+        others = apart[np.delete(result.medoids, leaving)].min(axis=0)
+        assert np.minimum(apart, others).mean(axis=1).min() > result.mean_distance / scale - 1e-9

@@ -7,6 +7,7 @@ from scipy import sparse
 
 import fastastro as fa
 from fastastro._core.sphere import unit_vectors
+from fastastro._kernels.fields.shuffles import WIDTH, Draws, count_reaching
 from tests.naive import fields as naive
 
 
@@ -141,3 +142,21 @@ def test_a_dropped_row_leaves_the_matrix(rng):
 def test_bad_input(rng, change, message):
     with pytest.raises(fa.InputError, match=message):
         fa.morans_i(**{"values": rng.random(200), "points": rng.random((200, 2)), **change})
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("n_draws", [1, WIDTH - 1, WIDTH, WIDTH + 1, 3 * WIDTH])
+def test_random_neighbourhoods_are_counted_exactly_with_ties(rng, n_draws):
+    scores, sizes = rng.integers(-2, 3, 9).astype(float), np.arange(9) % 5
+    starts = np.append(0, sizes.cumsum())
+    weights, rows = (
+        rng.integers(1, 4, starts[-1]) / 4,
+        np.full((5, -(-n_draws // WIDTH) * WIDTH), -1),
+    )
+    rows[:, :n_draws] = rng.random((9, n_draws)).argsort(axis=0)[:5]
+    draws, reaching = Draws(rows, np.where(rows < 0, np.nan, scores[rows])), np.zeros((2, 9), int)
+    count_reaching(draws, starts, weights, np.zeros((2, 9)), reaching, (0, 9))
+    for row, own in enumerate(np.split(weights, starts[1:-1])):
+        others = np.where(rows == row, rows[-1], rows)[: len(own), :n_draws]
+        lags = own @ scores[others]
+        assert_array_equal(reaching[:, row], [np.sum(lags >= 0), np.sum(lags <= 0)])

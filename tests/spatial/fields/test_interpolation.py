@@ -142,3 +142,21 @@ def test_positions_that_cannot_be_predicted_are_nan(rng):
 def test_bad_input(rng, change, message):
     with pytest.raises(fa.InputError, match=message):
         fa.krige(rng.random(5001), rng.random((5001, 2)), **{"model": MODEL, **change})
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize(
+    ("m", "k"), [(1, 1), (7, 2), (15, 3), (16, 8), (17, 17), (33, 33), (65, 5)]
+)
+@pytest.mark.parametrize(("scale", "offset"), [(1, 2_460_000), (2.0**-50, 0), (2.0**130, 0)])
+def test_kriging_at_any_size_and_scale(rng, m, k, scale, offset):
+    points, at = np.split(rng.integers(0, 2**20, (40 + m, 2)) / 2**20, [40])
+    values, model = rng.integers(0, 4, 40), (2 * scale**2, 0.4 * scale, 0.3 * scale**2)
+    moved = [each * scale + offset for each in (values, points, at)]
+    got = fa.krige(
+        *moved[:2], at=moved[2], model=fa.VariogramModel("exponential", *model), neighbors=k
+    )
+    for row, near in enumerate(naive.distances(at, points).argsort()[:, :k]):
+        given = points[near], values[near], [0.3] * k, at[row]
+        found = (got.estimate[row] - offset) / scale, got.field_variance[row] / scale**2
+        assert_allclose(found, naive.krige(*given, covariance, TERMS["constant"]), atol=1e-8)

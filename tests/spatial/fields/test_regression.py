@@ -75,3 +75,14 @@ def test_singular_fits_are_nan_or_refused(rng):
         regress(x, y, points, bandwidth=0.5)
     with pytest.raises(fa.InputError, match="constant"):
         regress(np.ones(100), y, points)
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("n", [15, 16, 17, 31, 32, 33, 63, 64, 65, 129])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 2_460_000), (2.0**-50, 0), (2.0**130, 0)])
+def test_a_lattice_at_any_size_and_scale(rng, n, scale, offset):
+    points, (x, y) = rng.integers(0, 6, (n, 2)), rng.integers(0, 1000, (2, n))
+    got = regress(*(each * scale + offset for each in (x, y, points)), bandwidth=5 * scale)
+    coefficients, errors, hat = naive.local_regression(x, y, points, np.full(n, 5.0))
+    assert_allclose([*got.slopes, *got.slope_errors], [coefficients[:, 1], errors[:, 1]], 1e-8)
+    assert_allclose((got.fitted - offset) / scale, hat @ y, 1e-8)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import curve_fit
 
 import fastastro as fa
 from fastastro._core.sphere import unit_vectors
@@ -42,6 +43,25 @@ def test_fits_match_gstat_or_are_better(galaxies, name, gstat):
         return empirical.counts @ (residuals / empirical.separation) ** 2
 
     assert misfit(got) <= misfit(fa.VariogramModel(name, *gstat)) * (1 + 1e-12)
+
+
+def test_the_gaussian_fit_goes_on_from_where_gstat_stops(galaxies):
+    # fit.variogram(g, vgm(3e7, "Gau", 1, 3e7)), and its attribute SSErr
+    gstat, gstat_misfit = (31641040.03632, 0.5385536020578, 16167191.0199), 5.789573109189e19
+    empirical = fa.variogram(*galaxies, edges=EDGES)
+    h, gamma = empirical.separation, empirical.semivariance
+    sigma = h / np.sqrt(empirical.counts)
+
+    def misfit(model):
+        return np.sum(((gamma - model(h)) / sigma) ** 2)
+
+    def curve(h, partial_sill, scale, nugget):
+        return nugget - partial_sill * np.expm1(-((h / scale) ** 2))
+
+    got, least = empirical.fit("gaussian"), curve_fit(curve, h, gamma, gstat, sigma, ftol=1e-14)[0]
+    assert misfit(fa.VariogramModel("gaussian", *gstat)) == pytest.approx(gstat_misfit)
+    assert misfit(got) < gstat_misfit
+    assert_allclose([got.partial_sill, got.range, got.nugget], least, 1e-4)
 
 
 @pytest.mark.twin
