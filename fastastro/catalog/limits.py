@@ -1,5 +1,6 @@
 """What a column of flags says about limits."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,6 +10,11 @@ import numpy as np
 from fastastro._core.errors import InputError
 
 _TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), 1) | dict.fromkeys(("false", "f", "no", "n"), 0)
+# Survival analysis flags the detections, under names such as these.
+_OTHER_SENSE = re.compile(
+    r"detect|observed|event|status|uncens|(?<![a-z])(det|ind|indicator|delta)(?![a-z])", re.I
+)
+_OUR_SENSE = re.compile(r"lim|(non|not|no|un).?(det|observed)", re.I)
 
 
 def flag_values(flag: Any, is_shared: bool) -> list[tuple[Any, Any]]:
@@ -34,6 +40,11 @@ def limit_codes(
     Catalogs print "<" beside limits and nothing beside detections. But where detections have a code
     of their own, a blank says that the row's nature is unknown.
     """
+    if flag is None and _OTHER_SENSE.search(name) and not _OUR_SENSE.search(name):
+        raise InputError(
+            f"the name of column {name!r} suggests that 1 or true may mean a detection; "
+            "give --flag the value that means a limit, such as 0 or 1"
+        )
     codes, limit = list(map(_code, found)), _code(True if flag is None else flag)
     known = {limit} if beside is None else {limit, _code(beside)}
     others = set(codes) - known

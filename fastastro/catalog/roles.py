@@ -21,6 +21,7 @@ _USUAL = {
     "ra": "ra radeg raj2000 ra2000 raicrs rah alphaj2000 rightascension objra raobj coordra",
     "dec": "dec de decl decdeg dedeg dej2000 decj2000 de2000 dec2000 deicrs decicrs ded deltaj2000 "
     "declination objdec decobj coorddec",
+    "correlation": "rhoxy xyrho corrxy xycorr",
 }
 _ERRORS_OF = (
     "{0}err {0}error {0}unc {0}uncertainty {0}sig {0}sigma e{0} d{0} err{0} sig{0} sigma{0}"
@@ -135,6 +136,10 @@ def _fitting(
         free = [field for field in free if field.nest in allowed]
     if wanted.role == "error" and "value" in found:
         return _errors_of(found["value"], free)
+    if wanted.role == "y_err":
+        return _errors_of(found["y"], free)
+    if wanted.role == "x_err":  # a column called just "error" is never taken for that of x
+        return _called(_error_names(found["x"]), free), True
     return _called(_USUAL.get(wanted.role, "").split(), free), True
 
 
@@ -143,12 +148,27 @@ def _called(names: Sequence[str], fields: Sequence[Field]) -> list[Field]:
     return [field for field in called if field.name not in ("T", "DE-")]  # a temperature; a sign
 
 
+def check_weights(statistic: object, names: Sequence[str]) -> None:
+    """Refuse errors in the place of a mean's weights, where they would favour the worst rows."""
+    if str(statistic).lower() != "weighted_mean" or len(names) != 2:
+        return
+    if bare(names[1]) in (*_ANY_ERROR, "sd", *_ERRORS_OF.format(bare(names[0])).split()):
+        raise InputError(
+            f"column {names[1]!r} seems to hold errors, but weighted_mean takes weights; "
+            "give a column of 1 / error², or call fastastro.weighted_mean(values, errors)"
+        )
+
+
+def _error_names(value: Field) -> list[str]:
+    name = bare(value.alias or value.name)
+    return f"{_ERRORS_OF.format(name)} {_ODD_ERRORS.get(name, '')}".split()
+
+
 def _errors_of(value: Field, fields: Sequence[Field]) -> tuple[list[Field], bool]:
     """The columns that may be the value's error, and whether they can be no other column's."""
     beside = [field for field in fields if field.nest == value.nest]
     name = bare(value.alias or value.name)
-    own = f"{_ERRORS_OF.format(name)} {_ODD_ERRORS.get(name, '')}".split()
-    if fitting := _called(own, beside):
+    if fitting := _called(_error_names(value), beside):
         return fitting, True
     if name in _USUAL["value"].split():
         rivals = [

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 import fastastro as fa
+from fastastro.catalog.roles import check_weights
 from fastastro.cli import options
 from fastastro.cli.files import Files
 from fastastro.cli.many import Batch, print_groups, print_run
@@ -47,6 +48,7 @@ def bootstrap(
 ) -> None:
     """A statistic with its standard error and confidence interval."""
     source, names = Source(table, where, extension), options.split_names(column)
+    check_weights(statistic, names)
     batch = Batch(output, overwrite, memory, scheduler, workers)
     facts = {"statistic": statistic, "method": method.lower(), "confidence_level": confidence_level}
     settings: dict[str, Any] = {

@@ -33,6 +33,7 @@ _FACTS = (
     *("intercept", "intercept_error", "intercept_interval", "scatter", "scatter_error"),
     *("errors", "chi_square", "dof", "n_limits"),
 )
+_GUESSING = ("auto", "generative", "likelihood")  # these would fit without errors, and not say so
 _MOST_LISTED = 20
 # Python arguments in a message, unless they are quoted as the names of columns.
 _ARGUMENTS = re.compile(
@@ -74,22 +75,28 @@ def fit_line(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """A straight line through data with errors, limits, scatter or outliers."""
+    """A line through errors, limits, scatter or outliers."""
     if per_row and output is None:
         raise fa.InputError("--per-row chooses what -o writes; name a file with -o")
     files = Files(context, output, plot, overwrite, [table])
     check_flag(flag, upper_limit, lower_limit)
     values = limits.Limited("y", y, upper_limit, lower_limit, flag)
     errors = {"x_err": x_err, "y_err": y_err, "correlation": correlation}
-    wanted = [named("x", x), *values.wanted(), *(named(*each) for each in errors.items())]
+    guessing = method.lower() in _GUESSING and not any(errors.values())
+    wanted = [named("x", x), *values.wanted()]
+    wanted += [
+        fa.catalog.Wanted(role, name, required=False)
+        for role, name in errors.items()
+        if name or guessing
+    ]
 
     with showing_progress("Fitting the line"):
         sample = Sample(Source(table, where, extension).open(wanted))
         columns = {role: sample[role] for role in ("x", "y", *errors)} | values.limits(sample)
-        with _spelled_as_options(), naming_columns({"x": x, "y": y, **errors}):
+        with _spelled_as_options(), naming_columns({"x": x, "y": y, **errors, **sample.guessed}):
             result = fa.fit_line(**columns, **{name: context.params[name] for name in _PASSED_ON})
         written = _PerRow(result, sample) if per_row else result
-        files.write(written, {}, draw=lambda figure: _draw(result, sample, figure))
+        files.write(written, sample.guessed, draw=lambda figure: _draw(result, sample, figure))
     print_summary(_facts(result, json) | sample.counts(result.n), {}, json)
 
 

@@ -37,7 +37,7 @@ def kaplan_meier(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """The distribution of a quantity with upper or lower limits, or both.
+    """A distribution with upper or lower limits, or both.
 
     The output table holds the steps of the curve or, with --group, a row for each label.
     """

@@ -22,6 +22,24 @@ def test_outliers_are_named_by_their_rows_in_the_file(fastastro, data):
     assert Path("line.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_errors_with_usual_names_are_used_unless_others_are_named(fastastro, data):
+    line = "fit-line {} --where id>4 --n-effective 200"
+    guessed = fastastro.json(line, data / HOGG)
+    told = fastastro.json(
+        f"{line} --x-err sigma_x --y-err sigma_y --correlation rho_xy", data / HOGG
+    )
+    assert guessed["guessed"] == {"x_err": "sigma_x", "y_err": "sigma_y", "correlation": "rho_xy"}
+    assert guessed["slope"] == told["slope"]
+    assert fastastro.json(f"{line} --y-err none", data / HOGG)["method"] == "ols"
+
+
+def test_an_error_that_may_be_of_x_or_of_y_is_asked_about(fastastro):
+    Path("t.csv").write_text("x,y,err\n1,2,0.1\n2,3,0.1\n3,5,0.2\n4,6,0.1\n")
+    status, _, error = fastastro.run("fit-line t.csv")
+    assert status == 2
+    assert "name the column with --y-err, or give --y-err none" in error
+
+
 def test_limits(fastastro, data):
     line = "fit-line {} --x log_L_opt --y log_L_IR --upper-limit censor --flag -1"
     assert round(fastastro.json(line, data / "censored/asurv_gal3.csv")["slope"], 4) == 1.0519
@@ -41,7 +59,7 @@ def test_limits_written_with_a_sign_and_no_error_are_used(fastastro):
         ("--method wls", "--y-err is missing"),
         ("--y-err rho_xy", "column 'rho_xy' is negative in 12 rows, first in row 1 "),
         (
-            "--no-intrinsic-scatter",
+            "--no-intrinsic-scatter --y-err none",
             "--no-intrinsic-scatter leaves the scatter to the errors; give --y-err",
         ),
         ("--per-row", "name a file with -o"),

@@ -19,7 +19,7 @@ from fastastro.catalog.batch.job import Demand, Job
 from fastastro.catalog.batch.memory import MEMORY
 from fastastro.catalog.batch.running import Place, run
 from fastastro.catalog.batch.summary import Run
-from fastastro.catalog.roles import Wanted
+from fastastro.catalog.roles import Wanted, check_weights
 from fastastro.catalog.source import Catalog
 from fastastro.resampling import built_in
 
@@ -72,6 +72,7 @@ def bootstrap(
     names = [columns] if isinstance(columns, str) else list(columns)
     if not names:
         raise InputError("columns is empty; name the column of values")
+    check_weights(statistic, names)
     wanted = [Wanted("group", group, "label")]
     wanted += [Wanted(f"x{k}", name) for k, name in enumerate(names)]
     options = {
