@@ -8,14 +8,13 @@ import numpy as np
 import fastastro as fa
 from benchmarks.drop_in import Races
 from benchmarks.workloads.ripley import isotropic_k
+from benchmarks.workloads.sky import SKY_EDGES, count_on_sky
 from benchmarks.workloads.spatial import (
     LONG_EDGES,
     SHORT_EDGES,
     SIDE,
-    SKY_EDGES,
     count_by_mu,
     count_in_box,
-    count_on_sky,
 )
 from fastastro._core.parallel import thread_count
 from fastastro.compat import corrfunc

@@ -4,7 +4,8 @@ import numpy as np
 
 from benchmarks.workload import Error, relative_error
 from benchmarks.workloads import cluster
-from benchmarks.workloads.spatial import LONG_EDGES, SHORT_EDGES, SIDE, SKY_EDGES
+from benchmarks.workloads.sky import SKY_EDGES
+from benchmarks.workloads.spatial import LONG_EDGES, SHORT_EDGES, SIDE
 from tests.naive import ripley, spatial
 
 PATCH = 8000

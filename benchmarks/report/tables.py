@@ -96,7 +96,7 @@ def peers(run: dict) -> Table:
             for found in records(run, "avx2", workload=race.workload)
             if race.times
         ]
-        target = f"{race.target:,g}×" if race.target else ""
+        target = f"{round(race.target, 2):,g}×" if race.target else ""
         row = [race.workload, race.peer, Cell(their_time, share), outcome(race, named=False)]
         rows.append([*row, *(avx2 or [""]), target])
     return Table(["Workload", "Peer", "Its time", "Ratio", "Built for AVX2", "Target"], rows)

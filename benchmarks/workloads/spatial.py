@@ -1,4 +1,4 @@
-"""Pair counts of a million points, in a periodic box and on the sky."""
+"""Pair counts of a million points in a periodic box."""
 
 from functools import partial
 
@@ -8,19 +8,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastastro as fa
 from benchmarks.workload import Peer, Workload
 from fastastro._core.parallel import thread_count
-from fastastro._core.sphere import chord, unit_vectors
 
 SIDE = 1000.0
 SHORT_EDGES = np.geomspace(0.1, 25, 21)
 LONG_EDGES = np.linspace(0, 100, 21)
 MU_EDGES = np.linspace(0, 1, 101)
-SKY_EDGES = np.geomspace(0.01, 1, 21)
 
 # Corrfunc's quickest settings among its bin refine factors and cell limits.
 SHORT_GRID = {"max_cells_per_dim": 30}
 LONG_GRID = {"xbin_refine_factor": 3, "ybin_refine_factor": 3}
 MU_GRID = {"xbin_refine_factor": 3, "ybin_refine_factor": 3}
-SKY_GRID = {"max_cells_per_dim": 200}
+CORRFUNC = "The quickest refine factors and cell limits that were found. Counts are equal"
 
 
 def box(scale):
@@ -31,31 +29,13 @@ def weighted_box(scale):
     return box(scale) | {"weights": np.random.default_rng(2).uniform(0.5, 1.5, scale * 10**6)}
 
 
-def sky(scale):
-    rng, n = np.random.default_rng(1), scale * 10**6
-    return {"ra": rng.uniform(0, 60, n), "dec": np.degrees(np.arcsin(rng.uniform(0, 0.5, n)))}
-
-
 def count_in_box(edges, inputs):
     return fa.pair_counts(inputs["points"], edges, boxsize=SIDE)
-
-
-def count_on_sky(inputs):
-    return fa.angular_pair_counts(inputs["ra"], inputs["dec"], SKY_EDGES)
 
 
 def count_by_mu(inputs):
     options = {"mu_edges": MU_EDGES, "line_of_sight": "z", "boxsize": SIDE}
     return fa.redshift_space_pair_counts(edges=LONG_EDGES, **inputs, **options)
-
-
-def correlate_on_sky(patches, inputs):
-    """The first tenth of the points are the data, and the rest their randoms."""
-    (ra, random_ra), (dec, random_dec) = (
-        np.split(inputs[name], [len(inputs[name]) // 10]) for name in ("ra", "dec")
-    )
-    randoms = {"random_ra": random_ra, "random_dec": random_dec}
-    return fa.angular_two_point(ra, dec, SKY_EDGES, **randoms, patches=patches)
 
 
 def corrfunc_by_mu(inputs):
@@ -78,13 +58,6 @@ def corrfunc_in_box(edges, settings, inputs):
         return ordered
 
     return count
-
-
-def corrfunc_on_sky(settings, inputs):
-    from Corrfunc.mocks import DDtheta_mocks
-
-    ra, dec, threads = inputs["ra"], inputs["dec"], thread_count(None)
-    return lambda: DDtheta_mocks(1, threads, SKY_EDGES, ra, dec, **settings)["npairs"]
 
 
 def scipy_count(points, edges, boxsize=None, share=1.0):
@@ -117,14 +90,10 @@ def equal_to_records(ours, theirs):
     assert_allclose(2 * ours.weighted.ravel(), theirs["npairs"] * theirs["weightavg"], rtol=1e-9)
 
 
-def same_correlation(ours, theirs):
-    assert_allclose(1 + ours.xi, 1 + theirs.xi, rtol=1e-12)
-
-
 WORKLOADS = [
     Workload(
         "P1",
-        "10⁶ clustered points in a periodic box, 20 log bins from 0.1 to 25",
+        "Pairs of 10⁶ clustered points (σ 3) in a periodic box, 20 log bins from 0.1 to 25",
         box,
         partial(count_in_box, SHORT_EDGES),
         (
@@ -138,12 +107,13 @@ WORKLOADS = [
                 partial(corrfunc_in_box, SHORT_EDGES, SHORT_GRID),
                 equal_to_ordered_pairs,
                 2,
+                note=CORRFUNC,
             ),
         ),
     ),
     Workload(
         "P2",
-        "10⁶ clustered points in a periodic box, 20 linear bins to 100",
+        "Pairs of 10⁶ clustered points (σ 3) in a periodic box, 20 linear bins to 100",
         box,
         partial(count_in_box, LONG_EDGES),
         (
@@ -158,24 +128,7 @@ WORKLOADS = [
                 partial(corrfunc_in_box, LONG_EDGES, LONG_GRID),
                 equal_to_ordered_pairs,
                 5,
-            ),
-        ),
-    ),
-    Workload(
-        "P3",
-        "10⁶ uniform points in 60° by 30° of sky, 20 log bins from 0.01° to 1°",
-        sky,
-        count_on_sky,
-        (
-            Peer(
-                "scipy",
-                lambda inputs: scipy_count(unit_vectors(**inputs), chord(SKY_EDGES), share=0.2),
-                partial(near_ordered_pairs, 0.05),
-                share=0.2,
-            ),
-            # Corrfunc compares cosines, whose rounding moves a few pairs across an edge.
-            Peer(
-                "corrfunc", partial(corrfunc_on_sky, SKY_GRID), partial(near_ordered_pairs, 1e-6), 4
+                note=CORRFUNC,
             ),
         ),
     ),
@@ -184,20 +137,6 @@ WORKLOADS = [
         "P2 weighted, in 20 bins of s by 100 of μ",
         weighted_box,
         count_by_mu,
-        (Peer("corrfunc", corrfunc_by_mu, equal_to_records, 2.5),),
-    ),
-    Workload(
-        "P6",
-        "w(θ) of P3's points as data and randoms, with k-means patches and a jackknife of 64",
-        sky,
-        partial(correlate_on_sky, 64),
-        (
-            Peer(
-                "no patches",
-                lambda inputs: partial(correlate_on_sky, None, inputs),
-                same_correlation,
-                1 / 1.5,
-            ),
-        ),
+        (Peer("corrfunc", corrfunc_by_mu, equal_to_records, 2.5, note=CORRFUNC),),
     ),
 ]

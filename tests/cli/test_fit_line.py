@@ -30,11 +30,11 @@ def test_errors_with_usual_names_are_used_unless_others_are_named(fastastro, dat
     )
     assert guessed["guessed"] == {"x_err": "sigma_x", "y_err": "sigma_y", "correlation": "rho_xy"}
     assert guessed["slope"] == told["slope"]
-    assert fastastro.json(f"{line} --y-err none", data / HOGG)["method"] == "ols"
+    assert fastastro.json("fit-line {} --y-err none", data / HOGG)["method"] == "ols"
 
 
-def test_an_error_that_may_be_of_x_or_of_y_is_asked_about(fastastro):
-    Path("t.csv").write_text("x,y,err\n1,2,0.1\n2,3,0.1\n3,5,0.2\n4,6,0.1\n")
+def test_an_error_that_may_be_another_columns_is_asked_about(fastastro):
+    Path("t.csv").write_text("x,y,z,err\n1,2,7,0.1\n2,3,5,0.1\n3,5,8,0.2\n4,6,1,0.1\n")
     status, _, error = fastastro.run("fit-line t.csv")
     assert status == 2
     assert "name the column with --y-err, or give --y-err none" in error
