@@ -28,6 +28,7 @@ from fastastro._kernels.simd.lanes import (
 from fastastro._kernels.simd.memory import (
     aligned_zeros,
     gather,
+    lanes_for,
     load,
     prefetch,
     stack_array,
@@ -45,6 +46,7 @@ __all__ = [
     "fma",
     "gather",
     "lane_numbers",
+    "lanes_for",
     "largest",
     "load",
     "maximum",

@@ -42,6 +42,13 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, lane
     return builder.gep(view.data, [index], inbounds=bool(lanes))
 
 
+@intrinsic
+def lanes_for(typing: Any, array: Any) -> Any:
+    """How many of the array's elements fill a register, as a constant."""
+    lanes = LANES * 64 // array.dtype.bitwidth
+    return types.literal(lanes)(array), lambda *_: cgutils.intp_t(lanes)
+
+
 @intrinsic(prefer_literal=True)
 def load(typing: Any, array: Any, index: Any, lanes: Any = LANES) -> Any:
     """The vector that starts at ``array.flat[index]``."""
