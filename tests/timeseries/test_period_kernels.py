@@ -27,7 +27,7 @@ def band(rng, points):
 
 STARS = [
     [band(np.random.default_rng(points), points) for points in sizes]
-    for sizes in ([301], [4], [45, 7, 90], [13, 13])
+    for sizes in ([301], [4], [45, 7, 90], [13, 13], [63], [64], [65])
 ]
 EVERYONE = np.arange(len(STARS))
 

@@ -13,11 +13,15 @@ from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 from fastastro._kernels.lomb_scargle.curve import Curve
 from fastastro._kernels.simd import LANES
-from fastastro._kernels.simd.phase import versine_and_sine
+from fastastro._kernels.simd.phase import cos_and_sin
 
 MOST_HARMONICS = 32
 RIDGE = 1e-10  # keeps a singular fit finite, and a perfect one above rounding error
 _COLUMNS = 2 * MOST_HARMONICS + 1
+_TILE = 64  # points, whose recurrences stay in the first-level cache
+# A tile's rows: twice cos φ, and the cosine and sine of the last even and the last odd harmonic.
+_ROW = _TILE * LANES + 2 * LANES  # padded, so that rows do not compete for the same cache sets
+_EVEN, _ODD, _STATES = _ROW, 3 * _ROW, 5 * _ROW
 _FOUR_VECTORS = 4 * LANES
 
 
@@ -42,56 +46,70 @@ def make_scratch() -> Scratch:
 @helper(fastmath=("contract",))
 def sum_harmonics(curve: Curve, frequency: Any, harmonics: int, scratch: Scratch) -> None:
     """Fill in the sums that a series of so many terms needs."""
-    zero = simd.splat(0.0)
+    zero, states = simd.splat(0.0), simd.stack_array(_STATES, np.float64)
     for at in range(0, (2 * harmonics + 1) * LANES, LANES):
         simd.store(scratch.cos, at, zero)
         simd.store(scratch.sin, at, zero)
         simd.store(scratch.signal_cos, at, zero)
         simd.store(scratch.signal_sin, at, zero)
+    for tile in range(0, len(curve.t), _TILE):
+        count = min(_TILE, len(curve.t) - tile)
+        for each in range(count):
+            t = curve.t[np.uint64(tile + each)]
+            simd.store(states, each * LANES, simd.fma(frequency, t, -simd.rint(frequency * t)))
+        for at in range(0, count * LANES, _FOUR_VECTORS):
+            cos, sin = cos_and_sin(simd.load(states, at, _FOUR_VECTORS))
+            simd.store(states, at, cos + cos)
+            simd.store(states, at + _ODD, cos)  # harmonics -1 and 0
+            simd.store(states, at + _ODD + _ROW, -sin)
+            simd.store(states, at + _EVEN, simd.splat(1.0, _FOUR_VECTORS))
+            simd.store(states, at + _EVEN + _ROW, simd.splat(0.0, _FOUR_VECTORS))
+        for term in range(1, harmonics + 1):
+            _add_harmonic(curve, tile, count, term, states, scratch)
+    # From products to sums: 2 cos a cos b = cos(a + b) + cos(a - b), and likewise for sin a.
+    first_cos, first_sin = simd.load(scratch.cos, LANES), simd.load(scratch.sin, LANES)
     simd.store(scratch.cos, 0, simd.splat(1.0))  # the sum of the weights
-    # Four points at a time, or each step of a recurrence would wait for the last.
-    cos, sin = (
-        simd.stack_array(_FOUR_VECTORS, np.float64),
-        simd.stack_array(_FOUR_VECTORS, np.float64),
-    )
-    for point in range(0, len(curve.t), 4):
-        for each in range(4):
-            versine, sine = versine_and_sine(curve.t[np.uint64(point + each)], frequency)
-            simd.store(cos, each * LANES, 1.0 - versine)
-            simd.store(sin, each * LANES, sine)
-        weight, signal = simd.load(curve.weight, point, 4), simd.load(curve.signal, point, 4)
-        _add_series(scratch.cos, 2 * harmonics, weight, cos, cos, 1.0)
-        _add_series(scratch.sin, 2 * harmonics, weight, cos, sin, 0.0)
-        _add_series(scratch.signal_cos, harmonics, signal, cos, cos, 1.0)
-        _add_series(scratch.signal_sin, harmonics, signal, cos, sin, 0.0)
+    for odd in range(LANES, 2 * harmonics * LANES, 2 * LANES):
+        even = odd + LANES
+        simd.store(scratch.cos, odd, 2.0 * simd.load(scratch.cos, odd) - first_cos)
+        simd.store(scratch.sin, odd, 2.0 * simd.load(scratch.sin, odd) - first_sin)
+        simd.store(scratch.cos, even, 2.0 * simd.load(scratch.cos, even) - 1.0)
+        simd.store(scratch.sin, even, 2.0 * simd.load(scratch.sin, even))
 
 
 @helper(inline=True, fastmath=("contract",))
-def _add_series(
-    sums: np.ndarray, terms: int, scale: Any, cos: np.ndarray, first: np.ndarray, zeroth: float
+def _add_harmonic(
+    curve: Curve, tile: int, count: int, term: int, states: np.ndarray, scratch: Scratch
 ) -> None:
-    """Add four points' cosines or sines from the first on, by Chebyshev's recurrence."""
-    twice_a, twice_b, twice_c, twice_d = _scaled(cos, simd.splat(2.0, 4))
-    a, b, c, d = _scaled(first, scale)
-    before = scale * zeroth
-    last_a, last_b = simd.splat(before[0]), simd.splat(before[1])
-    last_c, last_d = simd.splat(before[2]), simd.splat(before[3])
-    for term in range(1, terms + 1):
-        simd.store(sums, term * LANES, simd.load(sums, term * LANES) + ((a + b) + (c + d)))
-        a, last_a = twice_a * a - last_a, a
-        b, last_b = twice_b * b - last_b, b
-        c, last_c = twice_c * c - last_c, c
-        d, last_d = twice_d * d - last_d, d
+    """Take a tile one step along Chebyshev's recurrence, with the sums kept in registers.
 
-
-@helper(inline=True)
-def _scaled(vectors: np.ndarray, scale: Any) -> Any:
-    return (
-        simd.load(vectors, 0) * scale[0],
-        simd.load(vectors, LANES) * scale[1],
-        simd.load(vectors, 2 * LANES) * scale[2],
-        simd.load(vectors, 3 * LANES) * scale[3],
-    )
+    The harmonics ``2 term - 1`` and ``2 term`` get the products of this one with the last cosine
+    and with its own, so that the recurrence need go only half as far as they do.
+    """
+    new, last = (_ODD, _EVEN) if term % 2 else (_EVEN, _ODD)
+    own, odd, even = term * LANES, (2 * term - 1) * LANES, 2 * term * LANES
+    odd_cos, odd_sin = simd.load(scratch.cos, odd), simd.load(scratch.sin, odd)
+    even_cos, even_sin = simd.load(scratch.cos, even), simd.load(scratch.sin, even)
+    signal_cos, signal_sin = simd.load(scratch.signal_cos, own), simd.load(scratch.signal_sin, own)
+    for each in range(count):
+        point, at = np.uint64(tile + each), each * LANES
+        twice = simd.load(states, at)
+        last_cos, last_sin = simd.load(states, at + last), simd.load(states, at + last + _ROW)
+        cos = twice * last_cos - simd.load(states, at + new)
+        sin = twice * last_sin - simd.load(states, at + new + _ROW)
+        simd.store(states, at + new, cos)
+        simd.store(states, at + new + _ROW, sin)
+        weight, signal = curve.weight[point], curve.signal[point]
+        by_last, by_own = weight * last_cos, weight * cos
+        odd_cos, odd_sin = odd_cos + by_last * cos, odd_sin + by_last * sin
+        even_cos, even_sin = even_cos + by_own * cos, even_sin + by_own * sin
+        signal_cos, signal_sin = signal_cos + signal * cos, signal_sin + signal * sin
+    simd.store(scratch.cos, odd, odd_cos)
+    simd.store(scratch.sin, odd, odd_sin)
+    simd.store(scratch.cos, even, even_cos)
+    simd.store(scratch.sin, even, even_sin)
+    simd.store(scratch.signal_cos, own, signal_cos)
+    simd.store(scratch.signal_sin, own, signal_sin)
 
 
 @helper(inline=True)

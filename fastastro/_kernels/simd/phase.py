@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
@@ -18,6 +19,16 @@ _SINE = _taylor(range(21, 0, -2))
 _VERSINE = _taylor(range(22, 0, -2))
 _TERMS = len(_SINE)
 _LOW_BITS = 2**27 - 1
+_SHORT_TERMS = 8
+
+
+def _economised(series: tuple[float, ...]) -> tuple[float, ...]:
+    """Fewer terms in x² for |x| <= 1/2, by dropping the highest of Chebyshev's polynomials."""
+    short = Polynomial(series[::-1]).convert([0, 1 / 4], Chebyshev).truncate(_SHORT_TERMS)
+    return tuple(short.convert(kind=Polynomial).coef[::-1].tolist())
+
+
+_SHORT_SINE, _SHORT_COSINE = _economised(_SINE), _economised((*(-c for c in _VERSINE), 1.0))
 
 
 @helper(inline=True)
@@ -45,3 +56,19 @@ def versine_and_sine(frequency: float, t: Any) -> tuple[Any, Any]:
     odd = abs(half_turns - 2.0 * simd.rint(0.5 * half_turns))
     sign = 1.0 - 2.0 * odd
     return versine * (square * sign) + 2.0 * odd, sine * (x * sign)
+
+
+@helper(inline=True, fastmath=("contract",))
+def cos_and_sin(turn: Any) -> tuple[Any, Any]:
+    """Of up to half a turn either way, within 1e-14, by way of the half angle.
+
+    The series are long chains. In a vector of several registers they advance side by side.
+    """
+    square = turn * turn
+    sine = square * _SHORT_SINE[0] + _SHORT_SINE[1]
+    cosine = square * _SHORT_COSINE[0] + _SHORT_COSINE[1]
+    for term in range(2, _SHORT_TERMS):
+        sine = sine * square + _SHORT_SINE[term]
+        cosine = cosine * square + _SHORT_COSINE[term]
+    sine = sine * turn
+    return 1.0 - (sine + sine) * sine, (sine + sine) * cosine
