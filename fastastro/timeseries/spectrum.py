@@ -1,6 +1,7 @@
 """Compute a curve's power over a grid, in chunks that threads share."""
 
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -32,12 +33,12 @@ _PART = 2**19  # the most points that one call of a kernel spreads
 class Scratch(threading.local):
     """Each thread's workspaces, which pass from chunk to chunk and from curve to curve."""
 
-    def workspace(self, rows: int) -> Workspace:
+    def workspace(self, rows: int, make: Callable[[int], Any] = make_workspace) -> Any:
         """This thread's, for transforms of so many rows."""
         made = vars(self).setdefault("made", {})
-        if rows not in made:
-            made[rows] = make_workspace(rows)
-        return made[rows]
+        if (make, rows) not in made:
+            made[make, rows] = make(rows)
+        return made[make, rows]
 
 
 _KEPT = Scratch()  # small workspaces outlive a call, since making one is a tenth of a short call
@@ -49,7 +50,7 @@ class Spectrum:
     def __init__(self, curve: Curve, grid: Grid, workers: int | None, stage: str = "") -> None:
         self.curve, self.grid, self.workers, self.stage = curve, grid, workers, stage
 
-    def between(self, start: int, stop: int) -> np.ndarray:
+    def between(self, start: int, stop: int, scratch: Scratch | None = None) -> np.ndarray:
         """The power at the grid's frequencies from index ``start`` up to ``stop``."""
         if is_brief(self.curve, stop - start):
             power = np.empty(stop - start)
@@ -58,7 +59,7 @@ class Spectrum:
         rows, _ = cheapest_method(len(self.curve.t), stop - start, self.grid.suits_transforms)
         if not rows:
             return self._direct(self.grid.between(start, stop))
-        return self._by_transforms(start, stop, rows)
+        return self._by_transforms(start, stop, rows, scratch)
 
     def fill_directly(self, frequency: np.ndarray, power: np.ndarray) -> None:
         """The kernel for any frequencies."""
@@ -79,12 +80,12 @@ class Spectrum:
         run_chunks(fill, direct_spans(self.curve, len(frequency)), self.workers, self.stage)
         return power
 
-    def _by_transforms(self, start: int, stop: int, rows: int) -> np.ndarray:
+    def _by_transforms(self, start: int, stop: int, rows: int, lent: Scratch | None) -> np.ndarray:
         size, step = stop - start, self.grid.step
         power = np.empty(size + -size % LANES)
         *early_parts, last_part = _parts(self.curve)
         # An interruption between parts leaves points in the grids, so that scratch is not kept.
-        scratch = _KEPT if rows <= _MOST_KEPT_ROWS and not early_parts else Scratch()
+        scratch = lent or (_KEPT if rows <= _MOST_KEPT_ROWS and not early_parts else Scratch())
 
         def fill(span: tuple[int, int]) -> int:
             # Power is even in frequency, so a grid that descends is one that ascends from -f.

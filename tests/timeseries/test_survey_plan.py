@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from fastastro._core import inputs
+from fastastro._kernels.lomb_scargle.rough import MOST_POINTS
 from fastastro._kernels.periods.screen import Grids
 from fastastro.timeseries.curves import CurveError, make_curve, read_columns
 from fastastro.timeseries.grids import read_search
-from fastastro.timeseries.periods.proposals import screening_plan
+from fastastro.timeseries.periods.screening import screening_plan
 from fastastro.timeseries.periods.survey import plan_survey
 from fastastro.timeseries.spectrum import cheapest_method
 
@@ -17,7 +18,13 @@ def test_transforms():
     points, size = (10 ** rng.uniform(0.6, 7, (2, 500))).astype(np.int64)
     step = rng.integers(0, 2, 500).astype(float)
     plan = screening_plan(points, np.ones(500, int), Grids(step, step, size, step, np.empty(0)))
-    assert list(zip(*plan)) == list(map(cheapest_method, points, size, step > 0))
+    # A block in float32 is twice as long, so such a star costs what half its grid would.
+    halved = (points <= MOST_POINTS) & (step > 0) & (plan[0] > 0)
+    size = np.where(halved, -(-size // 2), size)
+    rows, cost = np.transpose(list(map(cheapest_method, points, size, step > 0)))
+    alike = ~halved | (rows > 0)
+    assert alike.mean() > 0.9
+    assert list(zip(*np.array(plan)[:, alike])) == list(zip(rows[alike], cost[alike]))
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,9 @@ def _cadence(gaps: np.ndarray, short_gap: float) -> float:
     for share, steps, slack in _REGULAR_SERIES:
         low, high = _below(gaps, 0.5 * step), _below(gaps, (steps + 0.5) * step)
         strays = high - low - math.ceil(share * len(gaps))
-        tick = _common_tick(gaps[low:high], step, 1, slack, strays) if strays >= 0 else 0.0
+        tick = (
+            _common_tick(gaps[low:high], step, np.int64(1), slack, strays) if strays >= 0 else 0.0
+        )
         if tick:
             return tick
     return 0.0

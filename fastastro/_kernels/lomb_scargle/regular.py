@@ -170,13 +170,20 @@ def _sure_power(numerator: Any, determinant: Any) -> Any:
     return simd.where(sure, simd.minimum(power, 1.0), UNSURE)
 
 
-@helper(inline=True, fastmath=("contract",))
+@helper(inline=True)
 def _fit(work: Workspace, floats: bool, at: int) -> tuple[Any, Any]:
-    """The power as a fraction, from the covariances (Zechmeister & Kürster 2009)."""
-    yc, ys = nufft.sum_at(work.plan, work.signal.out, at)
-    c = s = simd.splat(0.0)
+    signal, window = (
+        nufft.sum_at(work.plan, work.signal.out, at),
+        (simd.splat(0.0), simd.splat(0.0)),
+    )
     if floats:
-        c, s = nufft.sum_at(work.plan, work.window.out, at)
-    c2, s2 = nufft.sum_at(work.plan, work.doubled.out, at)
+        window = nufft.sum_at(work.plan, work.window.out, at)
+    return power_fraction(signal, window, nufft.sum_at(work.plan, work.doubled.out, at))
+
+
+@helper(inline=True, fastmath=("contract",))
+def power_fraction(signal: Any, window: Any, doubled: Any) -> tuple[Any, Any]:
+    """The power's numerator, and the covariances' determinant (Zechmeister & Kürster 2009)."""
+    (yc, ys), (c, s), (c2, s2) = signal, window, doubled
     cc, ss, cs = 0.5 + 0.5 * c2 - c * c, 0.5 - 0.5 * c2 - s * s, 0.5 * s2 - c * s
     return yc * (ss * yc - cs * ys) + ys * (cc * ys - cs * yc), cc * ss - cs * cs

@@ -1,6 +1,8 @@
-"""The Lomb-Scargle power of each star, and its highest summits on a grid.
+"""The highest summits of each star's Lomb-Scargle power on a grid.
 
 Each band has a sinusoid of its own, so a star's power is the mean of its bands', weighted by χ².
+It is first found roughly. Every frequency that could be one of those summits, for all that the
+rough power's error can hide, is then fitted directly, so that the answer is exact.
 """
 
 import math
@@ -11,15 +13,16 @@ import numpy as np
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.lomb_scargle.direct import power_at
-from fastastro._kernels.lomb_scargle.regular import Workspace, regular_power
+from fastastro._kernels.lomb_scargle.regular import UNSURE
+from fastastro._kernels.lomb_scargle.rough import ROUGH_LANES, Workspace, lowered, rough_power
 from fastastro._kernels.periods.stars import Stars, curve_of
-from fastastro._kernels.simd import LANES
+from fastastro._kernels.periods.suspects import enter, list_suspects, list_unsure
 
-_RUN = 32  # nearly every run of this many values is too low, and is passed over whole
-_TIED_SHARE = 1 - 1e-9
-
-# The kernel's entry point from Python unpacks some thirty arrays, and is slow to compile.
-_regular_power = helper(regular_power.py_func)
+_PHASE_ERROR = 2.0**-44  # in a sum, for each cycle: a grid is regular only to its last digits
+# Direct fits give way to transforms in float64 once they would take longer than those. Their cost
+# is counted in points.
+_POINTS_A_FREQUENCY = 5
+_FIT_OVERHEAD = 10
 
 
 class Grids(NamedTuple):
@@ -38,6 +41,14 @@ class Summits(NamedTuple):
     frequency: np.ndarray
     power: np.ndarray
     share: float  # of the highest, below which a summit may be left out
+    settled: np.ndarray  # if not, the rough power left too much in doubt, and the row is void
+
+
+class Room(NamedTuple):
+    """Scratch for the longest stretch."""
+
+    spectra: np.ndarray  # two rows of float32, in whole vectors
+    indices: np.ndarray
 
 
 @kernel
@@ -47,7 +58,7 @@ def screen(
     stretches: np.ndarray,
     work: Workspace,
     transform: bool,
-    spectra: np.ndarray,
+    room: Room,
     summits: Summits,
 ) -> None:
     """Find the summits of each stretch ``(star, start, stop)``, by transforms or else directly."""
@@ -55,23 +66,52 @@ def screen(
         star, start, stop = stretches[row, 0], stretches[row, 1], stretches[row, 2]
         first, last = max(start - 1, 0), min(stop + 1, grids.size[star])  # with both neighbours
         size, step = last - first, grids.step[star]
-        total, shares = spectra[0, : size + -size % LANES], 0.0
+        found, heights = summits.frequency[row], summits.power[row]
+        total = room.spectra[0, : size + -size % ROUGH_LANES]
+        shares = cycles = 0.0
+        spare = fit_cost = 0
         for band in range(stars.first_band[star], stars.first_band[star + 1]):
-            curve, unsure = curve_of(stars, band), size
-            power = spectra[1, : len(total)] if shares else total
+            curve, unsure, cost = curve_of(stars, band), size, stars.n_points[band] + _FIT_OVERHEAD
+            power = room.spectra[1, : len(total)] if shares else total
             if transform:
-                unsure = _regular_power(curve, _at(grids, star, first), step, work, power)
-            for at in range(min(unsure, size)):
-                if not transform or power[at] < 0:
-                    power[at] = power_at(curve, _at(grids, star, first + at))
+                unsure = min(rough_power(curve, _at(grids, star, first), step, work, power), size)
+                cycles = max(cycles, grids.highest[star] * curve.baseline)
+            else:
+                for at in range(size):
+                    power[at] = UNSURE
+                spare += cost * size
+            doubts, fit_cost = list_unsure(power[:unsure], room.indices), fit_cost + cost
+            spare += _POINTS_A_FREQUENCY * size + cost * (2 * len(heights) - doubts)
+            if spare < 0:
+                break
+            for each in range(doubts):
+                at = room.indices[each]
+                power[at] = power_at(curve, _at(grids, star, first + at))
             if shares:
                 _blend(total, power, stars.share[band] / (shares + stars.share[band]))
             shares += stars.share[band]
-        found = summits.frequency[row]
-        _keep_highest(total[:size], start - first, stop - first, summits, row)
-        for rank in range(len(found)):
-            if summits.power[row, rank] >= 0:
-                found[rank] = _at(grids, star, first + int(found[rank]))
+        if spare < 0:
+            continue
+        rough, error = total[:size], work.error + _PHASE_ERROR * cycles
+        own = start - first, stop - first
+        level, doubts = list_suspects(
+            rough, own, error, summits.share, found, heights, room.indices
+        )
+        if doubts * fit_cost > spare:
+            continue
+        for each in range(doubts):
+            at = room.indices[each]
+            height = _joint_power(stars, star, _at(grids, star, first + at))
+            is_summit = height >= level
+            for beside in range(at - 1, at + 2, 2):
+                if is_summit and 0 <= beside < size and rough[beside] >= lowered(height, error):
+                    other = _joint_power(stars, star, _at(grids, star, first + beside))
+                    # A plateau counts at its start.
+                    is_summit = height > other if beside < at else height >= other
+            if is_summit:
+                enter(found, heights, _at(grids, star, first + at), height)
+        # All summits above the level are known. That is enough, unless rough ones proved false.
+        summits.settled[row] = not level or max(heights[-1], summits.share * heights[0]) >= level
 
 
 @helper(inline=True)
@@ -82,40 +122,23 @@ def _at(grids: Grids, star: int, index: int) -> float:
 @helper
 def _blend(total: np.ndarray, power: np.ndarray, part: float) -> None:
     """Move the mean of the earlier bands towards the power of one more, by its part of them all."""
-    for at in range(0, len(total), LANES):
-        before = simd.load(total, at)
-        simd.store(total, at, simd.fma(simd.load(power, at) - before, part, before))
+    for at in range(0, len(total), ROUGH_LANES):
+        before, added = simd.load(total, at, ROUGH_LANES), simd.load(power, at, ROUGH_LANES)
+        simd.store(total, at, simd.fma(added, part, before * (1 - part)))
 
 
 @helper
-def _keep_highest(power: np.ndarray, start: int, stop: int, summits: Summits, row: int) -> None:
-    """List local maxima by their index. A plateau counts at its start, and of ties the first."""
-    indices, heights, bar = summits.frequency[row], summits.power[row], 0.0
-    for run in range(start, stop, _RUN):
-        if run + _RUN <= stop and simd.largest(simd.load(power, run, _RUN)) < bar:
-            continue
-        for index in range(run, min(run + _RUN, stop)):
-            height = power[index]
-            if height < bar or (index and height <= power[index - 1]):
-                continue
-            if height >= power[min(index + 1, len(power) - 1)]:
-                rank = len(heights)
-                while rank and heights[rank - 1] < _TIED_SHARE * height:
-                    rank -= 1
-                    if rank + 1 < len(heights):
-                        indices[rank + 1], heights[rank + 1] = indices[rank], heights[rank]
-                if rank < len(heights):
-                    indices[rank], heights[rank] = index, height
-                bar = max(heights[-1], summits.share * heights[0])
+def _joint_power(stars: Stars, star: int, frequency: float) -> float:
+    total = 0.0
+    for band in range(stars.first_band[star], stars.first_band[star + 1]):
+        total += stars.share[band] * power_at(curve_of(stars, band), frequency)
+    return min(total, 1.0)
 
 
 @kernel
 def joint_power(stars: Stars, which: np.ndarray, frequency: np.ndarray, power: np.ndarray) -> None:
     """The power of star ``which[row]`` at each frequency of that row which is not NaN."""
-    for row, star in enumerate(which):
+    for row in range(len(which)):
         for at in range(frequency.shape[1]):
             if not math.isnan(frequency[row, at]):
-                total = 0.0
-                for band in range(stars.first_band[star], stars.first_band[star + 1]):
-                    total += stars.share[band] * power_at(curve_of(stars, band), frequency[row, at])
-                power[row, at] = min(total, 1.0)
+                power[row, at] = _joint_power(stars, which[row], frequency[row, at])

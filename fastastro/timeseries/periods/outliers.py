@@ -13,15 +13,20 @@ _LARGEST_SHARE = 0.1  # of a band's χ², for one far value
 _CAPPINGS = 6  # each lowers the χ², and so the cap
 
 
+def centred(epochs: Epochs) -> Epochs:
+    """Before any fit: take off each band's median, and add its excess scatter to its errors."""
+    count = np.diff(epochs.first_row)
+    y = epochs.y - np.repeat(run_medians(epochs.y, epochs.first_row), count)
+    return epochs._replace(y=y, dy=_matched_errors(epochs, y, count - 1))
+
+
 def tempered(epochs: Epochs, leeway: float = 1.0) -> Epochs:
-    """Before any fit: add each band's excess scatter to its errors, and draw in its far values.
+    """Draw in the far values of `centred` bands.
 
     They may be eclipses, so they are kept, on a scale that turns logarithmic at ``leeway`` times
     the limit for a stray. But a few alone are not left to dominate their band.
     """
-    count = np.diff(epochs.first_row)
-    y = epochs.y - np.repeat(run_medians(epochs.y, epochs.first_row), count)
-    dy = _matched_errors(epochs, y, count - 1)
+    count, y, dy = np.diff(epochs.first_row), epochs.y.copy(), epochs.dy
     size, limit = abs(y / dy), np.repeat(_stray(count - 1), count)
     far = np.flatnonzero(size > limit)
     limit, band = limit[far], np.searchsorted(epochs.first_row, far, "right") - 1
@@ -31,7 +36,7 @@ def tempered(epochs: Epochs, leeway: float = 1.0) -> Epochs:
         cap = np.sqrt(_LARGEST_SHARE * np.add.reduceat(size**2, epochs.first_row[:-1]))
         size[far] = np.clip(cap[band], limit, size[far])
     y[far] = np.copysign(size[far] * dy[far], y[far])
-    return epochs._replace(y=y, dy=dy)
+    return epochs._replace(y=y)
 
 
 def reweighted(

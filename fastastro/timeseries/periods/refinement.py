@@ -40,13 +40,15 @@ class Refined(NamedTuple):
     n_harmonics: np.ndarray
 
 
-def refine_periods(epochs: Epochs, grids: Grids, candidates: np.ndarray, workers: int) -> Refined:
-    """Refine a batch of stars, within the limits of their grids.
+def refine_periods(
+    epochs: Epochs, dy: np.ndarray, grids: Grids, candidates: np.ndarray, workers: int
+) -> Refined:
+    """Refine a batch of `centred` stars, whose errors were ``dy``, within their grids' limits.
 
     ``candidates`` has a row a star, from the best down. NaN is for none, but never comes first.
     """
     batch = Batch(tempered(epochs, _LEEWAY), workers)
-    contest = _Contest(batch, epochs.dy, grids, candidates[:, :CANDIDATES])
+    contest = _Contest(batch, dy, grids, candidates[:, :CANDIDATES])
     contest.hold(np.arange(len(batch)), contest.candidates)
     # Only a fit can tell an outlier from the curve. Where outliers had a say, begin again.
     if len(swayed := np.flatnonzero(contest.reweigh() > _SWAYING_SHARE)):

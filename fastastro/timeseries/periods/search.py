@@ -20,9 +20,10 @@ from fastastro.timeseries.grids import read_search
 from fastastro.timeseries.peaks import period_of
 from fastastro.timeseries.periods.batch import Batch, some_stars
 from fastastro.timeseries.periods.folded import Folding, read_folding
-from fastastro.timeseries.periods.outliers import tempered
-from fastastro.timeseries.periods.proposals import propose, screening_plan
+from fastastro.timeseries.periods.outliers import centred, tempered
+from fastastro.timeseries.periods.proposals import propose
 from fastastro.timeseries.periods.refinement import CANDIDATES, refine_periods
+from fastastro.timeseries.periods.screening import screening_plan
 from fastastro.timeseries.periods.survey import Survey, plan_survey
 from fastastro.timeseries.phase_search.statistics import BINS
 from fastastro.timeseries.spectrum import Scratch
@@ -199,8 +200,9 @@ def _search_batch(
     refine: bool,
     workers: int,
 ) -> dict[str, np.ndarray]:
-    batch = Batch(tempered(epochs) if refine else epochs, workers)
-    peaks = propose(batch, grids, scratch, many=refine)
+    matched = centred(epochs) if refine else epochs
+    batch = Batch(tempered(matched) if refine else epochs, workers)
+    peaks = propose(batch, grids, scratch, CANDIDATES if refine else 1)
     reach = np.where(grids.lowest < grids.highest, grids.highest, 0) * batch.spread
     chance = log_false_alarm(peaks.power, batch.n_points, reach, 2 * batch.n_bands, batch.n_bands)
     found = {"false_alarm_probability": np.exp(chance)}
@@ -209,7 +211,7 @@ def _search_batch(
     found |= {"period": period_of(peaks.frequency), "power": peaks.power}
     if not refine:
         return found
-    refined = refine_periods(epochs, grids, peaks.candidates, workers)
+    refined = refine_periods(matched, epochs.dy, grids, peaks.candidates, workers)
     period = period_of(refined.frequency)
     return found | {
         "period": period,
