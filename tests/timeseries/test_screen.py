@@ -99,7 +99,7 @@ def test_a_flat_top_is_left_to_float64(size, fallbacks):
 
 @pytest.mark.parametrize("extra", [0, 1])
 def test_a_long_curve_is_left_to_float64(extra, fallbacks):
-    bands = [band(np.random.default_rng(3), "random", rough.MOST_POINTS + extra)]
+    bands = [band(np.random.default_rng(3), "random", rough.MOST_POINTS + extra, 3)]
     check_summits(bands, GRID, 3)
     assert len(fallbacks) == extra
 
