@@ -10,6 +10,8 @@ from fastastro._core.errors import InputError
 from fastastro.catalog.formats import kind_of
 from fastastro.catalog.names import plain
 
+_BARYCENTRE = ("SOLARSYSTEM", "BAR", "TDB", "TCB")  # of TREFPOS, three letters count
+
 
 class Timing(NamedTuple):
     """How a table counts time. What it does not state is None, and times are in its own unit."""
@@ -35,7 +37,7 @@ def read_timing(path: Path, column: str, extension: str | int | None = None) -> 
         if plain(column) != "time":  # the other cards describe TIME, and not a corrected copy of it
             return shared
         zero, card = _time_zero(header), _place(header)
-        barycentred = None if card is None else card[1] in ("SOLARSYSTEM", "BARYCENTER", "TDB")
+        barycentred = None if card is None else card[1].startswith(_BARYCENTRE)
         intervals = [_intervals(table, zero, path) for table in tables if _is_gti(table)]
         return shared._replace(
             zero=zero,
@@ -47,7 +49,7 @@ def read_timing(path: Path, column: str, extension: str | int | None = None) -> 
 
 
 def _place(header: Any) -> tuple[str, str] | None:
-    """The best card for where the times were taken. TDB is the barycentre's own scale."""
+    """The best card for where the times were taken. TDB and TCB are the barycentre's scales."""
     for key in ("TIMEREF", "TREFPOS", "TIMESYS"):
         if value := str(header.get(key) or "").strip().upper():
             return key, value
@@ -68,8 +70,9 @@ def _number(header: Any, key: str) -> Fraction | None:
 
 
 def _time_zero(header: Any, default: Fraction = Fraction(0)) -> Fraction:
-    zero = _in_parts(header, "TIMEZERO")
-    return default if zero is None else zero
+    """OGIP's TIMEZERO, which the FITS standard calls TIMEOFFS."""
+    stated = (_in_parts(header, "TIMEZERO"), _number(header, "TIMEOFFS"))
+    return next((zero for zero in stated if zero is not None), default)
 
 
 def _is_gti(table: Any) -> bool:

@@ -38,6 +38,8 @@ FILES = {
     "plain": {},
     "timezero": {"t": TIMES - 500.25, "gti": START + ORBITS - 500.25, "TIMEZERO": 500.25},
     "split timezero": {"t": TIMES - START, "gti": ORBITS, "TIMEZERI": 9e8, "TIMEZERF": 0.0},
+    "timeoffs": {"t": TIMES - 500.25, "gti": START + ORBITS - 500.25, "TIMEOFFS": 500.25},
+    "trefpos": {"TIMEREF": None, "TREFPOS": "BARYCENT"},
     "one mjdref": {"MJDREFI": None, "MJDREFF": None, "MJDREF": 50000.00074},
     "days": {"t": TIMES / 86400, "gti": (START + ORBITS) / 86400, "unit": None, "TIMEUNIT": "d"},
 }

@@ -18,12 +18,11 @@ from astropy.io.fits import VerifyError
 
 from fastastro._core.errors import InputError
 from fastastro.catalog.formats.arrays import UNREADABLE, arrow_type, to_array, to_lists
+from fastastro.catalog.formats.fits_values import STORED, Column, decoded
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.names import chosen_table
 
 _BLOCK_BYTES = 1 << 24
-_STORED = {"L": "i1", "B": "u1", "I": ">i2", "J": ">i4", "K": ">i8", "E": ">f4", "D": ">f8"}
-_UNSIGNED = {"I": 2**15, "J": 2**31, "K": 2**63}  # the TZERO that makes each type so
 _TIME_SCALES = ("TAI", "TT", "TDB", "TCB", "TCG", "UTC", "UT1", "LOCAL")
 
 
@@ -32,17 +31,7 @@ class _Rows(NamedTuple):
     width: int
     n_rows: int
     heap: int
-
-
-class _Column(NamedTuple):
-    stored: np.dtype  # of one cell
-    offset: int  # in the row
-    code: str  # the format's letter, for a value; in lower case in an ASCII table
-    null: Any
-    scale: float
-    zero: float
-    in_heap: bool
-    is_time_pair: bool  # whole and fractional parts, as in the FITS standard for time
+    heap_bytes: int
 
 
 @contextmanager
@@ -85,7 +74,13 @@ def layout(path: Path, extension: str | int | None) -> Layout:
     with opened_table(path, extension) as (table, _):
         header, start = table.header, table.fileinfo()["datLoc"]
         width, count = header["NAXIS1"], header["NAXIS2"]
-        rows = _Rows(start, width, count, start + header.get("THEAP", width * count))
+        if header.get("ZTABLE"):  # which would read as lists of the compressed bytes
+            raise InputError(f"{path} holds a tile-compressed table; unpack it with funpack")
+        if table.columns.dtype.itemsize > width:
+            raise InputError(f"{path} is not a readable FITS table: its columns overrun NAXIS1")
+        heap = header.get("THEAP", width * count)
+        heap_bytes = width * count + header.get("PCOUNT", 0) - heap
+        rows = _Rows(start, width, count, start + heap, heap_bytes)
         places, is_ascii = table.columns.dtype.fields, isinstance(table, fits.TableHDU)
         fields = [_field(each, places[each.name], is_ascii, count) for each in table.columns]
     return Layout(fields, partial(_read, path, rows))
@@ -95,10 +90,11 @@ def _field(column: Any, place: tuple, is_ascii: bool, count: int) -> Field:
     stored, offset = place
     in_heap = column.format.format in "PQ"
     code = column.format.p_format if in_heap else column.format.format
-    key = _Column(
+    key = Column(
         stored.newbyteorder(">"),
         offset,
         code.lower() if is_ascii else code,
+        int(str(column.format).partition(".")[2] or 0) if is_ascii else 0,
         column.null,
         column.bscale or 1,
         column.bzero or 0,
@@ -116,11 +112,11 @@ def _field(column: Any, place: tuple, is_ascii: bool, count: int) -> Field:
     )
 
 
-def _value_type(column: _Column) -> Any:
+def _value_type(column: Column) -> Any:
     if column.code.islower() and column.code != "a":
         return None
-    if column.code in _STORED:
-        return arrow_type(_decoded(column, np.zeros(0, _STORED[column.code]))[0].dtype)
+    if column.code in STORED:
+        return decoded(column, np.zeros(0, STORED[column.code])).type
     return arrow_type(column.stored) if column.code in "Aa" and not column.in_heap else UNREADABLE
 
 
@@ -141,14 +137,14 @@ def _read(path: Path, rows: _Rows, fields: Sequence[Field], n_rows: int) -> Iter
             ]
             for part in _parts(columns, cells, n_rows):
                 yield [
-                    _from_heap(column, stored[part], heap, rows.heap, path)
+                    _from_heap(column, stored[part], heap, rows, path)
                     if column.in_heap
                     else _from_cells(column, stored[part])
                     for column, stored, heap in zip(columns, cells, heaps)
                 ]
 
 
-def _parts(columns: list[_Column], cells: list[np.ndarray], n_values: int) -> Iterator[slice]:
+def _parts(columns: list[Column], cells: list[np.ndarray], n_values: int) -> Iterator[slice]:
     """Runs of rows whose variable-length arrays hold about ``n_values``."""
     lengths = [stored[:, 0] for column, stored in zip(columns, cells) if column.in_heap]
     cuts = np.flatnonzero(np.diff(np.cumsum(lengths[:1]) // n_values)) + 1
@@ -171,42 +167,17 @@ def _exactly(n_bytes: int, file: Any, path: Path) -> bytes:
     return block
 
 
-def _from_cells(column: _Column, stored: np.ndarray) -> Any:
+def _from_cells(column: Column, stored: np.ndarray) -> Any:
     if column.is_time_pair:
         return to_array(stored.sum(axis=1))
-    return to_array(*_decoded(column, stored.ravel() if stored.size == len(stored) else stored))
+    return decoded(column, stored.ravel() if stored.size == len(stored) else stored)
 
 
-def _from_heap(column: _Column, places: np.ndarray, file: Any, heap: int, path: Path) -> Any:
-    element, pieces = np.dtype(_STORED[column.code]), []
-    for length, offset in places[places[:, 0] > 0].tolist():
-        file.seek(heap + offset)
+def _from_heap(column: Column, places: np.ndarray, file: Any, rows: _Rows, path: Path) -> Any:
+    element, pieces = np.dtype(STORED[column.code]), []
+    for length, offset in places[places[:, 0] != 0].tolist():
+        if not 0 <= offset < offset + length * element.itemsize <= rows.heap_bytes:
+            raise InputError(f"{path} is not a readable FITS table: an array is outside its heap")
+        file.seek(rows.heap + offset)
         pieces.append(_exactly(length * element.itemsize, file, path))
-    flat = to_array(*_decoded(column, np.frombuffer(b"".join(pieces), element)))
-    return to_lists(flat, places[:, 0])
-
-
-def _decoded(column: _Column, stored: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """The values that the stored ones stand for, and which are null."""
-    if column.code == "L":
-        return stored == ord("T"), stored == 0
-    if column.code.islower():
-        text = np.strings.strip(stored)
-        blank = np.isin(text, [b"", str(column.null or "").strip().encode()])
-        if column.code == "a" or (column.scale, column.zero) == (1, 0):
-            return text, blank
-        return _scaled(column, np.where(blank, b"0", text).astype(float)), blank
-    values = _scaled(column, stored)
-    if column.code not in "BIJK" or column.null is None:
-        return values, None
-    # Against the standard, astropy gives an unsigned column's null as it is after the shift.
-    shifted = _UNSIGNED.get(column.code) == column.zero and 0 <= column.null < column.zero - 1
-    return values, (values if shifted else stored) == column.null
-
-
-def _scaled(column: _Column, stored: np.ndarray) -> np.ndarray:
-    if (column.scale, column.zero) == (1, 0):
-        return stored
-    if (column.scale, column.zero) == (1, _UNSIGNED.get(column.code)):
-        return stored.astype(np.uint64) + np.uint64(column.zero)
-    return stored.astype(float) * column.scale + column.zero
+    return to_lists(decoded(column, np.frombuffer(b"".join(pieces), element)), places[:, 0])
