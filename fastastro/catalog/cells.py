@@ -112,6 +112,8 @@ def numbers(cells: Any, place: Place) -> np.ndarray:
     """Any cells as float64, NaN where blank. Dates become MJD."""
     if is_text(cells.type):
         cells = _parsed(text(cells, place), place)
+    elif pa.types.is_decimal(cells.type):  # Arrow's own cast makes 19.7 into 19.700000000000003
+        cells = cells.cast(pa.string())
     elif pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         elapsed = cells.to_numpy(zero_copy_only=False) - np.datetime64("1970-01-01")
         return elapsed / np.timedelta64(1, "D") + _MJD_OF_1970

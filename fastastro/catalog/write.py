@@ -153,7 +153,10 @@ def _writer(path: Path) -> Callable[[Path, Any], AbstractContextManager]:
 def _parquet(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
     from pyarrow import parquet
 
-    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+    with (
+        path.open("wb") as file,
+        parquet.ParquetWriter(file, schema, write_page_checksum=True) as writer,
+    ):
         yield writer.write_table
 
 

@@ -1,5 +1,4 @@
 import astropy.units as u
-import h5py
 import nested_pandas
 import numpy as np
 import pyarrow as pa
@@ -169,6 +168,8 @@ def test_arrays_of_variable_length(tmp_path, name):
     elif "ecsv" in name:
         Table([IDS, *ragged], names=["id", "mjd", "mag"]).write(path)
     else:
+        import h5py
+
         with h5py.File(path, "w") as file:
             file["id"] = IDS
             for key, rows in zip(["mjd", "mag"], ragged):

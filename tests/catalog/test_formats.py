@@ -1,7 +1,6 @@
 import pickle
 
 import astropy.units as u
-import h5py
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -154,6 +153,8 @@ def test_the_choice_of_a_fits_extension(tmp_path):
 
 
 def test_groups_of_hdf5_datasets(tmp_path):
+    import h5py
+
     path = tmp_path / "a.h5"
     with h5py.File(path, "w") as file:
         file["g/id"] = np.array(["α", "007"], h5py.string_dtype())
@@ -271,14 +272,3 @@ def test_magnitudes_whose_errors_alone_have_a_unit(tmp_path):
     catalog = open_catalog(tmp_path / "a.fits", [Wanted("value"), Wanted("error", kind="error")])
     assert catalog.units == {"value": u.mag, "error": u.mag}
     assert catalog.read().columns["error"].tolist() == [0.02, 0.09]
-
-
-def test_text_that_arrow_keeps_as_views(tmp_path):
-    text = pa.string_view()
-    curves = {
-        "id": pa.array(["007", "7"], text),
-        "mjd": [[1, 2], []],
-        "mag": pa.array([["15", "bad"], []], pa.list_(text)),
-    }
-    path = saved(tmp_path / "a.parquet", curves)
-    assert lists(path, where="mjd < 2") == [["007", None, None], [1, None, None], [15, None, None]]

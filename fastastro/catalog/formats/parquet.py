@@ -15,7 +15,13 @@ from fastastro.catalog.formats.arrays import UNREADABLE, to_lists
 from fastastro.catalog.formats.layout import Field, Layout
 from fastastro.catalog.formats.units import saved_by_astropy
 
-_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+_LISTS = (
+    pa.ListType,
+    pa.LargeListType,
+    pa.FixedSizeListType,
+    pa.ListViewType,
+    pa.LargeListViewType,
+)
 _VIEWS = (pa.string_view(), pa.binary_view())  # which few of Arrow's functions take
 
 
@@ -45,9 +51,14 @@ def layout(path: Path, extension: None) -> Layout:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    # With a buffer, pages are read as they are needed; without, a whole row group at once.
     try:
-        with ParquetFile(pa.OSFile(str(path)), buffer_size=1 << 20, pre_buffer=False) as file:
+        with ParquetFile(
+            pa.OSFile(str(path)),
+            buffer_size=1 << 20,  # without one, a whole row group is read at once
+            pre_buffer=False,
+            page_checksum_verification=True,
+            coerce_int96_timestamp_unit="us",  # in nanoseconds, dates before 1677 wrap round
+        ) as file:
             yield file
     except (pa.ArrowException, OSError) as error:
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
