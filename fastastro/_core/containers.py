@@ -1,6 +1,6 @@
 """Take the values, the nulls and the unit out of whatever container a pipeline holds.
 
-Containers are recognised by the package that defines them, so that none of those is imported.
+Containers are recognised by the package that defines them, so that none is imported for another's.
 """
 
 from typing import Any, NamedTuple
@@ -44,14 +44,14 @@ def table_columns(data: Any) -> list[Any] | None:
 def unpack(name: str, data: Any) -> Unpacked:
     """Split ``data`` into its parts, copying as little as possible."""
     if type(data) is np.ndarray:
-        return _from_objects(name, data) if data.dtype == object else Unpacked(data)
+        return _from_objects(name, data) if _may_hold_nulls(data.dtype) else Unpacked(data)
     if isinstance(data, Unpacked):
         return data._replace(values=unpack(name, data.values).values, unit=unit_of(data))
     if isinstance(data, list | tuple):
         return _from_sequence(name, data)
     package = package_of(data)
     if package == "pyarrow" and hasattr(data, "drop_null"):
-        return _from_nullable(name, data.drop_null(), data.is_null())
+        return _from_arrow(name, data)
     if package == "polars" and hasattr(data, "dtype"):
         return _from_nullable(name, data.drop_nulls(), data.is_null())
     if hasattr(data, "isna") and data.ndim == 1 and not _is_numpy_float(data.dtype):
@@ -62,6 +62,10 @@ def unpack(name: str, data: Any) -> Unpacked:
     if hasattr(data, "unmasked") or np.ma.isMaskedArray(data):
         null = np.broadcast_to(data.mask, values.shape) | (False if null is None else null)
     return Unpacked(values, null, unit_of(data))
+
+
+def _may_hold_nulls(dtype: np.dtype) -> bool:
+    return dtype.kind == "O" or (dtype.kind == "T" and hasattr(dtype, "na_object"))
 
 
 def _is_numpy_float(dtype: Any) -> bool:
@@ -128,6 +132,20 @@ def _from_objects(name: str, items: np.ndarray) -> Unpacked:
 
 def _is_null(item: Any) -> bool:
     return item is None or item is np.ma.masked or type(item).__name__ == "NAType"
+
+
+def _from_arrow(name: str, data: Any) -> Unpacked:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    # drop_null passes over the nulls inside an encoding, and takes no views.
+    if pa.types.is_dictionary(data.type):
+        data = data.cast(data.type.value_type)
+    elif pa.types.is_run_end_encoded(data.type):
+        data = pc.run_end_decode(data)
+    if data.type in (pa.string_view(), pa.binary_view()):
+        data = data.cast(pa.large_string())
+    return _from_nullable(name, data.drop_null(), data.is_null())
 
 
 def _from_nullable(name: str, present: Any, null: Any) -> Unpacked:

@@ -182,3 +182,19 @@ def test_a_box_in_another_unit_is_refused_but_a_spill_is_wrapped():
 
 def test_an_error_labelled_as_an_ab_magnitude_is_a_difference():
     assert inputs.numbers("dy", [0.1] * u.ABmag).to(u.mag).values.tolist() == [0.1]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pa.array(["g", None, "r"], pa.string_view()),
+        pa.chunked_array([pa.DictionaryArray.from_arrays([2, 0, 1], [None, "r", "g"])]),
+        pa.RunEndEncodedArray.from_arrays([1, 2, 3], ["g", None, "r"]),
+        np.array(["g", None, "r"], np.dtypes.StringDType(na_object=None)),
+        np.array(["g", np.nan, "r"], np.dtypes.StringDType(na_object=np.nan)),
+    ],
+)
+def test_nulls_in_every_encoding_of_text(labels):
+    column = inputs.labels("groups", labels)
+    assert column.null.tolist() == [False, True, False]
+    assert column.values[~column.null].tolist() == ["g", "r"]
