@@ -31,6 +31,8 @@ def check_client(client: Any) -> None:
             f"client must be a dask.distributed.Client, not {type(client).__name__}; "
             "make one with Client(address), or leave it out to use local threads"
         )
+    if getattr(client, "asynchronous", False):
+        raise InputError("client is asynchronous; make one without asynchronous=True")
 
 
 def run_on_cluster(

@@ -1,8 +1,10 @@
+import asyncio
 import os
 import signal
 
 import numpy as np
 import pytest
+from distributed import Client
 
 import fastastro as fa
 from fastastro._core import distributed
@@ -59,3 +61,12 @@ def test_a_scheduler_that_goes_is_a_failure_of_the_system(own_cluster):
     own_cluster.close()
     with pytest.raises(OSError, match="scheduler has gone"):
         list(parts)
+
+
+def test_an_asynchronous_client_is_refused(client):
+    async def check():
+        async with Client(client.scheduler.address, asynchronous=True, set_as_default=False) as own:
+            distributed.check_client(own)
+
+    with pytest.raises(fa.InputError, match="asynchronous"):
+        asyncio.run(check())
