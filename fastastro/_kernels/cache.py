@@ -9,10 +9,10 @@ own content, so a stale, truncated or damaged file is simply a miss.
 import hashlib
 import os
 import pickle
-import sys
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,8 @@ class KernelCache(caching.NullCache):
         """One name for each build that can share a folder, such as a mixed cluster's home."""
         versions = (__version__, numba.__version__, llvmlite.__version__, np.__version__)
         options = (numba.config.BOUNDSCHECK, int(numba.config.OPT))
-        build = (signature, codegen.magic_tuple(), sys.implementation.cache_tag, versions, options)
+        abi = EXTENSION_SUFFIXES[0]  # which tells a free-threaded Python from the usual one
+        build = (signature, codegen.magic_tuple(), abi, versions, options)
         return f"{self.name}-{hashlib.sha256(repr(build).encode()).hexdigest()[:16]}.bin"
 
 

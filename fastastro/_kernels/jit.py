@@ -21,6 +21,9 @@ FastMath = tuple[Literal["contract", "reassoc", "arcp", "nsz"], ...]
 
 KERNELS: list[Any] = []
 
+if numba.config.DISABLE_JIT:
+    raise ImportError("fastastro's kernels cannot run uncompiled; unset NUMBA_DISABLE_JIT")
+
 
 def kernel(
     function: Callable | None = None,

@@ -104,3 +104,7 @@ def test_builds_for_other_cpus_share_a_folder(installation):
     installation.run()
     assert installation.run(NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="") == "42 compiled"
     assert installation.run() == "42 loaded"
+
+
+def test_switching_the_compiler_off_is_explained(installation):
+    assert installation.run(NUMBA_DISABLE_JIT="1").endswith("unset NUMBA_DISABLE_JIT")
