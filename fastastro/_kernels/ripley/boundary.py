@@ -42,8 +42,9 @@ def _seen_from(outline: Outline, edge: int, x: float, y: float) -> tuple[Any, An
     start, end = x0 * along_x + y0 * along_y, x1 * along_x + y1 * along_y
     # The nearer end gives the depth with less cancellation.
     depth = simd.where(start + end > 0, x0 * along_y - y0 * along_x, x1 * along_y - y1 * along_x)
-    beyond = simd.maximum(simd.maximum(start, -end), 0.0)
-    return depth, start, end, depth * depth + beyond * beyond
+    # Straight to a corner, and not by way of the edge's axes, so that a lattice keeps its ties.
+    to_corner = simd.where(start > 0, x0 * x0 + y0 * y0, x1 * x1 + y1 * y1)
+    return depth, start, end, simd.where((start > 0) | (end < 0), to_corner, depth * depth)
 
 
 @kernel
