@@ -119,6 +119,7 @@ def test_the_effective_size_predicts_the_scatter_between_runs():
     assert 0.65 < np.std(z) < 1.15
 
 
+@pytest.mark.twin
 def test_jitted_plain_and_vectorised_functions_give_one_chain_at_any_workers(monkeypatch):
     monkeypatch.setattr(ensembles, "_SECONDS_WORTH_THREADS", 0)
 

@@ -36,12 +36,12 @@ def analysis_of_variance(t, y, w, frequency, bins):
 
 
 def string_length(t, y, frequency):
-    order = np.argsort(phase_of(t, frequency))
+    order = np.lexsort((y, phase_of(t, frequency)))
     phase, value = phase_of(t, frequency)[order], height_of(y)[order] / 2
     return np.hypot(np.diff(phase, append=phase[0] + 1), np.diff(value, append=value[0])).sum()
 
 
 def conditional_entropy(t, y, frequency, bins):
-    joint = np.histogram2d(phase_of(t, frequency), height_of(y), (bins, 5), ((0, 1), (0, 1)))[0]
+    joint = np.histogram2d(phase_of(t, frequency), 5 * height_of(y), (bins, 5), ((0, 1), (0, 5)))[0]
     joint /= len(t)
     return sum(p * np.log(row.sum() / p) for row in joint for p in row if p)

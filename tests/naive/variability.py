@@ -79,6 +79,7 @@ def interpolated_correlation(first, second, ends, weights, lags):
         times = curve.t + lag
         steps = np.r_[np.inf, np.diff(other.t), np.inf]
         seen = steps[np.searchsorted(other.t, times)] <= other.longest_step
+        seen |= np.isin(times, other.t)
         weight = seen * weights[np.searchsorted(ends, times - lag / 2)]
         covariance = np.cov(curve.y, np.interp(times, other.t, other.y), aweights=weight)
         return covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])

@@ -70,6 +70,7 @@ def test_without_scatter_it_is_weighted_least_squares(hogg):
     assert_allclose(line.map_coefficients[1], expected[0], rtol=0.003)
 
 
+@pytest.mark.twin
 def test_without_errors_the_intervals_are_students():
     x, y, _ = straight(10)
     line, expected = fit(x, y, n_effective=20_000), stats.linregress(x, y)

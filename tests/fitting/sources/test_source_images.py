@@ -101,6 +101,7 @@ def test_the_far_tail_follows_the_euler_characteristic():
     assert 0.7 < ours / patches < 1.1  # a grid of pixels misses a few of the summits
 
 
+@pytest.mark.twin
 def test_a_free_position_is_the_joint_maximum():
     shape = (20, 24)
     counts = np.random.default_rng(4).poisson(0.5 + 300 * gaussian(shape, 22.4, 7.7, 1.3))
@@ -129,6 +130,7 @@ def test_counts_beside_a_mask_are_not_a_brilliant_source_under_it(sigma):
 
 
 @pytest.mark.parametrize("hidden_by", ["gap", "core", "left edge", "top edge"])
+@pytest.mark.twin
 def test_a_bright_source_is_followed_out_of_view(hidden_by):
     j, i = np.indices((24, 30))
     x, y = {"left edge": (-1.8, 11.6), "top edge": (14.3, 25.2)}.get(hidden_by, (14.3, 11.6))
