@@ -93,3 +93,18 @@ def test_each_constant_keeps_its_own_width():
         )
 
     assert run(np.ones(16)) == (LANES, 18, 34, 7, 103)
+
+
+def test_masks_as_integers():
+    @kernel(cached=False)
+    def run(values, limit, kept):
+        some = simd.load(values, 0, 32)
+        within = simd.at_most(some, limit)
+        simd.store(kept, 0, simd.where(simd.mask_of(within, 32), some, 0.0))
+        return within, simd.size_of(within), simd.at_most(limit, some)
+
+    values, kept = np.random.default_rng(1).integers(1, 6, 32) * 1.0, np.empty(32)
+    values[[3, 30]] = np.nan, np.inf
+    below, above = (int(mask @ 2 ** np.arange(32)) for mask in (values <= 3, values >= 3))
+    assert run(values, 3.0, kept) == (below, below.bit_count(), above)
+    assert_array_equal(kept, np.where(values <= 3, values, 0))

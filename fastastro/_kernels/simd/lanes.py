@@ -211,3 +211,43 @@ def count(typing: Any, mask: Any) -> Any:
         return builder.ctpop(_packed(builder, *values))
 
     return types.int64(mask), emit
+
+
+@intrinsic
+def size_of(typing: Any, lanes: Any) -> Any:
+    """How many lanes are set in a mask that is given as its `bits`."""
+    return lanes(lanes), lambda context, builder, signature, values: builder.ctpop(*values)
+
+
+@intrinsic(prefer_literal=True)
+def mask_of(typing: Any, packed: Any, lanes: Any) -> Any:
+    """The mask that has these `bits`."""
+    mask = Vector(types.boolean, constant(lanes))
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        low_bits = builder.trunc(values[0], ir.IntType(mask.lanes))
+        return builder.bitcast(low_bits, context.get_value_type(mask))
+
+    return mask(types.int64, types.literal(mask.lanes)), emit
+
+
+@intrinsic
+def at_most(typing: Any, left: Any, right: Any) -> Any:
+    """``bits(left <= right)`` for many lanes of float64.
+
+    It reads the bits off each register, where `bits` would first shuffle them all into one.
+    """
+    vector = common_vector(left, right)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sides = [broadcast(context, builder, *each, vector) for each in zip(values, signature.args)]
+        packed, picks = ir.IntType(64)(0), ir.VectorType(cgutils.int32_t, LANES)
+        firsts = range(0, vector.lanes, LANES)
+        for first in (*firsts[::2], *firsts[1::2]):  # LLVM would shuffle neighbours together again
+            lanes = picks(list(range(first, first + LANES)))
+            parts = [builder.shuffle_vector(side, side, lanes) for side in sides]
+            part = _packed(builder, builder.fcmp_ordered("<=", *parts))
+            packed = builder.or_(packed, builder.shl(part, packed.type(first)))
+        return packed
+
+    return types.int64(left, right), emit
