@@ -60,29 +60,27 @@ def kth_distance(
 ) -> np.ndarray:
     """The last column of `nearest`'s distances, faster and without the memory for the others."""
     asking = tree if queries is None else build_tree(queries, workers)
-    squares = kth_squares(space_of(tree, sides), k + (queries is None), asking, np.inf, workers)
+    squares = kth_squares(space_of(tree, sides), k + (queries is None), asking, workers)
     return np.sqrt(in_row_order(asking, squares))
 
 
-def kth_squares(
-    space: Space, k: int, asking: Tree, limit: float, workers: int | None
-) -> np.ndarray:
+def kth_squares(space: Space, k: int, asking: Tree, workers: int | None) -> np.ndarray:
     """The squared distance from each position of ``asking`` to the ``k``-th point of ``space``.
 
-    It is infinite if above ``limit``, and in the padding. A point that is in both counts itself.
+    It is infinite in the padding. A point that is in both counts itself.
     """
     m, squares = len(asking.order), aligned_zeros(asking.coordinates.shape[1])
     if k > len(space.tree.order) or not m:
         squares.fill(np.inf)
     elif k > _MOST_LISTED:
-        search = Search(int(k), False, limit, np.empty((m, 1)), np.empty((m, 0), np.int64))
+        search = Search(int(k), False, np.inf, np.empty((m, 1)), np.empty((m, 0), np.int64))
         _search(space, asking, search, workers)
         squares[:m], squares[m:] = search.squares[asking.order, 0], np.inf
     else:
-        beyond, shape = np.nextafter(limit, np.inf), (LEAF_SIZE, k + -k % BLOCK)
+        shape = LEAF_SIZE, k + -k % BLOCK
 
         def answer(walk: Walk, *span: int) -> int:
-            return find_kth(space, asking, k, beyond, walk, aligned_zeros(shape), squares, *span)
+            return find_kth(space, asking, k, walk, aligned_zeros(shape), squares, *span)
 
         walk_leaves(answer, asking, workers, _STAGE)
     return squares
@@ -93,7 +91,7 @@ def space_of(tree: Tree, sides: np.ndarray | None) -> Space:
     lowest = np.empty_like(tree.start)
     find_lowest_rows(tree, lowest)
     periods = np.full(len(tree.coordinates), np.inf if sides is None else sides, np.float64)
-    return Space(tree, periods, lowest)
+    return Space(tree, periods, sides is not None, lowest)
 
 
 def walk_leaves(task: Callable[..., int], tree: Tree, workers: int | None, stage: str = "") -> None:

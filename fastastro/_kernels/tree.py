@@ -11,6 +11,10 @@ from fastastro._kernels.simd.compress import compress
 
 LEAF_SIZE = 32
 MAX_DEPTH = 64  # no tree is deeper, so a stack of this size holds any depth-first walk
+# A walk's cost ranges over a factor of a million with the data. So kernels count their steps, one
+# for each axis of each test, and return after the leaf that spends this many: about 50 ms.
+BUDGET = 10_000_000
+_SAMPLE_SIZE = 16
 
 
 class Tree(NamedTuple):
@@ -47,6 +51,12 @@ class Tree(NamedTuple):
     low: np.ndarray
     high: np.ndarray
     leaves: np.ndarray
+
+
+@helper(inline=True)
+def whole_leaf(tree: Tree, node: int) -> int:
+    """The set of all a leaf's points, as an integer with one bit a point."""
+    return (1 << (tree.stop[node] - tree.start[node])) - 1
 
 
 @kernel
@@ -95,8 +105,12 @@ def grow(tree: Tree, first: int, last: int, keys: np.ndarray, strays: np.ndarray
 @helper
 def _extent(values: np.ndarray, start: int, stop: int) -> tuple[float, float]:
     low, high = simd.splat(np.inf, 16), simd.splat(-np.inf, 16)
-    for position in range(start, stop, 16):
+    whole = stop - (stop - start) % 16
+    for position in range(start, whole, 16):
         some = simd.load(values, position, 16)
+        low, high = simd.minimum(low, some), simd.maximum(high, some)
+    if whole < stop:
+        some = simd.load(values, whole, 16)
         low = simd.minimum(low, some)
         high = simd.maximum(high, simd.where(some < np.inf, some, -np.inf))
     return simd.smallest(low), simd.largest(high)
@@ -104,32 +118,49 @@ def _extent(values: np.ndarray, start: int, stop: int) -> tuple[float, float]:
 
 @helper
 def _select(values: np.ndarray, keys: np.ndarray, start: int, stop: int, rank: int) -> float:
-    """The value of a given rank, by a quickselect that copies the side it needs into ``keys``."""
-    lanes = simd.lane_numbers(np.int64)
+    """The value of a given rank, by a quickselect that copies the side it needs into ``keys``.
+
+    Each pivot is the value of the like rank in a sample, and the last sample is all that is left.
+    """
+    sample = simd.stack_array(_SAMPLE_SIZE, np.float64)
     draw = np.uint64(start)
-    while True:
-        # A pivot at a random place keeps the time linear on sorted or gridded points.
-        draw = draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        pivot = values[start + np.int64((draw >> np.uint64(11)) * 2.0**-53 * (stop - start))]
+    while stop - start > _SAMPLE_SIZE:
+        # Random places keep the time linear on sorted or gridded points.
+        size = stop - start
+        for k in range(_SAMPLE_SIZE):
+            draw = draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            place = ((k << 24) + np.int64(draw >> np.uint64(40))) * size // (_SAMPLE_SIZE << 24)
+            sample[k] = values[np.uint64(start + place)]
+        # It errs towards the middle, so that the rank is likelier to fall on the shorter side.
+        pivot = _ranked(sample, 1 + (_SAMPLE_SIZE - 2) * rank // size)
         n_below = n_above = 0
-        for position in range(start, stop, LANES):
-            some, inside = simd.load(values, position), lanes < stop - position
-            n_below += simd.count(inside & (some < pivot))
-            n_above += simd.count(inside & (some > pivot))
-        if rank < n_below:
-            side = -1.0
-        elif rank >= stop - start - n_above:
-            side = 1.0
-            rank -= stop - start - n_above
-        else:
+        for position in range(start, stop, 16):
+            some, inside = simd.load(values, position, 16), (1 << min(stop - position, 16)) - 1
+            n_below += simd.size_of(inside & simd.bits(some < pivot))
+            n_above += simd.size_of(inside & simd.bits(some > pivot))
+        if n_below <= rank < size - n_above:
             return pivot
+        side = -1.0 if rank < n_below else 1.0
+        rank -= 0 if rank < n_below else size - n_above
         end = start
         for position in range(start, stop, LANES):
             some = simd.load(values, position)
-            kept = (lanes < stop - position) & (some * side > pivot * side)
+            kept = some * side > pivot * side
             simd.store(keys, end, compress(some, kept))
             end += simd.count(kept)
-        values, stop = keys, end
+        values, stop = keys, start + (n_below if side < 0 else n_above)
+    left = simd.lane_numbers(np.int64, _SAMPLE_SIZE) < stop - start
+    simd.store(sample, 0, simd.where(left, simd.load(values, start, _SAMPLE_SIZE), np.inf))
+    return _ranked(sample, rank)
+
+
+@helper(inline=True)
+def _ranked(sample: np.ndarray, rank: int) -> float:
+    """The greatest value with at most ``rank`` below it, found without a branch."""
+    values, below = simd.load(sample, 0, _SAMPLE_SIZE), simd.splat(0, _SAMPLE_SIZE)
+    for k in range(_SAMPLE_SIZE):
+        below += simd.convert(values > sample[k], np.int64)
+    return simd.largest(simd.where(below <= rank, values, -np.inf))
 
 
 @helper

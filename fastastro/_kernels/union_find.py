@@ -45,7 +45,7 @@ def write(typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
-def _replace(typing: Any, array: Any, index: Any, old: Any, new: Any) -> Any:
+def replace(typing: Any, array: Any, index: Any, old: Any, new: Any) -> Any:
     """In one step, write ``new`` if ``array[index]`` is still ``old``, and tell whether it was."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -76,5 +76,5 @@ def unite(parent: np.ndarray, rank: np.ndarray, one: int, other: int) -> None:
         one, other = find(parent, one), find(parent, other)
         if rank[one] > rank[other]:
             one, other = other, one
-        if one == other or _replace(parent, other, ROOT, one):
+        if one == other or replace(parent, other, ROOT, one):
             return

@@ -185,8 +185,9 @@ def _cluster(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each point's label, and whether it is a core point."""
     min_samples = whole_number("min_samples", min_samples, most=MOST_SAMPLES)
-    cores = walks.core_points(tree, reach, min_samples, weights, workers)
-    labels = walks.label(tree, reach, walks.link(tree, reach, cores, workers), workers)
+    cores, contacts = walks.core_points(tree, reach, min_samples, weights, workers)
+    links = walks.link(tree, reach, cores, workers)
+    labels = walks.label(tree, reach, contacts, links, workers)
     return labels.of_row, labels.core
 
 

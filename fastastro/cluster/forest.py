@@ -1,4 +1,4 @@
-"""Grow a minimal spanning forest on the tree, and read single linkage off it."""
+"""Grow a minimal spanning tree on the tree, and read single linkage off it."""
 
 from functools import partial
 
@@ -18,38 +18,28 @@ from fastastro._kernels.groups.hierarchy import link_edges
 from fastastro._kernels.neighbors.descent import Space
 from fastastro._kernels.union_find import ROOT
 
-EDGES_A_CHUNK = 2**18
-
-
-def spanning_forest(
-    space: Space, cores: np.ndarray, limit: float, workers: int | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The ``(m, 2)`` rows at the ends of the edges, and their weights, none above ``limit``.
-
-    An edge weighs the greatest of its squared length and its two ends' ``cores``, which are by
-    position and padded with infinity.
-    """
-    forest = _singletons(space, cores)
-    most = max(int(np.count_nonzero(forest.component != ABSENT)) - 1, 0)
-    ends, weights = np.empty((most, 2), np.int64), np.empty(most)
-    n_edges, n_before = 0, -1
-    while n_before < n_edges < most:
-        name_components(space.tree, forest, np.nextafter(limit, np.inf))
-        pick_lightest(forest)  # the edges left from the last round bound this one's searches
-        walk_leaves(partial(seek_edges, space, forest), space.tree, workers)
-        pick_lightest(forest)
-        n_before, n_edges = n_edges, join_components(forest, ends, weights, n_edges)
-        report("Growing the spanning tree", n_edges if n_edges > n_before else most, most)
-    return space.tree.order[ends[:n_edges]], weights[:n_edges]
+_EDGES_A_CHUNK = 2**18
 
 
 def sorted_tree(
     space: Space, cores: np.ndarray, workers: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ends and lengths of the whole spanning tree, shortest first."""
-    ends, weights = spanning_forest(space, cores, np.inf, workers)
+    """The ``(n - 1, 2)`` rows at the ends of the edges, and their lengths, shortest first.
+
+    An edge weighs the greatest of its squared length and its two ends' ``cores``, which are by
+    position and padded with infinity.
+    """
+    forest, n_edges, wanted = _singletons(space, cores), 0, len(space.tree.order) - 1
+    ends, weights = np.empty((wanted, 2), np.int64), np.empty(wanted)
+    while n_edges < wanted:
+        name_components(space.tree, forest)
+        pick_lightest(forest)  # the edges left from the last round bound this one's searches
+        walk_leaves(partial(seek_edges, space, forest), space.tree, workers)
+        pick_lightest(forest)
+        n_edges = join_components(forest, ends, weights, n_edges)
+        report("Growing the spanning tree", n_edges, wanted)
     order = np.argsort(weights, kind="stable")
-    return ends.take(order, axis=0), np.sqrt(weights[order])
+    return space.tree.order[ends].take(order, axis=0), np.sqrt(weights[order])
 
 
 def linkage_of(ends: np.ndarray, heights: np.ndarray) -> np.ndarray:
@@ -57,7 +47,7 @@ def linkage_of(ends: np.ndarray, heights: np.ndarray) -> np.ndarray:
     linkage = np.empty((len(ends), 4))
     linkage[:, 2] = heights
     parent, nodes = np.full(len(ends) + 1, ROOT), np.arange(len(ends) + 1)
-    chunks = spans(len(ends), EDGES_A_CHUNK)
+    chunks = spans(len(ends), _EDGES_A_CHUNK)
     run_chunks(lambda span: link_edges(ends, parent, nodes, linkage, *span), chunks, workers=1)
     return linkage
 

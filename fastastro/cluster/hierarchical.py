@@ -138,7 +138,7 @@ def hdbscan_of(
             f"min_samples of {min_samples:,} needs at least {max(min_samples, 2):,} points, but "
             f"there are {n:,}; lower it or min_cluster_size"
         )
-    cores = kth_squares(positions.space, min_samples, positions.tree, np.inf, workers)
+    cores = kth_squares(positions.space, min_samples, positions.tree, workers)
     ends, distances = sorted_tree(positions.space, cores, workers)
     linkage = linkage_of(ends, positions.separations(distances))
     tree = _condensed(linkage, min_size)

@@ -80,7 +80,7 @@ def in_space(points: Any, boxsize: Any, nan_policy: NanPolicy, workers: int | No
 def beside(other: Positions, points: Any, nan_policy: NanPolicy, workers: int | None) -> Positions:
     """`in_space`, in the dimensions, unit and box of another catalog."""
     column = inputs.points("points", points, dimensions=[len(other.space.sides)])
-    sides = other.space.sides if np.isfinite(other.space.sides).all() else None
+    sides = other.space.sides if other.space.periodic else None
     return _planted(column.to(other.unit), sides, nan_policy, workers)
 
 

@@ -1,26 +1,23 @@
 """Help with the choice of DBSCAN's eps: the k-distances, and the clusters at many values."""
 
+import operator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Rows
-from fastastro._core.neighbors import in_row_order, kth_squares, least_by_node, walk_leaves
+from fastastro._core.neighbors import in_row_order, kth_squares
 from fastastro._core.options import whole_number
-from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.results import PlottableResult
-from fastastro._kernels.groups.sweep import Cores, Lives, join_by_level, number_cores, spread_labels
-from fastastro._kernels.union_find import ROOT
 from fastastro.cluster.density_based import MOST_SAMPLES, DBSCANResult
-from fastastro.cluster.forest import EDGES_A_CHUNK, spanning_forest
 from fastastro.cluster.positions import Positions
+from fastastro.cluster.sweep_walks import core_levels, label_levels, link_levels
 from fastastro.cluster.walks import NOISE
 
 MOST_RADII = 1000
-_LABELS_A_CHUNK = 2**22
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,7 +69,7 @@ class DBSCANSweep(PlottableResult):
         return len(self.n_clusters)
 
     def __getitem__(self, index: int) -> DBSCANResult:
-        level = range(len(self))[index]
+        level = range(len(self))[operator.index(index)]
         labels, core = self.labels[:, level].astype(np.int64), self._first_core <= level
         return DBSCANResult(labels, core, int(self.n_clusters[level]), self._rows, self._axes)
 
@@ -91,7 +88,7 @@ class DBSCANSweep(PlottableResult):
 def k_distances_of(positions: Positions, min_samples: int, workers: int | None) -> KDistances:
     """Each point's distance to the last of the ``min_samples`` nearest, itself included."""
     min_samples = whole_number("min_samples", min_samples, most=len(positions.rows))
-    squares = kth_squares(positions.space, min_samples, positions.tree, np.inf, workers)
+    squares = kth_squares(positions.space, min_samples, positions.tree, workers)
     distances = np.sqrt(squares)
     # DBSCAN squares its eps again, and that must not round to less.
     np.nextafter(distances, np.inf, out=distances, where=distances * distances < squares)
@@ -104,23 +101,18 @@ def k_distances_of(positions: Positions, min_samples: int, workers: int | None) 
 
 
 def sweep_of(positions: Positions, eps: Any, min_samples: int, workers: int | None) -> DBSCANSweep:
-    """One search finds where points become cores, and one spanning forest where clusters merge."""
+    """`dbscan` at each of ``eps``, on a tree that is already built."""
     radii = _ascending(positions.lengths("eps", eps))
     min_samples = whole_number("min_samples", min_samples, most=MOST_SAMPLES)
     space, rows = positions.space, positions.rows
-    cores = _cores(positions, positions.reach(radii) ** 2, min_samples, workers)
-    lives = _lives(positions, cores, workers)
-    labels = np.empty((len(rows), len(radii)), np.int32)
-    unsigned, counts = labels.view(np.uint32), np.zeros(len(radii), np.int64)
-    chunks = spans(len(rows), _LABELS_A_CHUNK // len(radii))
-    run_chunks(lambda span: number_cores(lives, counts, unsigned, *span), chunks, workers=1)
-    spread = partial(spread_labels, space, cores, unsigned)
-    walk_leaves(spread, space.tree, workers, "Labelling border points")
+    cores, contacts = core_levels(space, positions.reach(radii) ** 2, min_samples, workers)
+    basins = link_levels(space, cores, workers)
+    labels, counts = label_levels(space, cores, basins, contacts, workers)
     return DBSCANSweep(
         positions.with_unit(radii),
         counts,
         rows.restore(labels, NOISE),
-        rows.restore(lives.core, len(radii)),
+        rows.restore(in_row_order(space.tree, cores.levels), len(radii)),
         rows,
         positions.axes,
     )
@@ -134,32 +126,3 @@ def _ascending(radii: np.ndarray) -> np.ndarray:
     if (np.diff(radii) <= 0).any():
         raise InputError("eps must increase from each value to the next; sort it with np.unique")
     return radii
-
-
-def _cores(
-    positions: Positions, limits: np.ndarray, min_samples: int, workers: int | None
-) -> Cores:
-    tree = positions.tree
-    exact = kth_squares(positions.space, min_samples, tree, limits[-1], workers)
-    levels = np.searchsorted(limits, exact).astype(np.int16)
-    # Rounded up to a radius, a point's search for an edge ends at the first that is short enough.
-    squares = np.append(limits, np.inf)[levels]
-    levels[len(tree.order) :] = 0  # so that the padding is never a border point
-    return Cores(limits, levels, squares, least_by_node(tree, squares))
-
-
-def _lives(positions: Positions, cores: Cores, workers: int | None) -> Lives:
-    ends, weights = spanning_forest(positions.space, cores.squares, cores.limits[-1], workers)
-    levels = np.searchsorted(cores.limits, weights).astype(np.int16)
-    order = np.argsort(levels, kind="stable")
-    n = len(positions.rows)
-    never = np.full(n, len(cores.limits), np.int16)
-    lives = Lives(in_row_order(positions.tree, cores.levels), never, np.zeros(n, np.int64))
-    parent = np.full(n, ROOT)
-    chunks = [order[slice(*span)] for span in spans(len(order), EDGES_A_CHUNK)]
-    run_chunks(
-        lambda some: join_by_level(ends.take(some, axis=0), levels[some], parent, lives),
-        chunks,
-        workers=1,
-    )
-    return lives

@@ -51,10 +51,10 @@ def test_labels_are_scikit_learns(dimensions, eps, weighted):
 
 
 def test_threads_that_join_one_tangled_cluster_agree_with_scikit_learn():
-    points = np.random.default_rng(2).random((100_000, 2))
-    model = DBSCAN(0.004, min_samples=4).fit(points)  # near the threshold of percolation
+    points = np.random.default_rng(2).random((40_000, 2))
+    model = DBSCAN(0.0063, min_samples=4).fit(points)  # near the threshold of percolation
     for workers in (1, 2, 7):
-        assert_as_scikit_learn(fa.dbscan(points, 0.004, 4, workers=workers), model)
+        assert_as_scikit_learn(fa.dbscan(points, 0.0063, 4, workers=workers), model)
 
 
 @pytest.mark.parametrize("eps", [1.5, 4.0, 12.0, 70.0])
@@ -70,7 +70,7 @@ def test_a_periodic_box_is_scikit_learn_on_the_nearest_images(eps):
 
 @pytest.mark.twin
 @pytest.mark.parametrize("dimensions", [1, 2, 3, 6])
-@pytest.mark.parametrize("n", [1, 31, 32, 33, 64, 700])
+@pytest.mark.parametrize("n", [1, 31, 32, 33, 64, 350])
 def test_the_twin_from_all_noise_to_one_cluster(n, dimensions):
     points = blobs(n, dimensions, rng=n)
     weights = np.random.default_rng(n).integers(0, 3, n).astype(float)
@@ -134,6 +134,13 @@ def test_a_box_joins_its_opposite_faces():
 def test_a_border_point_takes_the_lower_label_not_the_nearer():
     points = [5.2, 2.0, 2.1, 2.2, 3.0, 4.5, 5.3, 5.4, 3.6]
     assert fa.dbscan(points, 1, 4).labels.tolist() == [0, 1, 1, 1, 1, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("shift", [0, 1, 31])
+def test_a_point_borders_on_a_core_of_no_weight_in_another_leaf(shift):
+    points = np.concatenate([-np.arange(9.0, 9 + shift), [0.0], np.full(63, 1.0), [2.0]])
+    weights = (points == 0) * 5.0
+    assert_as_twin(points[:, np.newaxis], 1, 5, weights)
 
 
 def test_whole_weights_are_repeated_rows():

@@ -121,6 +121,25 @@ def test_without_tied_links_hdbscan_is_scikit_learns(selection, single):
     assert_allclose(ours.strength, theirs.probabilities_, rtol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("selection", "single", "epsilon", "n_clusters", "n_noise", "largest"),
+    [
+        ("eom", False, 1.5, 22, 94, 65),
+        ("eom", False, 5, 16, 28, 188),
+        ("eom", False, 30, 2, 4, 738),
+        ("eom", True, 30, 1, 0, 800),
+        ("leaf", False, 1.5, 24, 121, 62),
+        ("leaf", True, 3, 21, 60, 118),
+    ],
+)
+def test_merging_is_the_hdbscan_packages(selection, single, epsilon, n_clusters, n_noise, largest):
+    # hdbscan.HDBSCAN(8, 1, cluster_selection_epsilon=epsilon, cluster_selection_method=selection,
+    # allow_single_cluster=single, approx_min_span_tree=False, algorithm="generic").fit(points)
+    options = {"selection": selection, "merge_within": epsilon, "allow_single_cluster": single}
+    noise, *sizes = np.bincount(fa.hdbscan(blobs(800, 2), 8, 2, **options).labels + 1)
+    assert (len(sizes), noise, max(sizes)) == (n_clusters, n_noise, largest)
+
+
 def test_a_single_cluster_holds_the_points_that_stay_within_the_merging_distance():
     options = {"selection": "leaf", "merge_within": 3, "allow_single_cluster": True}
     result = fa.hdbscan([0, 1, 2, 4, 5, 6, 9, 20], 3, 1, **options)

@@ -48,6 +48,42 @@ def test_a_sweep_on_threads_is_each_run_and_scikit_learns():
     assert_array_equal(index.dbscan_sweep([0.5, 1.0], 8)[-1].labels, labels)
 
 
+@pytest.mark.twin
+@pytest.mark.parametrize("n", [1, 31, 32, 33, 65, 500])
+@pytest.mark.parametrize(("scale", "offset"), [(2.0**-400, 0), (1, 2.0**50), (2.0**400, 0)])
+def test_a_sweep_at_any_scale_and_offset(n, scale, offset):
+    points, eps = np.round(blobs(n, 2, rng=n)), np.array([1, 2, 3, 5, 13, 40])
+    index = fa.NeighborIndex(points * scale + offset)
+    for min_samples in (1, 4, 33):
+        expected = [naive.dbscan(points, radius, min_samples)[0] for radius in eps]
+        assert_array_equal(index.dbscan_sweep(eps * scale, min_samples).labels.T, expected)
+
+
+def test_border_points_with_neighbours_in_more_leaves_than_are_remembered():
+    points, eps = np.random.default_rng(1).normal(size=(2500, 12)), [2.0, 2.3, 2.6]
+    index = fa.NeighborIndex(points)
+    assert_sweep_is_each_run(index, eps, 25)
+    assert_array_equal(
+        index.dbscan(2.6, 25).labels, DBSCAN(2.6, min_samples=25).fit(points).labels_
+    )
+
+
+def test_a_sweep_of_rows_in_order_along_a_line():
+    line = np.cumsum(np.random.default_rng(1).integers(1, 9, 100_000))
+    assert_sweep_is_each_run(fa.NeighborIndex(line, workers=3), np.arange(1.0, 10), 2)
+
+
+def test_a_sweep_passes_over_crowds():
+    points = np.random.default_rng(4).random((200_000, 2))
+    points[1::2] = 2.0, 0.5
+    sweep = fa.NeighborIndex(points).dbscan_sweep([0.02, 0.3, 0.6, 0.999, 1.1, 50])
+    assert sweep.n_clusters.tolist() == [2, 2, 2, 2, 1, 1]
+
+
+def test_a_sweep_of_no_points():
+    assert fa.NeighborIndex(np.empty((0, 2))).dbscan_sweep([1, 2]).n_clusters.tolist() == [0, 0]
+
+
 def test_a_sweep_finds_the_three_ophiuchus_samples_of_canovas_et_al(data):
     stars, eps = ophiuchus(data), [0.373, 0.418, 0.455]
     index = fa.NeighborIndex(stars.filter(like="_scaled"))

@@ -11,12 +11,16 @@ SHAPES = {
     "identical": lambda rng, size: np.full(size, 0.1),
     "lattice": lambda rng, size: rng.integers(-2, 3, size).astype(float),
     "sorted": lambda rng, size: np.sort(rng.random(size), axis=0),
+    "offset": lambda rng, size: 2.0**52 + rng.integers(0, 40, size),
+    "tiny": lambda rng, size: rng.normal(0, 1e-310, size),
     "outliers": lambda rng, size: rng.standard_cauchy(size) ** 9,
 }
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("size", [(1, 1), (32, 2), (33, 3), (64, 2), (1000, 7), (70_001, 3)])
+@pytest.mark.parametrize(
+    "size", [(1, 1), (32, 2), (33, 3), (47, 1), (49, 2), (64, 2), (97, 1), (1000, 7), (70_001, 3)]
+)
 def test_layout(shape, size):
     points = SHAPES[shape](np.random.default_rng(1), size)
     tree, n = build_tree(points, None), len(points)

@@ -12,15 +12,16 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from fastastro._kernels import simd
 from fastastro._kernels.dbscan.neighbors import (
-    BUDGET,
     Reach,
+    as_plain,
     box_distances,
+    is_plain,
     near_box,
     near_point,
     start_walk,
 )
 from fastastro._kernels.jit import helper, kernel
-from fastastro._kernels.tree import LEAF_SIZE, MAX_DEPTH, Tree
+from fastastro._kernels.tree import BUDGET, LEAF_SIZE, MAX_DEPTH, Tree
 from fastastro._kernels.union_find import ROOT, find, read, unite, write
 
 UNKNOWN, NO_CORE = -1, -2
@@ -56,7 +57,7 @@ def find_clumps(tree: Tree, reach: Reach, links: Links, first: int, last: int) -
         while left_over:
             clump = frontier = left_over & -left_over
             while frontier and clump != left_over:
-                near = simd.bits(near_point(tree, reach, start, start + trailing_zeros(frontier)))
+                near = near_point(tree, reach, start, start + trailing_zeros(frontier))
                 frontier = (frontier & (frontier - 1)) | (near & left_over & ~clump)
                 clump |= frontier
                 steps += 1
@@ -85,6 +86,13 @@ def _make_set(rows: np.ndarray, links: Links, start: int, clump: int) -> None:
 @kernel
 def join_clumps(tree: Tree, reach: Reach, links: Links, first: int, last: int) -> int:
     """Join leaves to earlier ones, as far as the budget goes, and give the first leaf not done."""
+    if is_plain(reach):
+        return _join_clumps(tree, as_plain(reach), links, first, last)
+    return _join_clumps(tree, reach, links, first, last)
+
+
+@helper(inline=True)
+def _join_clumps(tree: Tree, reach: Reach, links: Links, first: int, last: int) -> int:
     stack = simd.stack_array(MAX_DEPTH, np.int64)
     steps = 0
     for leaf in range(first, last):
@@ -159,7 +167,7 @@ def _join_leaves(tree: Tree, reach: Reach, links: Links, start: int, close: int,
         close &= ~members
         unjoined = links.cores[other // LEAF_SIZE]
         while members and unjoined:
-            near = simd.bits(near_point(tree, reach, other, start + trailing_zeros(members)))
+            near = near_point(tree, reach, other, start + trailing_zeros(members))
             while near & unjoined:
                 neighbor = other + trailing_zeros(near & unjoined)
                 unite(links.parent, tree.order, position, neighbor)

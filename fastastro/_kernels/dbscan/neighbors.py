@@ -14,9 +14,6 @@ from fastastro._kernels.jit import helper
 from fastastro._kernels.simd.elementary import exp, log
 from fastastro._kernels.tree import LEAF_SIZE, Tree
 
-# A walk's cost ranges over a factor of a million with the data. So kernels count their steps, one
-# for each axis of each test, and return after the leaf that spends this many: about 50 ms.
-BUDGET = 10_000_000
 _POWER_ROUNDING = 1e-13
 
 
@@ -28,6 +25,7 @@ class Reach(NamedTuple):
 
     limit: float
     sides: np.ndarray
+    periodic: bool
     power: float
     eps: float
 
@@ -35,7 +33,23 @@ class Reach(NamedTuple):
 def reach_of(eps: float, power: float, sides: np.ndarray) -> Reach:
     """For Python: a Minkowski distance of at most ``eps``, with no root to take."""
     limits = {1.0: eps, 2.0: eps * eps, np.inf: eps}
-    return Reach(limits.get(power, 1 + _POWER_ROUNDING), sides, power, eps)
+    periodic = bool(min(sides) < np.inf)
+    return Reach(limits.get(power, 1 + _POWER_ROUNDING), sides, periodic, power, eps)
+
+
+@helper(inline=True)
+def is_plain(reach: Reach) -> bool:
+    """Whether distances are Euclidean, and space is open."""
+    return reach.power == 2.0 and not reach.periodic
+
+
+@helper(inline=True)
+def as_plain(reach: Reach) -> Reach:
+    """A plain ``reach`` as constants, for a kernel to pass to a second copy of its walk.
+
+    The compiler strips that copy of the other cases, and so can keep its sums in registers.
+    """
+    return Reach(reach.limit, reach.sides, False, 2.0, reach.eps)
 
 
 @helper(inline=True)
@@ -57,13 +71,14 @@ def _raised(fraction: Any, power: float) -> Any:
 
 @helper(inline=True)
 def start_walk(tree: Tree, own: int, stack: np.ndarray) -> int:
-    """Stack the nodes that hold all but the leaf ``own``, the closest on top; give their number."""
+    """Stack nodes that hold all the points, with the leaf ``own`` on top; give its depth."""
     node = depth = 0
     while node != own:
         left, right = tree.left[node], tree.right[node]
         stack[depth] = right if own < right else left
         node = left if own < right else right
         depth += 1
+    stack[depth] = own
     return depth
 
 
@@ -72,11 +87,11 @@ def box_distances(tree: Tree, reach: Reach, one: int, other: int) -> tuple[float
     """Bounds on the sum of the parts, from any point of one node to any of another."""
     least = most = simd.splat(0.0, 1)
     for axis in range(len(reach.sides)):
-        above = tree.low[one, axis] - tree.high[other, axis]
-        below = tree.low[other, axis] - tree.high[one, axis]
+        above = tree.low[np.uint64(one), axis] - tree.high[np.uint64(other), axis]
+        below = tree.low[np.uint64(other), axis] - tree.high[np.uint64(one), axis]
         gap, span = max(above, below, 0.0), -min(above, below)
         side = reach.sides[axis]
-        if side < np.inf:
+        if reach.periodic and side < np.inf:
             gap, span = min(gap, side - span), min(span, side - gap)
         least = _add_part(reach, least, simd.splat(gap, 1))
         most = _add_part(reach, most, simd.splat(span, 1))
@@ -89,22 +104,23 @@ def near_box(tree: Tree, reach: Reach, start: int, node: int) -> int:
     total = simd.splat(0.0, LEAF_SIZE)
     for axis in range(len(reach.sides)):
         values = simd.load(tree.coordinates, axis * tree.coordinates.shape[1] + start, LEAF_SIZE)
-        above, below = values - tree.high[node, axis], tree.low[node, axis] - values
-        gap = simd.maximum(simd.maximum(above, below), 0.0)
-        if reach.sides[axis] < np.inf:
-            gap = simd.minimum(reach.sides[axis] + simd.minimum(above, below), gap)
+        low, high = tree.low[np.uint64(node), axis], tree.high[np.uint64(node), axis]
+        gap = values - simd.minimum(simd.maximum(values, low), high)
+        if reach.periodic and reach.sides[axis] < np.inf:
+            around = reach.sides[axis] + simd.minimum(values - high, low - values)
+            gap = simd.minimum(around, abs(gap))
         total = _add_part(reach, total, gap)
-    return simd.bits(total <= reach.limit)
+    return simd.at_most(total, reach.limit)
 
 
 @helper(inline=True)
-def near_point(tree: Tree, reach: Reach, start: int, position: int) -> Any:
-    """The mask of the points of the leaf at position ``start`` that reach one point."""
+def near_point(tree: Tree, reach: Reach, start: int, position: int) -> int:
+    """The points of the leaf at position ``start`` that reach one point."""
     total = simd.splat(0.0, LEAF_SIZE)
     for axis in range(len(reach.sides)):
         values = simd.load(tree.coordinates, axis * tree.coordinates.shape[1] + start, LEAF_SIZE)
-        gap = values - tree.coordinates[axis, position]
-        if reach.sides[axis] < np.inf:
+        gap = values - tree.coordinates[axis, np.uint64(position)]
+        if reach.periodic and reach.sides[axis] < np.inf:
             gap = simd.minimum(reach.sides[axis] - abs(gap), abs(gap))
         total = _add_part(reach, total, gap)
-    return total <= reach.limit
+    return simd.at_most(total, reach.limit)

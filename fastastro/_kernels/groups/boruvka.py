@@ -13,7 +13,6 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.neighbors.descent import (
-    BUDGET,
     Space,
     Walk,
     descend,
@@ -21,7 +20,7 @@ from fastastro._kernels.neighbors.descent import (
     start_at_root,
     top,
 )
-from fastastro._kernels.tree import LEAF_SIZE, Tree
+from fastastro._kernels.tree import BUDGET, LEAF_SIZE, Tree
 from fastastro._kernels.union_find import find
 
 _MIXED, ABSENT = -1, -2
@@ -34,7 +33,7 @@ class Forest(NamedTuple):
     Attributes
     ----------
     cores, least_core : float64
-        By position, padded, and the least of each node. A point at infinity takes no part.
+        By position, padded, and the least of each node. The padding is infinite.
     parent : int64
         Disjoint sets of the positions.
     component, node_component : int64
@@ -60,7 +59,7 @@ class Forest(NamedTuple):
 
 
 @kernel
-def name_components(tree: Tree, forest: Forest, beyond: float) -> None:
+def name_components(tree: Tree, forest: Forest) -> None:
     """Begin a round, with no component holding an edge."""
     for node in range(len(tree.start) - 1, -1, -1):
         shared = ABSENT
@@ -73,7 +72,7 @@ def name_components(tree: Tree, forest: Forest, beyond: float) -> None:
                 if forest.component[position] != ABSENT:
                     root = find(forest.parent, forest.component[position])
                     forest.component[position], shared = root, _common(shared, root)
-                    forest.bounds[root], forest.holders[root] = beyond, -1
+                    forest.bounds[root], forest.holders[root] = np.inf, -1
         forest.node_component[node] = shared
 
 

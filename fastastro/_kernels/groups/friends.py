@@ -11,8 +11,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
-from fastastro._kernels.neighbors.descent import BUDGET, whole_leaf
-from fastastro._kernels.tree import LEAF_SIZE, MAX_DEPTH, Tree
+from fastastro._kernels.tree import BUDGET, LEAF_SIZE, MAX_DEPTH, Tree, whole_leaf
 from fastastro._kernels.union_find import find, read, unite, write
 
 NO_ANCHOR = -1

@@ -13,16 +13,13 @@ from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.tree import LEAF_SIZE, MAX_DEPTH, Tree
 
-# Kernels count their steps, one for each axis of each test, and return after the leaf that spends
-# this many: about 50 ms.
-BUDGET = 10_000_000
-
 
 class Space(NamedTuple):
     """A tree, each axis's period (infinite in open space), and each node's lowest input row."""
 
     tree: Tree
     sides: np.ndarray
+    periodic: bool
     lowest: np.ndarray
 
 
@@ -61,12 +58,6 @@ def find_lowest_rows(tree: Tree, lowest: np.ndarray) -> None:
             for each in tree.order[tree.start[node] : tree.stop[node]]:
                 row = min(row, each)
             lowest[node] = row
-
-
-@helper(inline=True)
-def whole_leaf(tree: Tree, node: int) -> int:
-    """The set of all a leaf's points."""
-    return (1 << (tree.stop[node] - tree.start[node])) - 1
 
 
 @helper(inline=True)
@@ -109,8 +100,8 @@ def descend(
     sooner, later = space.tree.left[node], space.tree.right[node]
     if space.lowest[later] < space.lowest[sooner]:
         sooner, later = later, sooner
-    to_sooner = _box_squares(space, sooner, coordinates, start)
-    to_later = _box_squares(space, later, coordinates, start)
+    to_sooner = box_squares(space, sooner, coordinates, start)
+    to_later = box_squares(space, later, coordinates, start)
     against = simd.bits(to_later < to_sooner)
     if against >> trailing_zeros(lanes) & 1:
         sooner, later, to_sooner, to_later, against = later, sooner, to_later, to_sooner, ~against
@@ -121,26 +112,44 @@ def descend(
 
 
 @helper(inline=True)
-def _box_squares(space: Space, node: int, coordinates: np.ndarray, start: int) -> Any:
+def box_squares(space: Space, node: int, coordinates: np.ndarray, start: int) -> Any:
     """The squared distances from the leaf of ``coordinates`` at ``start`` to a node's box."""
-    total = simd.splat(0.0, LEAF_SIZE)
-    for axis in range(len(space.sides)):
-        values = simd.load(coordinates, axis * coordinates.shape[1] + start, LEAF_SIZE)
-        above, below = values - space.tree.high[node, axis], space.tree.low[node, axis] - values
-        gap = simd.maximum(simd.maximum(above, below), 0.0)
-        if space.sides[axis] < np.inf:
-            gap = simd.minimum(space.sides[axis] + simd.minimum(above, below), gap)
-        total = total + gap * gap
-    return total
+    # Two copies of the loop, because a branch within it would push the sums out of the registers.
+    if space.periodic:
+        return _box_squares(space, np.uint64(node), coordinates, start, True)
+    return _box_squares(space, np.uint64(node), coordinates, start, False)
 
 
 @helper(inline=True)
 def leaf_squares(space: Space, start: int, coordinates: np.ndarray, position: int) -> Any:
     """The squared distances from the tree's leaf at ``start`` to one point of ``coordinates``."""
+    if space.periodic:
+        return _leaf_squares(space, start, coordinates, np.uint64(position), True)
+    return _leaf_squares(space, start, coordinates, np.uint64(position), False)
+
+
+@helper(inline=True)
+def _box_squares(space: Space, node: int, coordinates: np.ndarray, start: int, wraps: bool) -> Any:
+    total = simd.splat(0.0, LEAF_SIZE)
+    for axis in range(len(space.sides)):
+        values = simd.load(coordinates, axis * coordinates.shape[1] + start, LEAF_SIZE)
+        low, high = space.tree.low[node, axis], space.tree.high[node, axis]
+        gap = values - simd.minimum(simd.maximum(values, low), high)
+        if wraps:
+            around = space.sides[axis] + simd.minimum(values - high, low - values)
+            gap = simd.minimum(around, abs(gap))
+        total = total + gap * gap
+    return total
+
+
+@helper(inline=True)
+def _leaf_squares(
+    space: Space, start: int, coordinates: np.ndarray, position: int, wraps: bool
+) -> Any:
     total, own = simd.splat(0.0, LEAF_SIZE), space.tree.coordinates
     for axis in range(len(space.sides)):
         gap = simd.load(own, axis * own.shape[1] + start, LEAF_SIZE) - coordinates[axis, position]
-        if space.sides[axis] < np.inf:
+        if wraps:
             gap = simd.minimum(space.sides[axis] - abs(gap), abs(gap))
         total = total + gap * gap
     return total

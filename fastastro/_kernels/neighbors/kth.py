@@ -11,16 +11,14 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.neighbors.descent import (
-    BUDGET,
     Space,
     Walk,
     descend,
     leaf_squares,
     start_at_root,
     top,
-    whole_leaf,
 )
-from fastastro._kernels.tree import LEAF_SIZE, Tree
+from fastastro._kernels.tree import BUDGET, LEAF_SIZE, Tree, whole_leaf
 
 BLOCK = 16
 
@@ -30,7 +28,6 @@ def find_kth(
     space: Space,
     queries: Tree,
     k: int,
-    beyond: float,
     walk: Walk,
     lists: np.ndarray,
     squares: np.ndarray,
@@ -39,15 +36,14 @@ def find_kth(
 ) -> int:
     """Set the ``squares`` at the queries' positions, within the budget; give the first leaf left.
 
-    A square is infinite unless it is less than ``beyond``. ``lists`` is scratch with a row for each
-    lane, of ``k`` columns rounded up to whole blocks.
+    ``lists`` is scratch with a row for each lane, of ``k`` columns rounded up to whole blocks.
     """
     bounds = simd.stack_array(LEAF_SIZE, np.float64)
     steps = 0
     for leaf in range(first, last):
         start, unsettled = leaf * LEAF_SIZE, whole_leaf(queries, queries.leaves[leaf])
-        lists.fill(beyond)
-        simd.store(bounds, 0, simd.splat(beyond, LEAF_SIZE))
+        lists.fill(np.inf)
+        simd.store(bounds, 0, simd.splat(np.inf, LEAF_SIZE))
         start_at_root(walk, unsettled)
         depth = 0
         while depth >= 0:
@@ -68,10 +64,9 @@ def find_kth(
                 )
                 _take_in(lists[lane], found, simd.bits(found < bounds[lane]))
                 bounds[lane] = lists[lane, k - 1]
-                unsettled &= ~(np.int64(bounds[lane] < beyond) << lane)
+                unsettled &= ~(np.int64(bounds[lane] < np.inf) << lane)
                 steps += 1 + k // BLOCK
-        kth = simd.load(bounds, 0, LEAF_SIZE)
-        simd.store(squares, start, simd.where(kth < beyond, kth, np.inf))
+        simd.store(squares, start, simd.load(bounds, 0, LEAF_SIZE))
         if steps * len(space.sides) > BUDGET:
             return leaf + 1
     return last

@@ -11,17 +11,15 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.neighbors.descent import (
-    BUDGET,
     Space,
     Walk,
     descend,
     leaf_squares,
     start_at_root,
     top,
-    whole_leaf,
 )
 from fastastro._kernels.neighbors.shortlist import Shortlist, before, insert, settle
-from fastastro._kernels.tree import LEAF_SIZE, Tree
+from fastastro._kernels.tree import BUDGET, LEAF_SIZE, Tree, whole_leaf
 
 NO_ROW = 2**62  # above every row, so that any point wins a tie
 _LONGEST_LIST = 32  # more neighbours than this are piled up, not kept sorted

@@ -8,16 +8,14 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from fastastro._kernels import simd
 from fastastro._kernels.jit import kernel
 from fastastro._kernels.neighbors.descent import (
-    BUDGET,
     Space,
     Walk,
     descend,
     leaf_squares,
     start_at_root,
     top,
-    whole_leaf,
 )
-from fastastro._kernels.tree import LEAF_SIZE, Tree
+from fastastro._kernels.tree import BUDGET, LEAF_SIZE, Tree, whole_leaf
 
 
 class Listing(NamedTuple):
