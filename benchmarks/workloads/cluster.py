@@ -6,6 +6,11 @@ import fastastro as fa
 from benchmarks.workload import Peer, Workload
 
 MIN_SAMPLES = 10
+DBSCAN_NOTE = (
+    "Its defaults. Above two dimensions it misses up to 4% of the core points that we and "
+    "scikit-learn find, so its clusters must lie within ours"
+)
+SCIKIT_LEARN_NOTE = "n_jobs=-1. Labels are equal"
 
 
 def prepare_dbscan(inputs):
@@ -15,7 +20,6 @@ def prepare_dbscan(inputs):
 
 
 def agree_with_dbscan(ours, theirs):
-    # Above two dimensions it misses up to 4% of the core points that scikit-learn finds.
     labels, core = theirs
     assert ours.core[core].all()
     assert core.sum() >= 0.95 * ours.core.sum()
@@ -47,8 +51,14 @@ def clustered(name, n, dimensions, width, eps, targets):
         make,
         lambda inputs: fa.dbscan(inputs["points"], inputs["eps"], MIN_SAMPLES),
         (
-            Peer("dbscan", prepare_dbscan, agree_with_dbscan, targets[0]),
-            Peer("scikit-learn", prepare_scikit_learn, agree_with_scikit_learn, targets[1]),
+            Peer("dbscan", prepare_dbscan, agree_with_dbscan, targets[0], note=DBSCAN_NOTE),
+            Peer(
+                "scikit-learn",
+                prepare_scikit_learn,
+                agree_with_scikit_learn,
+                targets[1],
+                note=SCIKIT_LEARN_NOTE,
+            ),
         ),
     )
 
