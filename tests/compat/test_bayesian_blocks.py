@@ -9,6 +9,7 @@ from astropy.utils.exceptions import AstropyUserWarning
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastastro.compat.astropy import bayesian_blocks
+from tests.compat.versions import recent_astropy
 from tests.naive import variability as naive
 
 RNG = np.random.default_rng(2)
@@ -35,7 +36,7 @@ def test_signature():
     "data",
     [
         {"t": T},
-        {"t": T, "x": COUNTS},
+        pytest.param({"t": T, "x": COUNTS}, marks=recent_astropy),
         {"t": T, "x": X, "sigma": SIGMA, "fitness": "measures"},
         {"t": T, "x": X, "fitness": stats.PointMeasures},
         {"t": T, "x": X, "sigma": 0.7, "fitness": OwnMeasures},

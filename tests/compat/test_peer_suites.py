@@ -10,11 +10,14 @@ from pathlib import Path
 import pytest
 
 from tests.compat.suites import SUITES
+from tests.compat.versions import recent_astropy, recent_scipy
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", SUITES)
+@recent_astropy
+@recent_scipy
 def test_peer_suite(name, tmp_path):
     suite = SUITES[name]
     plugins = ["-p", "tests.compat.substitute", "-p", "no:cacheprovider"]

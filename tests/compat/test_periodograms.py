@@ -18,6 +18,7 @@ from scipy import signal
 import fastastro as fa
 from fastastro.compat.astropy import LombScargle, LombScargleMultiband, register
 from fastastro.compat.scipy import lombscargle
+from tests.compat.versions import recent_astropy, recent_scipy
 
 _, T, Y, DY, _ = fa.simulate.light_curves(1, epochs=(60, 60), baseline=50, rng=5)
 T = np.round(T * 2**20) / 2**20  # so that a large offset is added exactly
@@ -57,6 +58,8 @@ def parameters(function):
     return [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
 
 
+@recent_astropy
+@recent_scipy
 def test_signatures():
     assert parameters(lombscargle) == parameters(signal.lombscargle)
     for ours in (LombScargle, LombScargleMultiband):
@@ -226,6 +229,7 @@ def test_a_frequency_is_converted_for_the_design_matrix():
     assert_allclose(periodogram.design_matrix(1 / u.h), periodogram.design_matrix(24), atol=1e-9)
 
 
+@recent_astropy
 def test_method_keywords():
     periodogram, original = LombScargle(T, Y, DY), theirs.LombScargle(T, Y, DY)
     exact = original.power(FREQUENCY, method="cython")
@@ -256,6 +260,7 @@ def test_analytic_false_alarms_survive_an_offset(method):
         assert_allclose(getattr(ours, name)(value, method), getattr(original, name)(value, method))
 
 
+@recent_astropy
 def test_the_bootstrap_draws_astropys_rows_and_is_never_zero():
     options = {"method": "bootstrap", "method_kwds": {"n_bootstraps": 39, "random_seed": 1}}
     power = np.linspace(0.1, 1, 30)
@@ -298,6 +303,7 @@ def test_separate_bands_are_one_fit_with_nothing_shared(normalization):
     assert_allclose(fast(FREQUENCY[7], "fast", normalization=normalization), expected[7])
 
 
+@recent_astropy
 def test_summed_bands_are_weighed_by_their_chi_square():
     alone = [theirs.LombScargle(T[b == BANDS], Y[b == BANDS], DY[b == BANDS]) for b in "gri"]
     weights = [np.sum(((each.y - each.offset()) / each.dy) ** 2) for each in alone]

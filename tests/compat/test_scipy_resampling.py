@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from fastastro.compat.scipy import bootstrap, permutation_test
+from tests.compat.versions import recent_scipy
 
 X, Y, Z = np.random.default_rng(0).lognormal(size=(3, 4, 30))
 KINDS = ["independent", "samples", "pairings"]
@@ -37,6 +38,7 @@ def numbers(result):
 
 
 @pytest.mark.parametrize("ours", [bootstrap, permutation_test])
+@recent_scipy
 def test_signatures(ours):
     def bare(function):
         return [
@@ -54,8 +56,13 @@ def test_signatures(ours):
         ((X[0],), np.std, {}),
         ((X.T,), np.median, {"confidence_level": 0.4}),
         ((X[0], Y[0, :20]), skew_difference, {}),
-        ((X, Y[0]), product, {"paired": True, "axis": -1}),
-        ((X[:2], Y[0, :9]), lambda x, y: (x.std(), y.mean() / x.mean()), {"axis": 1}),
+        pytest.param((X, Y[0]), product, {"paired": True, "axis": -1}, marks=recent_scipy),
+        pytest.param(
+            (X[:2], Y[0, :9]),
+            lambda x, y: (x.std(), y.mean() / x.mean()),
+            {"axis": 1},
+            marks=recent_scipy,
+        ),
     ],
 )
 def test_from_the_same_resamples_scipy_makes_the_same_interval(
