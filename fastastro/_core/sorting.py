@@ -1,11 +1,22 @@
-"""Sort rows into groups, and within them."""
+"""Sort values on threads, and rows into groups and within them."""
 
 import numpy as np
 
-from fastastro._core.parallel import run_chunks, spans_by_cost
+from fastastro._core.parallel import run_chunks, spans_by_cost, thread_count
 from fastastro._kernels.sorting import LONGEST, order_by_slot, sort_short_segments
 
 _ROWS_A_CHUNK = 1 << 16
+
+
+def sorted_copy(values: np.ndarray, workers: int | None) -> np.ndarray:
+    """``np.sort(values)``. A long array is cut at its median until each thread has a piece."""
+    result = values.copy()
+    pieces = [result]
+    while len(pieces[0]) > _ROWS_A_CHUNK and 2 * len(pieces) <= thread_count(workers):
+        run_chunks(lambda piece: piece.partition(len(piece) // 2), pieces, workers)
+        pieces = [half for piece in pieces for half in np.split(piece, [len(piece) // 2])]
+    run_chunks(np.ndarray.sort, pieces, workers if len(pieces) > 1 else None)
+    return result
 
 
 def sort_segments(values: np.ndarray, offsets: np.ndarray, workers: int | None) -> None:

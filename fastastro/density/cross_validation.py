@@ -59,8 +59,9 @@ def cross_validate(
     name: str, sample: Sample, shape: Shape, walls: Walls, workers: int | None
 ) -> Choice:
     """The best multiple of the covariance of the sample, or of its clusters, by the named score."""
-    sample, resolution = untie(sample, walls)
-    check_spread(sample)
+    untied, resolution = untie(sample, walls)
+    if untied is not sample:
+        check_spread(sample := untied)
     center, spread = _robust_spread(sample, walls)
     method, (n, d) = METHODS[name], sample.points.shape
 

@@ -104,7 +104,7 @@ def kde(
             "errors needs one dimension and a Gaussian kernel that is not adaptive; "
             "in more dimensions, fit a normal mixture with errors"
         )
-    sample, errors = read_observed(column, weights, errors, walls, nan_policy)
+    sample, errors = read_observed(column, weights, errors, walls, nan_policy, workers)
     if isinstance(bandwidth, str):
         # Errors carry values across a bound, which is then none of the observed density's.
         edges = walls if errors is None or not walls.outside(sample.points).any() else open_walls(d)

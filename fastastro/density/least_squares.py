@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastastro._core.parallel import run_chunks, spans
-from fastastro._kernels.density.lags import add_lags, spread_on_grid
+from fastastro._kernels.density.lags import LAGS_AT_ONCE, add_lags, spread_on_grid
 from fastastro._kernels.density.space import BIN_SHIFT, bin_pairs
 from fastastro.density.sample import Sample, sample_of
 from fastastro.density.search import STAGE, Problem, Score
@@ -66,7 +66,7 @@ class _Table(NamedTuple):
     def total(self, edges: np.ndarray, weights: np.ndarray) -> float:
         """The weighted sum of the function's means over the bins, which is right at an edge too."""
         integral = np.interp(edges, self.distance, self.integral)
-        return float(np.sum(weights * (integral[1:] - integral[:-1]) / (edges[1:] - edges[:-1])))
+        return float((weights * (integral[1:] - integral[:-1]) / (edges[1:] - edges[:-1])).sum())
 
 
 @cache
@@ -120,7 +120,8 @@ def _space_pairs(problem: Problem, self_pairs: float) -> Callable[[float], Pairs
 
 def _line_pairs(problem: Problem, self_pairs: float) -> Callable[[float], Pairs]:
     """One histogram an octave of bandwidths, each from a grid twice as fine as the one before."""
-    n_lags = 8 * math.ceil(problem.shape.overlap_radius * _STEPS_A_BANDWIDTH / 8 + 1)
+    steps_in_reach = problem.shape.overlap_radius * _STEPS_A_BANDWIDTH + 2
+    n_lags = LAGS_AT_ONCE * math.ceil(steps_in_reach / LAGS_AT_ONCE)
     images = list(_images(problem))
     # Pairs of a point and an image follow from the pairs within each set and within their union.
     sets = [(1.0, problem.sample)]
@@ -167,7 +168,7 @@ def _on_grid(sample: Sample, step: float) -> Sample:
 def _lags(grid: Sample, n_lags: int, workers: int | None) -> np.ndarray:
     def task(span: tuple[int, int]) -> np.ndarray:
         histogram = np.zeros(n_lags)
-        add_lags(grid.points[:, 0], grid.weights, *span, histogram)
+        add_lags(grid.points[:, 0], grid.weights, *span, np.empty(2 * n_lags), histogram)
         return histogram
 
     return np.sum(run_chunks(task, spans(len(grid.weights), 2**14), workers), axis=0)

@@ -11,6 +11,7 @@ from fastastro.density.sums import sums_over
 # density counts as this fraction of what it would give itself at the normal-reference bandwidth.
 _FLOOR = 1e-6
 _ROUNDING = 1e-8  # of a point's own term: what is left after taking that term out may be noise
+_TINY = float(np.finfo(float).tiny)
 
 
 def likelihood_score(problem: Problem) -> Score:
@@ -30,7 +31,7 @@ def likelihood_score(problem: Problem) -> Score:
             others[rows] += mirrored - weights[rows] * own
         others[others < _ROUNDING * weights] = 0
         floor = _FLOOR * (bandwidth / problem.reference) ** shape.dimensions * weights
-        mean_log = np.sum(shares * np.log(np.maximum(others, floor + np.finfo(float).tiny)))
+        mean_log = (shares * np.log(np.maximum(others, floor + _TINY))).sum()
         return float(constant + shape.dimensions * math.log(bandwidth) - mean_log)
 
     return Score(score)

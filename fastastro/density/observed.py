@@ -14,7 +14,12 @@ from fastastro.density.walls import Walls
 
 
 def read_observed(
-    data: inputs.Column, weights: Any, errors: Any, walls: Walls, nan_policy: inputs.NanPolicy
+    data: inputs.Column,
+    weights: Any,
+    errors: Any,
+    walls: Walls,
+    nan_policy: inputs.NanPolicy,
+    workers: int | None,
 ) -> tuple[Sample, np.ndarray | None]:
     """The usable rows, and the error of each of them; None if all are exact."""
     weights = inputs.optional(inputs.weights, "weights", weights)
@@ -24,7 +29,7 @@ def read_observed(
     points, weights = rows.take(data), rows.take(weights)
     if not len(points):
         raise InputError("data has no usable rows; give at least one")
-    sample = weighted_sample(points, weights)
+    sample = weighted_sample(points, weights, workers)
     if errors is None and not walls.exist:
         return sample, None
     has_weight = np.ones(len(points), bool) if weights is None else weights / weights.max() > 0

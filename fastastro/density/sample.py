@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fastastro._core.errors import InputError
+from fastastro._core.inputs import for_kernel
+from fastastro._core.sorting import sorted_copy
+from fastastro._kernels.density.coordinates import scale_points, untilt
 
 NORMAL_IQR = 1.349  # in standard deviations
-_FARTHEST = 1e140  # widths from the center, so that squared distances stay finite
 
 
 class Sample(NamedTuple):
@@ -55,10 +57,12 @@ class Sample(NamedTuple):
         return deviations * extent, covariance / np.outer(deviations, deviations)
 
 
-def weighted_sample(points: np.ndarray, weights: np.ndarray | None) -> Sample:
+def weighted_sample(
+    points: np.ndarray, weights: np.ndarray | None, workers: int | None = 1
+) -> Sample:
     """The rows that have any weight, which is at most 1."""
     if weights is None:
-        return sample_of(points, None)
+        return sample_of(points, None, workers)
     heaviest = weights.max()
     if not heaviest:
         raise InputError("weights is zero in every row; give some row a weight above zero")
@@ -68,12 +72,12 @@ def weighted_sample(points: np.ndarray, weights: np.ndarray | None) -> Sample:
     return sample_of(points, weights)
 
 
-def sample_of(points: np.ndarray, weights: np.ndarray | None) -> Sample:
+def sample_of(points: np.ndarray, weights: np.ndarray | None, workers: int | None = 1) -> Sample:
     """A sorted copy, if on a line, and otherwise a plain one."""
     if points.shape[1] > 1:
         return Sample(points.copy(), np.ones(len(points)) if weights is None else weights.copy())
     if weights is None:
-        return Sample(np.sort(points[:, 0])[:, np.newaxis], np.ones(len(points)))
+        return Sample(sorted_copy(points[:, 0], workers)[:, np.newaxis], np.ones(len(points)))
     return Sample(points, weights).take(np.argsort(points[:, 0]))
 
 
@@ -136,11 +140,8 @@ class Ellipsoid(NamedTuple):
 
     def rounded(self, points: np.ndarray, center: np.ndarray) -> np.ndarray:
         """The points in coordinates that make this the unit sphere about ``center``."""
-        with np.errstate(over="ignore"):
-            scaled = points - center
-            scaled /= self.widths
-        scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
-        if not self.is_tilted:
-            return scaled
-        # Not a matrix product, whose rounding depends on how many points come at once.
-        return np.einsum("ij,kj->ik", scaled, np.linalg.inv(np.linalg.cholesky(self.correlation)))
+        rounded = np.empty(points.shape)
+        scale_points(for_kernel(points), for_kernel(center), for_kernel(self.widths), rounded)
+        if self.is_tilted:
+            untilt(np.linalg.cholesky(self.correlation), rounded)
+        return rounded

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from fastastro._core.inputs import for_kernel
-from fastastro._core.parallel import run_chunks, spans
+from fastastro._core.parallel import run_chunks, spans, thread_count
 from fastastro._core.tree import build_tree, in_tree_order
 from fastastro._kernels.density import line, plane, radial, space
 from fastastro._kernels.density.blocks import BLOCK_SIZE, Blocks, compact_log_sums
-from fastastro._kernels.density.terms import TRUSTED, WIDE
+from fastastro._kernels.density.terms import WIDE
+from fastastro._kernels.simd import aligned_zeros
 from fastastro.density.sample import Sample
 from fastastro.density.shapes import Shape
 
@@ -19,7 +20,9 @@ EVALUATING = "Evaluating the density"
 _TERMS_A_CHUNK = 2 * 10**8
 _DIRECT_TERMS_A_CHUNK = 2**22
 _PLACES_A_CHUNK = 2**14
+_PLANE_PLACES_A_CHUNK = 2**12
 _MOST_GRID_SIDE = 2000  # nodes
+_MOST_SHARES = 4  # of the grid's rows: each thread works out every stencil, so more gain little
 
 
 class Sums:
@@ -107,18 +110,14 @@ class LineSums(Sums):
 
     def _boxes(self, bandwidth: float) -> tuple[line.Boxes, int]:
         """The boxes at this bandwidth, and the most points in one."""
-        starts = np.empty(len(self._line.x), np.int64)
-        n_boxes = line.find_boxes(self._line, bandwidth, starts)
-        starts, stops = starts[:n_boxes], starts[1 : n_boxes + 1]
-        # A box among light neighbours can never be part of a trusted sum. Leaving those out
-        # bounds the memory, however many points lie alone.
-        weights = np.add.reduceat(self._line.weights, starts)
-        nearby = np.convolve(weights, np.ones(2 * WIDE + 1))[WIDE:-WIDE]
-        kept = np.flatnonzero(nearby >= TRUSTED / 2 * self._line.total_weight)
-        size = len(kept) + WIDE
+        starts, before = np.empty(len(self._line.x), np.int64), np.empty(len(self._line.x))
+        n_boxes, fullest = line.find_boxes(self._line, bandwidth, starts, before)
+        stops = np.empty(n_boxes, np.int64)
+        n_kept = line.keep_heavy_boxes(before[: n_boxes + 1], starts, stops)
+        size = n_kept + WIDE
         boxes = line.Boxes(np.full(size, np.inf), np.zeros((line.N_TERMS, size)))
-        line.fill_boxes(self._line, bandwidth, starts[kept], stops[kept], boxes)
-        return boxes, int((stops - starts).max())
+        line.fill_boxes(self._line, bandwidth, starts[:n_kept], stops[:n_kept], boxes)
+        return boxes, fullest
 
     @cached_property
     def _blocks(self) -> Blocks:
@@ -167,7 +166,7 @@ class PlaneSums(SpaceSums):
 
     def log_sums(self, places: np.ndarray, bandwidth: float, beside: Any = -np.inf) -> np.ndarray:
         fill = partial(plane.read_log_sums, *self._kept(self._grid, bandwidth), bandwidth)
-        log_sums = self._in_chunks(fill, places, _PLACES_A_CHUNK, beside)
+        log_sums = self._in_chunks(fill, places, _PLANE_PLACES_A_CHUNK, beside)
         if len(unknown := np.flatnonzero(np.isnan(log_sums))):
             log_sums[unknown] = super().log_sums(places[unknown], bandwidth)
         return log_sums
@@ -176,9 +175,16 @@ class PlaneSums(SpaceSums):
         """The sample spread on a grid at this bandwidth, and its weight."""
         points, weights = map(for_kernel, self.sample)
         extents = np.array([abs(axis).max() for axis in points.T]) / (plane.STEP * bandwidth)
-        grid = np.zeros(np.minimum(2 * extents + 4 * plane.MARGIN, _MOST_GRID_SIDE).astype(int))
-        for start, stop in spans(len(points), 2**18):
-            plane.spread(points[start:stop], weights[start:stop], bandwidth, grid)
+        sides = np.minimum(2 * extents + 4 * plane.MARGIN, _MOST_GRID_SIDE).astype(int)
+        grid = aligned_zeros(tuple(sides & -plane.ALIGNMENT))
+        threads = thread_count(self.workers) if len(points) > _PLANE_PLACES_A_CHUNK else 1
+        n_shares = min(1 << threads.bit_length() - 1, _MOST_SHARES)
+
+        def spread(rows: slice, share: int) -> None:
+            plane.spread(points[rows], weights[rows], bandwidth, share, n_shares, grid)
+
+        for span in spans(len(points), 2**18):
+            run_chunks(partial(spread, slice(*span)), range(n_shares), self.workers)
         return grid, float(weights.sum())
 
 

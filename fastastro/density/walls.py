@@ -57,7 +57,9 @@ class Walls(NamedTuple):
 
         ``reach`` is one distance or one a point. Axes before ``axis`` are left alone.
         """
-        for each in (np.flatnonzero(self.bounded[axis:]) + axis).tolist():
+        for each in range(axis, len(self.low)):
+            if math.isinf(self.low[each]) and math.isinf(self.high[each]):
+                continue
             for rows, mirrored, left in self._reflections(points, reach, each):
                 yield Images(rows, mirrored)
                 for further in self.images(mirrored, left, each + 1):

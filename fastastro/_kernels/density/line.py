@@ -46,15 +46,41 @@ def first_from(x: np.ndarray, place: float, offset: float) -> int:
 
 
 @kernel
-def find_boxes(line: Line, bandwidth: float, starts: np.ndarray) -> int:
-    """Cut the line into boxes, none of them empty. ``starts`` ends with the number of points."""
-    n_boxes, low = 0, -np.inf
-    for point in range(len(line.x) - WIDE):
-        if line.x[point] - low > _BOX_WIDTH * bandwidth:
-            starts[n_boxes], low = point, line.x[point]
-            n_boxes += 1
-    starts[n_boxes] = len(line.x) - WIDE
-    return n_boxes
+def find_boxes(line: Line, bandwidth: float, starts: np.ndarray, before: np.ndarray) -> tuple:
+    """Cut the line into boxes, none of them empty. Gives their number, and the most points in one.
+
+    Each gets its first point, and the weight ``before`` it; so does one more, past the end.
+    """
+    width = min(_BOX_WIDTH * bandwidth, 1e308)  # finite, so that no box takes in the padding
+    n_boxes, fullest, point, weight = 0, 0, 0, 0.0
+    while True:
+        starts[n_boxes], before[n_boxes] = point, weight
+        if point == len(line.x) - WIDE:
+            return n_boxes, fullest
+        low, sums = line.x[point], simd.splat(0.0, WIDE)
+        while line.x[point + WIDE - 1] - low <= width:
+            sums += simd.load(line.weights, point, WIDE)
+            point += WIDE
+        inside = simd.load(line.x, point, WIDE) - low <= width
+        weight += simd.total(sums + simd.where(inside, simd.load(line.weights, point, WIDE), 0.0))
+        point += simd.count(inside)
+        fullest = max(fullest, point - starts[n_boxes])
+        n_boxes += 1
+
+
+@kernel
+def keep_heavy_boxes(before: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> int:
+    """Move to the front the boxes that can be part of a trusted sum, and give their number.
+
+    Leaving out those among light neighbours bounds the memory, however many points lie alone.
+    """
+    n_boxes, n_kept = len(before) - 1, 0
+    for box in range(n_boxes):
+        nearby = before[min(box + WIDE + 1, n_boxes)] - before[max(box - WIDE, 0)]
+        if nearby >= TRUSTED / 2 * before[n_boxes]:
+            starts[n_kept], stops[n_kept] = starts[box], starts[box + 1]
+            n_kept += 1
+    return n_kept
 
 
 @kernel(fastmath=("contract",))
@@ -93,14 +119,19 @@ def gaussian_log_sums(
     need fewer digits.
     """
     least = TRUSTED * line.total_weight
+    first, behind = 0, -(_BOX_REACH + _BOX_WIDTH / 2) * bandwidth
     for row, place in enumerate(places):
-        first = first_from(boxes.low[: 1 - WIDE], place, -(_BOX_REACH + _BOX_WIDTH / 2) * bandwidth)
+        # Places mostly come in order, and then share their boxes with the one before.
+        if not (first and boxes.low[first - 1] - place < behind <= boxes.low[first] - place):
+            first = first_from(boxes.low[: 1 - WIDE], place, behind)
         t = (place - simd.load(boxes.low, first, WIDE)) * (1 / bandwidth) - _BOX_WIDTH / 2
         t = simd.maximum(t, -20.0)  # as good as infinitely far, and its powers stay finite
-        series = simd.splat(0.0, WIDE)
-        for k in range(N_TERMS - 1, -1, -1):
-            series = series * t + simd.load(boxes.moments, k * len(boxes.low) + first, WIDE)
-        total = simd.total(series * gaussian(t * t, 0.0))
+        even = odd = simd.splat(0.0, WIDE)  # two chains, each half as long as Horner's
+        squared, stride = t * t, len(boxes.low)
+        for k in range(N_TERMS - 2, -1, -2):
+            even = even * squared + simd.load(boxes.moments, k * stride + first, WIDE)
+            odd = odd * squared + simd.load(boxes.moments, (k + 1) * stride + first, WIDE)
+        total = simd.total((even + odd * t) * gaussian(squared, 0.0))
         # No box is missing where those in reach weigh this much.
         nearby = simd.where(t >= -_BOX_REACH, simd.load(boxes.moments, first, WIDE), 0.0)
         if total >= least or (simd.total(nearby) >= least and math.exp(log_sums[row]) >= least):

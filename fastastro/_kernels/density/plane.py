@@ -11,36 +11,46 @@ from typing import Any
 import numpy as np
 
 from fastastro._kernels import simd
-from fastastro._kernels.density.terms import TRUSTED, gaussian
+from fastastro._kernels.density.terms import TRUSTED
 from fastastro._kernels.jit import helper, kernel
+from fastastro._kernels.simd.elementary import exp
 
 STEP = 15 / 32  # at which the trapezoid rule is off by a relative 4e-10 on each axis
 _STENCIL = 24  # nodes on each axis; those left out hold less than 3e-14 of a kernel's peak
+# Along a row the stencil starts at a multiple of this, since a store across two vectors' places
+# takes twice as long. The grid's rows are a multiple of it too.
+ALIGNMENT = 4
+_COLUMNS = _STENCIL + ALIGNMENT
+_STRIDE = ALIGNMENT * STEP
+_RATIO_OF_RATIOS = math.exp(-2 * _STRIDE**2)
+_EDGE = _STENCIL // 2 + 1  # nodes: a point this far inside the grid has its stencil on it
 MARGIN = 32  # nodes: a place this far inside the grid is out of reach of any point left off it
-_PART = 8  # lanes, a third of the stencil
 
 
 @helper(inline=True, fastmath=("contract",))
-def _stencil(position: float) -> tuple[Any, Any, Any, Any]:
-    """The first node near a position, which is in steps, and the weights of all, in three parts."""
-    first = np.int64(position) - (_STENCIL // 2 - 1)
-    offsets = simd.lane_numbers(np.float64, _PART) + (first - position)
-    left, middle, right = offsets * STEP, (offsets + _PART) * STEP, (offsets + 2 * _PART) * STEP
-    return (
-        first,
-        gaussian(2 * left * left, 0.0),
-        gaussian(2 * middle * middle, 0.0),
-        gaussian(2 * right * right, 0.0),
-    )
+def _stencil(position: float, alignment: int, heights: np.ndarray) -> int:
+    """The first node near a position, which is in steps. Fills in the heights from there on.
+
+    Along even steps a Gaussian's ratios have a constant ratio, which spares most exponentials.
+    """
+    first = (np.int64(position) - (_STENCIL // 2 - 1)) & -alignment
+    offsets = (simd.lane_numbers(np.float64, ALIGNMENT) + (first - position)) * STEP
+    values, ratios = exp(-offsets * offsets), exp(-_STRIDE * (2 * offsets + _STRIDE))
+    for node in range(0, len(heights), ALIGNMENT):
+        simd.store(heights, node, values)
+        values *= ratios
+        ratios *= _RATIO_OF_RATIOS
+    return first
 
 
 @helper(inline=True)
-def _row_weights(position: float, weights: np.ndarray) -> int:
-    first, left, middle, right = _stencil(position)
-    simd.store(weights, 0, left)
-    simd.store(weights, _PART, middle)
-    simd.store(weights, 2 * _PART, right)
-    return first
+def _columns(values: np.ndarray, first: int) -> tuple[Any, Any, Any]:
+    """One row of a stencil, in vectors whose lanes are powers of two."""
+    return (
+        simd.load(values, first, 16),
+        simd.load(values, first + 16, 8),
+        simd.load(values, first + 24, 4),
+    )
 
 
 @helper(inline=True)
@@ -52,25 +62,36 @@ def _locate(grid: np.ndarray, point: np.ndarray, scale: float, margin: int) -> t
 
 
 @kernel(fastmath=("contract",))
-def spread(points: np.ndarray, weights: np.ndarray, bandwidth: float, grid: np.ndarray) -> None:
-    """Add to the grid the points that fit on it."""
-    row_weights = simd.stack_array(_STENCIL, np.float64)
+def spread(
+    points: np.ndarray,
+    weights: np.ndarray,
+    bandwidth: float,
+    share: int,
+    n_shares: int,
+    grid: np.ndarray,
+) -> None:
+    """Add the points that fit on the grid to every ``n_shares``-th row, a power of two.
+
+    Threads that share out the rows so get equal work, and each node still adds its terms in order.
+    """
+    down, across = simd.stack_array(_STENCIL, np.float64), simd.stack_array(_COLUMNS, np.float64)
     for point in range(len(points)):
-        u, v, fits = _locate(grid, points[point], 1 / (STEP * bandwidth), _STENCIL // 2)
+        u, v, fits = _locate(grid, points[point], 1 / (STEP * bandwidth), _EDGE)
         if not fits:
             continue
-        top = _row_weights(u, row_weights)
-        first, left, middle, right = _stencil(v)
-        for row in range(_STENCIL):
-            weight, node = weights[point] * row_weights[row], (top + row) * grid.shape[1] + first
-            _add(grid, node, weight * left)
-            _add(grid, node + _PART, weight * middle)
-            _add(grid, node + 2 * _PART, weight * right)
-
-
-@helper(inline=True, fastmath=("contract",))
-def _add(grid: np.ndarray, node: int, values: Any) -> None:
-    simd.store(grid, node, simd.load(grid, node, _PART) + values)
+        top, first = _stencil(u, 1, down), _stencil(v, ALIGNMENT, across)
+        left, middle, right = _columns(across, 0)
+        row = (share - top) & (n_shares - 1)
+        while row < _STENCIL:
+            weight, node = (
+                weights[point] * down[np.uint64(row)],
+                (top + row) * grid.shape[1] + first,
+            )
+            lefts, middles, rights = _columns(grid, node)
+            simd.store(grid, node, lefts + weight * left)
+            simd.store(grid, node + 16, middles + weight * middle)
+            simd.store(grid, node + 24, rights + weight * right)
+            row += n_shares
 
 
 @kernel(fastmath=("contract",))
@@ -85,20 +106,22 @@ def read_log_sums(
 
     On entry ``log_sums`` holds the log of whatever each sum will be added to.
     """
-    row_weights = simd.stack_array(_STENCIL, np.float64)
+    down, across = simd.stack_array(_STENCIL, np.float64), simd.stack_array(_COLUMNS, np.float64)
+    least = TRUSTED * total_weight
     for place in range(len(places)):
-        beside, log_sums[place] = math.exp(log_sums[place]), np.nan
+        beside, log_sums[place] = log_sums[place], np.nan
         u, v, fits = _locate(grid, places[place], 1 / (STEP * bandwidth), MARGIN)
         if not fits:
             continue
-        top = _row_weights(u, row_weights)
-        first, left, middle, right = _stencil(v)
-        lefts = middles = rights = simd.splat(0.0, _PART)
+        top, first = _stencil(u, 1, down), _stencil(v, ALIGNMENT, across)
+        lefts, middles, rights = simd.splat(0.0, 16), simd.splat(0.0, 8), simd.splat(0.0, 4)
         for row in range(_STENCIL):
-            node = (top + row) * grid.shape[1] + first
-            lefts += row_weights[row] * simd.load(grid, node, _PART)
-            middles += row_weights[row] * simd.load(grid, node + _PART, _PART)
-            rights += row_weights[row] * simd.load(grid, node + 2 * _PART, _PART)
-        total = simd.total(lefts * left + middles * middle + rights * right) * STEP**2 * 2 / math.pi
-        if total + beside >= TRUSTED * total_weight:
+            left, middle, right = _columns(grid, (top + row) * grid.shape[1] + first)
+            lefts += down[row] * left
+            middles += down[row] * middle
+            rights += down[row] * right
+        left, middle, right = _columns(across, 0)
+        total = simd.total(lefts * left) + simd.total(middles * middle) + simd.total(rights * right)
+        total *= STEP**2 * 2 / math.pi
+        if total >= least or total + math.exp(beside) >= least:
             log_sums[place] = math.log(total)
