@@ -12,6 +12,8 @@ from fastastro.density.sample import Sample
 MOST_BINS = 2**18
 _EVERY_COUNT = 200  # of bins is tried up to here, and then one in each half per cent
 _FINEST = 32  # times as many bins as the Freedman-Diaconis rule has
+_RIVAL = 2.5  # times as wide as the bins of the least score
+_SIGNIFICANCE = 2  # standard deviations of the score
 
 
 class Bins(NamedTuple):
@@ -143,3 +145,14 @@ def scorer(name: str, sample: Sample, closed: bool) -> Callable[[Bins], float]:
         return float(np.sum(mean**2) - 2 * left_out) / bins.step
 
     return knuth if name == "knuth" else least_squares
+
+
+def past_chance(widths: np.ndarray, scores: np.ndarray, n: float) -> np.intp:
+    """The least of the least-squares scores, unless that of far wider bins is within its noise.
+
+    Among so many narrow binnings one often scores well by chance (Hall & Marron 1991).
+    """
+    best = scores.argmin()
+    noise = math.sqrt(2 * abs(scores[best])) / math.sqrt(widths[best]) / n
+    wide = np.where(widths >= _RIVAL * widths[best], scores, np.inf)
+    return wide.argmin() if wide.min() < scores[best] + _SIGNIFICANCE * noise else best

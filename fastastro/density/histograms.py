@@ -10,7 +10,16 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, unit_power, with_unit
-from fastastro.density.bins import MOST_BINS, Bins, Layout, averaged, candidates, scorer, variances
+from fastastro.density.bins import (
+    MOST_BINS,
+    Bins,
+    Layout,
+    averaged,
+    candidates,
+    past_chance,
+    scorer,
+    variances,
+)
 from fastastro.density.sample import Sample, weighted_sample
 from fastastro.density.ties import untie
 from fastastro.density.walls import open_walls
@@ -115,7 +124,8 @@ def histogram(
         one_of("bins", bins, ("cv", "knuth"))
         count, widths, scores = _choose(bins, untied, layout, shifts, closed)
     else:
-        count, widths, scores = whole_number("bins", bins, most=MOST_BINS // shifts), [], []
+        count = whole_number("bins", bins, most=MOST_BINS // shifts)
+        widths, scores = np.empty((2, 0))
     chosen = layout.bins(count, shifts)
     edges, counts, density, error = _counted(sample, chosen, layout.stop if closed else None)
     length, per_length = unit_power(column.unit, 1), unit_power(column.unit, -1)
@@ -128,8 +138,8 @@ def histogram(
         counts=counts * heaviest,
         density=with_unit(density, per_length),
         density_error=with_unit(error, per_length),
-        tried_widths=with_unit(np.array(widths[::-1]), length),
-        scores=np.array(scores[::-1]),
+        tried_widths=with_unit(widths[::-1], length),
+        scores=scores[::-1],
     )
 
 
@@ -169,12 +179,15 @@ def _read_sample(
 
 def _choose(
     name: str, sample: Sample, layout: Layout, shifts: int, closed: bool
-) -> tuple[int, list[float], list[float]]:
+) -> tuple[int, np.ndarray, np.ndarray]:
     """The best number of whole bins, and each width tried with its score."""
     shifts = 1 if name == "knuth" else shifts  # his model is of one histogram
     tried = candidates(sample, layout, shifts)
-    scores = list(map(scorer(name, sample, closed), tried))
-    return list(tried.values())[int(np.argmin(scores))], [bins.width for bins in tried], scores
+    scores = np.array(list(map(scorer(name, sample, closed), tried)))
+    widths = np.array([bins.width for bins in tried])
+    is_plain_cv = name == "cv" and shifts == 1  # an average's score is far less jagged
+    best = past_chance(widths, scores, sample.effective_size) if is_plain_cv else scores.argmin()
+    return list(tried.values())[best], widths, scores
 
 
 def _counted(sample: Sample, bins: Bins, end: float | None) -> tuple[np.ndarray, ...]:

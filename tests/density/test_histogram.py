@@ -38,6 +38,20 @@ def test_the_cross_validated_bins_are_numpys():
         assert_allclose(result.edges, edges)
 
 
+def test_chance_minima_do_not_make_normal_samples_spiky():
+    """Five or six bins are best for 50 normal values; the least score gives up to 50."""
+    samples = np.random.default_rng(0).normal(size=(150, 50))
+    results = [fa.histogram(x) for x in samples]
+    least = [each.tried_widths[each.scores.argmin()] for each in results]
+    assert np.mean(np.ptp(samples, axis=1) / least > 15) > 0.05
+    assert np.mean([len(each.counts) > 15 for each in results]) < 0.03
+
+
+def test_a_narrow_peak_is_no_chance_minimum():
+    rng = np.random.default_rng(0)
+    assert fa.histogram(np.r_[rng.normal(size=900), rng.normal(1, 0.02, 100)]).width < 0.12
+
+
 @pytest.mark.parametrize("bins", ["cv", "knuth", 37])
 @pytest.mark.parametrize("shifts", [1, 4])
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
