@@ -33,5 +33,6 @@ def choose_width(angles: Sample, shape: Shape, workers: int | None) -> tuple[flo
     widest = min(WIDEST * reference, _WIDEST_ANGLE)
     problem = Problem(sample, shape, open_walls(3), reference, widest, workers)
     best = math.degrees(search_affordably(METHODS["lscv"], problem).best)
+    resolution[0] *= np.cos(np.radians(angles.points[:, 1])).max()  # a step of ra, as an angle
     least = float(least_width(resolution, shape).max())
     return max(best, least), least

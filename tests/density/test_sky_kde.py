@@ -86,3 +86,9 @@ def test_cross_validation_leaves_the_whole_sky_smooth_and_rounded_places_without
     assert rounded.pdf(0.5, 0) > 0.97 * rounded.pdf([0, 1], [0, 0]).mean()
     with pytest.raises(fa.InputError, match="one place"):
         fa.sky_kde([0, 360, 0], [5, 5, 5])
+
+
+def test_a_step_of_ra_is_a_small_angle_near_the_pole():
+    rng = np.random.default_rng(0)
+    ra, dec = rng.uniform(0, 360, 2000), 90 - 0.5 * np.hypot(*rng.normal(size=(2, 2000)))
+    assert fa.sky_kde(ra.round(), dec).bandwidth == pytest.approx(0.5 * 2000 ** (-1 / 6), rel=0.4)
