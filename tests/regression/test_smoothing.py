@@ -2,6 +2,7 @@ import astropy.units as u
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.time import Time
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -203,6 +204,32 @@ def test_a_window_with_one_value_gives_its_mean_and_an_empty_one_nan():
     curve = fa.kernel_regression([0, 0, 10, 20, 30], [1, 2, 5, 6, 7], 0.1)
     assert_allclose(curve.predict([0, 0.2, 5, 10]), [1.5, 1.5, np.nan, 5])
     assert np.isnan(curve.band(5)).all()
+
+
+def test_the_band_never_closes_again_far_from_the_data():
+    curve, far = fa.loess(*sine(500), 0.3), 10 + np.geomspace(1, 1e9, 40)
+    low, high = curve.band(far)
+    assert np.all((low < np.sin(far)) & (np.sin(far) < high))
+    assert np.isinf(curve.standard_error(1e9)) and np.isfinite(curve.band([-1, 11])).all()
+    lone = fa.kernel_regression([0, 0, 0, 10, 20, 30], [1, 2, 3, 5, 6, 7], 0.1)
+    assert_array_equal(np.isfinite(lone.standard_error([0, 0.5])), [True, False])
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        lambda days: Time(59000, days, format="mjd"),
+        lambda days: pd.to_datetime(days, unit="D", origin="2020-01-01"),
+    ],
+)
+def test_a_curve_of_dates_is_asked_at_dates(dates):
+    x, y = sine(100)
+    plain, dated, places = fa.loess(x, y, 0.5), fa.loess(dates(x), y, 0.5), np.array([2.0, 7.0])
+    assert_allclose(dated.predict(dates(places)), plain.predict(places), rtol=1e-7)
+    assert_allclose(dated.band(dates(places)[1]), plain.band(7), rtol=1e-7)
+    assert_allclose(dated.predict(places - x.min()), plain.predict(places), rtol=1e-7)
+    with pytest.raises(fa.InputError, match="give both in the same way"):
+        plain.predict(dates(places))
 
 
 def test_places_keep_their_shape_units_and_gaps():

@@ -15,6 +15,7 @@ _PLACES_A_CHUNK = 5000
 _BLOCKS_A_CHUNK = 2**12
 # A power of which the lower ones explain all but this share is dropped: the rest may be rounding.
 _SINGULAR = 1e-10
+_ASIDE = 0.9  # of the mean squared distance: the place is three standard deviations from the points
 
 
 def blocks_of(x: np.ndarray, first: np.ndarray, second: np.ndarray, workers: int | None) -> Blocks:
@@ -51,7 +52,7 @@ class Polynomials(NamedTuple):
         """Two rows: the fit at each place, and the leverage of a unit weight that lies there."""
 
         def solve(places: np.ndarray, radii: np.ndarray) -> list[np.ndarray]:
-            value, factors = self._fit(places, radii)
+            value, factors, _ = self._fit(places, radii)
             return [value, factors[0]]
 
         return self._in_chunks(solve, places)
@@ -59,16 +60,18 @@ class Polynomials(NamedTuple):
     def variances(self, noise: Blocks, places: np.ndarray) -> np.ndarray:
         """Three rows: the fit, and the sums of each load of ``noise`` times its squared pull.
 
-        A point's pull is its effect on the fit, for each unit of its weight and of its y.
+        A point's pull is its effect on the fit, for each unit of its weight and of its y. The first
+        sum is infinite where the points say nothing about the place.
         """
 
         def solve(places: np.ndarray, radii: np.ndarray) -> list[np.ndarray]:
-            value, factors = self._fit(places, radii)
+            value, factors, moments = self._fit(places, radii)
             sums = self._sums(noise, True, places, radii)
             terms = (
                 a * b * sums[:, i + j] for i, a in enumerate(factors) for j, b in enumerate(factors)
             )
-            return [value, *sum(terms, np.zeros((2, len(places))))]
+            first, second = sum(terms, np.zeros((2, len(places))))
+            return [value, np.where(_is_blind(factors, moments), np.inf, first), second]
 
         return self._in_chunks(solve, places)
 
@@ -79,10 +82,10 @@ class Polynomials(NamedTuple):
         parts = run_chunks(lambda rows: solve(places[rows], radii[rows]), chunks, self.workers)
         return np.concatenate(parts, axis=1)
 
-    def _fit(self, places: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _fit(self, places: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, ...]:
         moments, products = self._sums(self.blocks, False, places, radii)
         factors = _first_row_of_inverse(moments)
-        return np.sum(factors * products[: len(factors)], axis=0), factors
+        return np.sum(factors * products[: len(factors)], axis=0), factors, moments
 
     def _sums(
         self, blocks: Blocks, squared: bool, places: np.ndarray, radii: np.ndarray
@@ -91,6 +94,18 @@ class Polynomials(NamedTuple):
         sums = np.empty((len(places), 2, 2 * self.degree + 1))
         power_sums(blocks, self.window.form, squared, places, radii, sums)
         return sums.transpose(1, 2, 0).copy()
+
+
+def _is_blind(factors: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    """Where the degree was lowered, and the points lie in a clump well to one side of the place.
+
+    The powers that were dropped are then the most uncertain, and without them a fit looks sure.
+    """
+    if len(factors) == 1:
+        return np.zeros(factors.shape[1], bool)
+    weight, first, second = moments[:3]
+    is_aside = (first**2 > _ASIDE * weight * second) & (abs(first) > _SINGULAR * weight)
+    return is_aside & (factors[-1] == 0)
 
 
 def _first_row_of_inverse(moments: np.ndarray) -> np.ndarray:

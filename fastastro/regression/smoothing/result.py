@@ -1,11 +1,13 @@
 """The result of `loess` and `kernel_regression`."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import numpy as np
 
 from fastastro._core import inputs
+from fastastro._core.containers import is_astropy_time, unpack
 from fastastro._core.options import fraction
 from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_power, with_unit
@@ -83,7 +85,10 @@ class SmoothCurve(PlottableResult):
         return value - reach, value + reach
 
     def _places(self, x: Any) -> Places:
-        return read_places(x, 1, self._smoother.scatter.x_unit, self._nan_policy)
+        clock = self._smoother.scatter.clock
+        if is_astropy_time(x) or isinstance(x, date) or unpack("x", x).values.dtype.kind in "Mm":
+            x = clock.read("x", x)
+        return read_places(x, 1, clock.unit, self._nan_policy)
 
     def _as_y(self, values: np.ndarray) -> Any:
         scatter = self._smoother.scatter

@@ -10,6 +10,7 @@ from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit
 from fastastro.regression.points import fixed_order
+from fastastro.timeseries.clock import Clock, clock_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +22,14 @@ class Scatter:
     weights: np.ndarray
     centre: float
     scale: float
-    x_unit: Unit | None
+    clock: Clock
     y_unit: Unit | None
     rows: inputs.Rows
     order: np.ndarray
+
+    @property
+    def x_unit(self) -> Unit | None:
+        return self.clock.unit
 
     @cached_property
     def firsts(self) -> np.ndarray:
@@ -61,7 +66,7 @@ def read_scatter(
     x: Any, y: Any, weights: Any, least_sites: int, nan_policy: inputs.NanPolicy
 ) -> Scatter:
     """The checked arguments, which must hold ``least_sites`` distinct values of x."""
-    x, y = inputs.times("x", x), inputs.numbers("y", y)
+    given, x, y = x, inputs.times("x", x), inputs.numbers("y", y)
     weights = inputs.optional(inputs.weights, "weights", weights)
     rows = inputs.usable_rows(x, y, weights, nan_policy=nan_policy)
     if weights is not None:
@@ -82,4 +87,4 @@ def read_scatter(
     if not scale:
         raise InputError("y has only one distinct value, so there is nothing to smooth; check it")
     ys = (ys - centre) / scale
-    return Scatter(xs, ys, ws / ws.max(), centre, scale, x.unit, y.unit, rows, order)
+    return Scatter(xs, ys, ws / ws.max(), centre, scale, clock_of(given, x), y.unit, rows, order)
