@@ -8,6 +8,9 @@ from benchmarks.workload import Peer, Workload
 
 BANDWIDTH = 0.05
 GRID = np.linspace(-7, 7, 1024)
+BINNED = "Its defaults. It does less: it bins the values, and is checked only to 1e-3 of the peak"
+PLUG_IN = "Its defaults. It does less: a plug-in rule on binned values, not cross-validation"
+RELATIVE = "Densities agree to a relative 1e-8, tails included"
 
 
 def mixture(n):
@@ -84,8 +87,8 @@ WORKLOADS = [
         mixture(10**5),
         lambda inputs: fa.kde(inputs["x"], BANDWIDTH).pdf(GRID),
         (
-            Peer("scipy", scipy_on_grid, same_density, target=300),
-            Peer("KDEpy (approximate)", kdepy_on_grid, near_the_peak),
+            Peer("scipy", scipy_on_grid, same_density, target=300, note=RELATIVE),
+            Peer("KDEpy (approximate)", kdepy_on_grid, near_the_peak, note=BINNED),
         ),
     ),
     Workload(
@@ -93,20 +96,36 @@ WORKLOADS = [
         "Likelihood cross-validation on 3,000 values",
         mixture(3000),
         lambda inputs: fa.kde(inputs["x"], "likelihood-cv"),
-        (Peer("statsmodels", statsmodels_likelihood, same_bandwidth, target=200),),
+        (
+            Peer(
+                "statsmodels",
+                statsmodels_likelihood,
+                same_bandwidth,
+                target=200,
+                note="Its cv_ml. Bandwidths agree to 1%",
+            ),
+        ),
     ),
     Workload(
         "K3",
         "Least-squares cross-validation on 10⁶ values",
         mixture(10**6),
         lambda inputs: fa.kde(inputs["x"], "lscv"),
-        (Peer("KDEpy (plug-in rule)", kdepy_plug_in, near_the_best_bandwidth, target=0.5),),
+        (
+            Peer(
+                "KDEpy (plug-in rule)",
+                kdepy_plug_in,
+                near_the_best_bandwidth,
+                target=0.5,
+                note=PLUG_IN,
+            ),
+        ),
     ),
     Workload(
         "K4",
         "Density of 2×10⁴ 2-D points at themselves, Scott's bandwidth",
         normal_points,
         lambda inputs: fa.kde(inputs["points"], "scott").pdf(inputs["points"]),
-        (Peer("scipy", scipy_at_points, same_density, target=30),),
+        (Peer("scipy", scipy_at_points, same_density, target=30, note=RELATIVE),),
     ),
 ]

@@ -7,6 +7,7 @@ import fastastro as fa
 from benchmarks.workload import Peer, Workload
 
 SPAN, ITERATIONS = 0.1, 3
+EVERY_POINT = "With delta=0, which fits at every point. Curves agree to 1e-9 of their range"
 
 
 def noisy_sine(scale):
@@ -20,7 +21,6 @@ def lowess(inputs):
 
 
 def with_statsmodels(inputs):
-    """With ``delta=0``, which fits at every point; above that it interpolates between fits."""
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
     return lambda: lowess(inputs["y"], inputs["x"], SPAN, ITERATIONS, return_sorted=False)
@@ -36,6 +36,6 @@ WORKLOADS = [
         "LOWESS of 2×10⁴ points, span 0.1, three robust iterations",
         noisy_sine,
         lowess,
-        (Peer("statsmodels", with_statsmodels, same_curve, target=20),),
+        (Peer("statsmodels", with_statsmodels, same_curve, target=20, note=EVERY_POINT),),
     )
 ]
