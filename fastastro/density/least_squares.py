@@ -155,7 +155,8 @@ def _line_pairs(problem: Problem, self_pairs: float) -> Callable[[float], Pairs]
 
 
 def _joined(samples: list[Sample]) -> Sample:
-    return sample_of(*(np.concatenate(parts) for parts in zip(*samples)))
+    points, weights = (np.concatenate(parts) for parts in zip(*samples))
+    return sample_of(points, weights)
 
 
 def _on_grid(sample: Sample, step: float) -> Sample:

@@ -28,7 +28,7 @@ MARGIN = 32  # nodes: a place this far inside the grid is out of reach of any po
 
 
 @helper(inline=True, fastmath=("contract",))
-def _stencil(position: float, alignment: int, heights: np.ndarray) -> int:
+def _stencil(position: float, alignment: int, heights: np.ndarray) -> np.int64:
     """The first node near a position, which is in steps. Fills in the heights from there on.
 
     Along even steps a Gaussian's ratios have a constant ratio, which spares most exponentials.
