@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from fastastro._core.parallel import run_chunks, spans
+from fastastro.survival.parametric.bounds import condensed
 from fastastro.survival.parametric.data import Data
 
 Heights: TypeAlias = Callable[[np.ndarray], np.ndarray]
@@ -32,8 +33,9 @@ class Unseen:
         weight = np.ones(len(low))
         if data.grid is None:
             *window, rows_each = data.windows()
+            *window, rows = condensed(*window)
             low, high = np.append(low, window[0]), np.append(high, window[1])
-            weight = np.append(weight, np.full(len(window[0]), -rows_each))
+            weight = np.append(weight, -rows_each * rows)
         (self._low, self._high), rows = np.unique([low, high], axis=1, return_inverse=True)
         self._weight = np.bincount(rows.ravel(), weight)
 
