@@ -11,6 +11,8 @@ from scipy import integrate, optimize, stats
 
 import fastastro as fa
 from fastastro._kernels.distributions.schechter import log_masses
+from fastastro.survival.parametric.data import detections
+from fastastro.survival.parametric.distributions import DISTRIBUTIONS
 from tests.naive import distributions as naive
 
 draw = fa.simulate.random_values
@@ -71,6 +73,24 @@ def test_the_fit_is_the_peak_of_the_integrated_likelihood(name, truth, density, 
     assert_allclose(widths, 2 * 1.96 * errors, rtol=0.5)
 
 
+@pytest.mark.parametrize(("name", "truth"), [("schechter", LF), ("broken-power-law", IMF)])
+@pytest.mark.parametrize("shared", ["open", "high", "low"])
+def test_condensed_bounds_give_the_fit_of_them_all(name, truth, shared, monkeypatch):
+    ends = np.random.default_rng(0).lognormal(-2, 1, 1200).clip(0.02, 2.999)
+    bounds = {"open": (ends, None), "high": (ends, 3), "low": (0.019, 10 * ends)}[shared]
+    x = draw(name, truth, 1200, truncation=bounds, rng=0)
+    data = detections(
+        np.log(x), np.log(bounds[0]), np.log(np.inf if shared == "open" else bounds[1])
+    )
+    quick = DISTRIBUTIONS[name].fit(data)
+    monkeypatch.setattr("fastastro.survival.parametric.bounds._FEWEST", np.inf)
+    whole = DISTRIBUTIONS[name].fit(data)
+    assert quick.log_likelihood == pytest.approx(whole.log_likelihood, abs=2e-3)
+    assert (
+        abs(quick.parameters - whole.parameters) < 0.02 * whole.covariance.diagonal() ** 0.5
+    ).all()
+
+
 def test_a_schechter_function_is_scipys_gamma_where_that_exists():
     x = stats.gamma(2.5, scale=3).rvs(500, random_state=0)
     shape, _, scale = stats.gamma.fit(x, floc=0)
@@ -112,6 +132,18 @@ def test_intervals_cover(name, truth):
         fit = fa.fit_distribution(x, name, truncation=(0.1, None), confidence_level=0.68)
         covered.append([low <= truth[key] <= high for key, (low, high) in fit.intervals.items()])
     assert_allclose(np.mean(covered, axis=0), 0.68, atol=0.18)
+
+
+def test_likelihood_ratios_of_a_break_have_the_mean_of_a_chi_square():
+    """Uncorrected, it is 1.25, and 95% intervals cover 92% of the time."""
+    ratios, bounds = [], np.log([0.08, 120])
+    for x in draw("broken-power-law", IMF, 150 * 150, truncation=(0.08, 120), rng=0).reshape(
+        150, -1
+    ):
+        peak = DISTRIBUTIONS["broken-power-law"].fit(detections(np.log(x), *bounds))
+        at_truth = peak.profile(2, np.log(IMF["break"]) - peak.parameters[2])
+        ratios.append(2 * (peak.log_likelihood - at_truth))
+    assert np.mean(ratios) == pytest.approx(1, abs=0.2)
 
 
 def test_the_truncated_power_law_solves_abans_equation():

@@ -15,6 +15,7 @@ from fastastro.survival.parametric.decay import Decay
 _FEWEST = 5  # detections on each side; the likelihood has no bound as a break nears an end
 _TRIALS = 33
 _FINE = 0.02  # the last spacing of trial breaks, as a share of the spread over root n
+_BARTLETT = (0.1, 0.1, 0.25)  # by simulation: the mean likelihood ratio's excess, per roughness
 
 
 class Broken(NamedTuple):
@@ -82,6 +83,17 @@ class BrokenPeak:
         self.covariance = np.linalg.inv(self._information(data))
 
     def profile(self, index: int, shift: float) -> float:
+        """With Bartlett's correction, since the noise of the kinks lifts the peak too high."""
+        drop = self.log_likelihood - self._held(index, shift)
+        return self.log_likelihood - drop / (1 + _BARTLETT[index] * self._roughness())
+
+    def _roughness(self) -> float:
+        """About how far the kinks within an error of the break move the log-likelihood."""
+        (below, above, knee), error = self.parameters, np.sqrt(self.covariance[2, 2])
+        first, stop = np.searchsorted(self._y, [knee - error, knee + error])
+        return float(abs(above - below) * error * np.sqrt((stop - first) / 2))
+
+    def _held(self, index: int, shift: float) -> float:
         """With a rate held, breaks are tried again: closely near the best, and coarsely beyond."""
         start, axes = self.parameters + shift * np.identity(3)[index], np.diag(self.strides)
         if index == 2:
