@@ -90,6 +90,8 @@ NULLS = {
     "weibull": (lambda rng: rng.weibull(2, 30), {"distribution": "weibull"}),
     "rounded": (lambda rng: rng.normal(size=1500).round(), {}),
     "two figures": (lambda rng: figures(rng.lognormal(size=500)), {"distribution": "lognormal"}),
+    "two figures, about ten": (lambda rng: figures(rng.normal(-10, 2, 2000)), {}),
+    "two figures, from a bound": (lambda rng: figures(1 + rng.pareto(1.5, 2000)), TAIL),
     "cut, then rounded": (lambda rng: np.round(1 + rng.pareto(1.5, 300), 1), TAIL),
     "rounded, then cut": (cut_after_rounding, TAIL),
     "given": (lambda rng: rng.random(300).round(1), {"distribution": stats.uniform()}),
@@ -145,6 +147,16 @@ def test_rounding_is_found_and_undone():
     coarse = fa.distribution_test(rng.normal(size=10**5).round(), n_resamples=1)
     assert coarse.parameters["sigma"] == pytest.approx(1, abs=0.01)
     assert fa.distribution_test(rng.standard_t(5, 2000).round(), n_resamples=99).pvalue < 0.011
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1, 1e30])
+def test_significant_figures_are_told_from_an_even_grid(unit):
+    x = np.random.default_rng(0).lognormal(3, 1, 3000)
+    for values, step in ((figures(x * unit).astype("f4"), 1), (x.round(1) * unit, 0.1)):
+        test = fa.distribution_test(values, "lognormal", n_resamples=99, rng=0)
+        assert test.resolution == pytest.approx(step * unit, rel=1e-4, abs=0)
+        assert test.pvalue > 0.05
+    assert fa.distribution_test(figures(x * unit), "weibull", n_resamples=99).pvalue < 0.011
 
 
 def test_placeholders_are_not_taken_for_rounding():
