@@ -1,4 +1,4 @@
-"""Silverman's test for multimodality, with Hall and York's calibration."""
+"""The test for multimodality, and Silverman's critical bandwidth."""
 
 import math
 from dataclasses import dataclass, field
@@ -9,11 +9,12 @@ from scipy import fft
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.options import fraction, whole_number
+from fastastro._core.options import fraction, one_of, whole_number
 from fastastro._core.parallel import run_chunks, spans
 from fastastro._core.results import PlottableResult
 from fastastro._core.seeds import draw_seeds
 from fastastro._core.units import unit_power, with_unit
+from fastastro.inference.dip import dip
 from fastastro.inference.rounding import refuse_few, undo_rounding
 
 _CELLS = 12  # to a bandwidth
@@ -28,22 +29,27 @@ class MultimodalityResult(PlottableResult):
 
     Attributes
     ----------
+    method : str
     statistic : float or Quantity
-        The critical bandwidth: the narrowest Gaussian kernel that leaves at most ``modes`` modes.
+        The dip; or for Silverman's test, ``bandwidth``.
     pvalue, log_pvalue : float
         Small if there are more. Never below ``1 / (n_resamples + 1)``.
     modes : int
+    bandwidth : float or Quantity
+        The critical one: the narrowest Gaussian kernel that leaves at most ``modes`` modes.
     searched : tuple
-        The range in which a dip counts.
+        The range in which a dip counts towards ``bandwidth``.
     resolution : float or Quantity
         The step of rounding that was allowed for, or 0.
     n, n_resamples : int
     """
 
+    method: str
     statistic: Any
     pvalue: float
     log_pvalue: float
     modes: int
+    bandwidth: Any
     searched: tuple[Any, Any]
     resolution: Any
     n: int
@@ -53,7 +59,7 @@ class MultimodalityResult(PlottableResult):
     _drawn_by = "goodness.draw_modes"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "modes", "n", "n_resamples")
+        names = ("statistic", "pvalue", "log_pvalue", "modes", "bandwidth", "n", "n_resamples")
         return {name: getattr(self, name) for name in names}
 
 
@@ -96,6 +102,7 @@ def multimodality_test(
     values: Any,
     *,
     modes: int = 1,
+    method: str = "dip",
     trim: float = 0.05,
     resolution: Any = "auto",
     n_resamples: int = 999,
@@ -103,17 +110,21 @@ def multimodality_test(
     nan_policy: inputs.NanPolicy = "raise",
     workers: int | None = None,
 ) -> MultimodalityResult:
-    """Test whether a distribution has more than ``modes`` modes, by Silverman's critical bandwidth.
+    """Test whether a distribution has more than ``modes`` modes.
 
     Parameters
     ----------
     values : array_like
     modes : int
-        The most that the null hypothesis allows. The p-value is calibrated for 1, and errs on the
-        large side for more.
+        The most that the null hypothesis allows.
+    method : {"dip", "silverman"}
+        "dip" tests the distance from the sample's cdf to the nearest with ``modes`` modes, and
+        holds its level whatever the shape of the peaks. "silverman" tests the critical bandwidth,
+        with Hall and York's calibration for one mode. It finds shallower dips, but assumes rounded
+        peaks, and takes a flat top for several.
     trim : float
-        Dips among this share of the values at either end do not count, or every straggler in a
-        tail would be a mode.
+        Dips among this share of the values at either end do not count towards the critical
+        bandwidth, or every straggler in a tail would be a mode.
     resolution : "auto" or float
         As in `distribution_test`.
     n_resamples : int
@@ -129,7 +140,9 @@ def multimodality_test(
     References
     ----------
     Silverman 1981, JRSS B 43, 97. Hall & York 2001, Statistica Sinica 11, 515.
+    Hartigan & Hartigan 1985, Ann. Stat. 13, 70.
     """
+    one_of("method", method, ("dip", "silverman"))
     modes = whole_number("modes", modes, most=20)
     n_resamples = whole_number("n_resamples", n_resamples, most=10**6)
     if fraction("trim", trim) > 0.4:
@@ -147,13 +160,19 @@ def multimodality_test(
         raise InputError("values is constant but for its tails; give a smaller trim")
     z = (x - low) / (high - low)
     grid = Grid(_critical_bandwidth(z, modes))
-    pvalue = _pvalue(grid, z, modes, n_resamples, seed, workers)
     step_unit = unit_power(column.unit, 1)
+    bandwidth = with_unit(grid.bandwidth * (high - low), step_unit)
+    if method == "silverman":
+        statistic, pvalue = bandwidth, _silverman(grid, z, modes, n_resamples, seed, workers)
+    else:
+        statistic, pvalue = dip(np.sort(z), modes, n_resamples, seed, workers)
     return MultimodalityResult(
-        statistic=with_unit(grid.bandwidth * (high - low), step_unit),
+        method=method,
+        statistic=statistic,
         pvalue=pvalue,
         log_pvalue=math.log(pvalue),
         modes=modes,
+        bandwidth=bandwidth,
         searched=(with_unit(low, column.unit), with_unit(high, column.unit)),
         resolution=with_unit(rounding.step, step_unit),
         n=len(x),
@@ -179,7 +198,7 @@ def _critical_bandwidth(z: np.ndarray, modes: int) -> float:
     return wide
 
 
-def _pvalue(
+def _silverman(
     grid: Grid, z: np.ndarray, modes: int, n_resamples: int, seed: int, workers: int | None
 ) -> float:
     """The least level at which few enough resamples have more modes, at that level's widening.

@@ -63,14 +63,14 @@ def draw_plane(result: "KSTest2DResult", ax: Axes) -> None:
 def draw_modes(result: "MultimodalityResult", ax: Axes) -> None:
     """The estimate at the critical bandwidth, and at half of it."""
     low, high = map(without_unit, result.searched)
-    bandwidth = without_unit(result.statistic)
+    bandwidth = without_unit(result.bandwidth)
     margin = 0.3 * (high - low) + bandwidth
     x = np.linspace(low - margin, high + margin, 500)
-    ax.axvspan(low, high, color="0.93", label="searched for dips")
+    ax.axvspan(low, high, color="0.93", label="range that sets the bandwidth")
     for share, style, label in ((1, "-", "critical bandwidth"), (0.5, ":", "half of it")):
         ax.plot(x, kde(result._values, share * bandwidth).pdf(x), style, label=label)
     ax.set(xlabel=axis_label("value", result.searched[0]), ylabel="density", ylim=(0, None))
-    ax.set_title(_verdict("h", result))
+    ax.set_title(_verdict("h" if result.method == "silverman" else "dip", result))
     ax.legend(loc="best")
 
 

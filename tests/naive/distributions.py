@@ -1,5 +1,7 @@
 """Slow, obvious twins of the kernels that fit and test distributions."""
 
+from itertools import chain, combinations
+
 import numpy as np
 from scipy import integrate, optimize, special, stats
 
@@ -59,3 +61,21 @@ def critical_bandwidth(values, low, high):
         return 1 - 2 * (rising[1:] > rising[:-1]).any()
 
     return optimize.bisect(is_unimodal, (high - low) / 40, high - low, rtol=1e-4)
+
+
+def dip(x, modes):
+    """The distance to the nearest cdf with ``modes`` modes, for every choice of where it turns."""
+    n, ranks, widths = len(x), np.arange(len(x)), np.diff(x)[:, np.newaxis] / np.ptp(x)
+    rises = np.diff(np.identity(n), axis=0)
+    bends = rises[1:] * widths[:-1] - rises[:-1] * widths[1:]
+    band = np.column_stack([np.vstack([np.identity(n), -np.identity(n)]), -np.ones(2 * n)])
+    least = np.inf
+    for turns in chain(*(combinations(range(n - 1), 2 * k + 1) for k in range(modes))):
+        sides = (-1) ** np.searchsorted(turns, ranks[:-2], "right")[:, np.newaxis]
+        shape = np.pad(np.vstack([-sides * bends, -rises]), [(0, 0), (0, 1)])
+        limits = np.concatenate([ranks, -ranks, np.zeros(len(shape))])
+        found = optimize.linprog(
+            np.identity(n + 1)[-1], np.vstack([band, shape]), limits, bounds=(None, None)
+        )
+        least = min(least, found.fun)
+    return (least + 0.5) / n

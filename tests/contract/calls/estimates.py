@@ -38,7 +38,7 @@ CALLS = [
         {"values": VALUES},
         FEW,
         dimension=("values",),
-        powers={"statistic": 1},
+        powers={"bandwidth": 1},
     ),
     Call("weighted_mean", MEASURED),
     Call("weighted_mean", {**MEASURED, "groups": np.arange(N) % 3}, {}, "groups", labels="groups"),
