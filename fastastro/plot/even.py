@@ -69,7 +69,7 @@ def _stems(ax: "Axes", lag: np.ndarray, correlation: np.ndarray) -> None:
 def effective_sample_size(result: "EffectiveSampleSize", ax: "Axes") -> None:
     """The autocorrelation, with the lags that were summed shaded."""
     lag = without_unit(result._lag)
-    label = f"summed: {result.n_points:,} points are worth {result.n_effective:,.0f}"
+    label = f"summed: {result.n:,} points are worth {result.n_effective:,.0f}"
     ax.axvspan(0, (result._n_summed - 0.5) * lag[1], color="0.87", linewidth=0, label=label)
     _stems(ax, lag, result._correlation)
     ax.set(xlabel=axis_label("lag", result._lag), ylabel="autocorrelation")
@@ -98,7 +98,7 @@ def smoothed(result: "SmoothedSeries", ax: "Axes") -> None:
 
 def autoregression(result: "Autoregression", ax: "Axes") -> None:
     """The model's power spectrum."""
-    frequency = result._clock.frequency(np.geomspace(1 / result.n_points, 0.5, 2000))
+    frequency = result._clock.frequency(np.geomspace(1 / result.n, 0.5, 2000))
     power = result.spectrum(frequency)
     ax.loglog(without_unit(frequency), without_unit(power), label=f"order {result.order}")
     ax.set(xlabel=axis_label("frequency", frequency), ylabel=axis_label("power", power))

@@ -58,7 +58,7 @@ class FourierFit(PlottableResult):
     status : str or ndarray
         "ok", or "too few points" for a band with fewer times than it has coefficients of its own
         (usually three), whose numbers are then NaN.
-    chi2 : float
+    chi_square : float
         Of all points about the model, taking errors of 1 if none were given.
     """
 
@@ -69,7 +69,7 @@ class FourierFit(PlottableResult):
     amplitude: Any
     phase: np.ndarray
     status: Any
-    chi2: float
+    chi_square: float
     _series: _Series = field(repr=False)
 
     _drawn_by = "folding.fit"
@@ -149,7 +149,7 @@ def fit_sample(sample: Sample, period: float, epoch: float, design: Design) -> F
     series = _Series(sample, period, epoch, coefficients)
     fitted = series.at_phase(phase, 0 if sample.band is None else sample.band)
     with np.errstate(over="ignore"):
-        chi2 = float(np.sum(((sample.y - fitted) / dy) ** 2))
+        chi_square = float(np.sum(((sample.y - fitted) / dy) ** 2))
 
     is_measured = distinct >= len(ridges.own)
     shown = np.where(is_measured[:, np.newaxis], coefficients, np.nan)
@@ -163,7 +163,7 @@ def fit_sample(sample: Sample, period: float, epoch: float, design: Design) -> F
         amplitude=with_unit(np.hypot(cosine, sine)[chosen], unit_power(sample.unit, 1)),
         phase=(np.arctan2(sine, cosine)[chosen] / (2 * np.pi) + 1) % 1,
         status=np.where(is_measured, OK, "too few points")[chosen],
-        chi2=chi2,
+        chi_square=chi_square,
         _series=series,
     )
 

@@ -45,7 +45,7 @@ def test_correlated_normals_at_any_scale_from_any_start(scales, start):
 
     result = sample(lambda points: normal(whitened(points)), start * scales)
     assert result.converged
-    assert result.effective_size.min() >= 4000
+    assert result.n_effective.min() >= 4000
     for draws in whitened(result.samples).T:
         assert_follows(draws, stats.norm, 4000)
     assert_allclose(result.covariance / np.outer(scales, scales), 1, rtol=0.08)
@@ -115,7 +115,7 @@ def test_the_local_moves_alone_keep_the_distribution():
 
 def test_the_effective_size_predicts_the_scatter_between_runs():
     runs = [sample(normal, [1, 1, 1], n_effective=100, rng=seed) for seed in range(30)]
-    z = [run.samples.mean(axis=0) * np.sqrt(run.effective_size) for run in runs]
+    z = [run.samples.mean(axis=0) * np.sqrt(run.n_effective) for run in runs]
     assert 0.65 < np.std(z) < 1.15
 
 
@@ -200,7 +200,7 @@ def test_arviz_reads_the_chains_and_agrees():
         arviz = pytest.importorskip("arviz")
     result = sample(normal, [0, 0], names=["a", "b"])
     assert float(arviz.rhat(result.chains)["a"]) < 1.01
-    assert float(arviz.ess(result.chains)["a"]) == pytest.approx(result.effective_size[0], rel=0.5)
+    assert float(arviz.ess(result.chains)["a"]) == pytest.approx(result.n_effective[0], rel=0.5)
     assert_allclose(arviz.hdi(result["b"], 0.95), np.array(result.interval)[:, 1])
 
 

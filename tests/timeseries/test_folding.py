@@ -70,8 +70,8 @@ def test_the_best_fit_explains_the_best_power(points):
     result = fa.lomb_scargle(t, y, dy, nterms=2, frequency=[0.2, 0.3])
     model, whole = result.fit(), np.sum(((y - np.average(y, weights=dy**-2)) / dy) ** 2)
     assert (model.period, model.epoch, model.status) == (result.best_period, t.min(), "ok")
-    assert 1 - model.chi2 / whole == pytest.approx(result.best_power, abs=1e-12)
-    assert model.chi2 == pytest.approx(np.sum(((y - model.predict(t)) / dy) ** 2))
+    assert 1 - model.chi_square / whole == pytest.approx(result.best_power, abs=1e-12)
+    assert model.chi_square == pytest.approx(np.sum(((y - model.predict(t)) / dy) ** 2))
     assert result.fit(nterms=5).amplitude.shape == (5,)
 
 

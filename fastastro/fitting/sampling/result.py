@@ -38,7 +38,7 @@ class PosteriorResult(PlottableResult):
     confidence_level : float
     autocorrelation_time : ndarray
         In steps.
-    effective_size : ndarray
+    n_effective : ndarray
         The number of independent draws that would be as precise as the chain.
     r_hat : ndarray
         The split R-hat among the independent ensembles.
@@ -62,7 +62,7 @@ class PosteriorResult(PlottableResult):
     interval: tuple[np.ndarray, np.ndarray]
     confidence_level: float
     autocorrelation_time: np.ndarray
-    effective_size: np.ndarray
+    n_effective: np.ndarray
     r_hat: np.ndarray
     n_stuck: int
     acceptance: float
@@ -118,7 +118,7 @@ class PosteriorResult(PlottableResult):
         columns["low"], columns["high"] = self.interval
         if any(unit is not None for unit in self._units):
             columns["unit"] = np.array([str(unit or "") for unit in self._units])
-        diagnostics = ("autocorrelation_time", "effective_size", "r_hat")
+        diagnostics = ("autocorrelation_time", "n_effective", "r_hat")
         return columns | {name: getattr(self, name) for name in diagnostics}
 
 
@@ -138,7 +138,7 @@ def summarise(run: Run, units: dict[str, Unit | None], confidence_level: float) 
         interval=_shortest(ordered, confidence_level),
         confidence_level=confidence_level,
         autocorrelation_time=time * run.thin,
-        effective_size=n_ensembles * n_walkers * n_rows / time,
+        n_effective=n_ensembles * n_walkers * n_rows / time,
         r_hat=run.mixing.r_hat[:-1],
         n_stuck=run.mixing.n_stuck,
         acceptance=run.acceptance,

@@ -132,7 +132,7 @@ def survival_test(
         n=sizes,
         n_limits=found.n_limits,
         expected=found.expected,
-        z=z,
+        zscore=z,
         limits="both" if variable.is_mixed else variable.direction,
         n_resamples=len(found.null),
         _sample=found.sample,

@@ -42,7 +42,7 @@ class SurvivalTestResult(PlottableResult):
         The rows used, and how many of them are limits.
     expected : ndarray
         The detections expected if the groups are alike; NaN with limits in both directions.
-    z : ndarray
+    zscore : ndarray
         Each group against all the others, as a normal deviate: positive if its values are larger.
     limits : {"upper", "lower", "both"}
     n_resamples : int
@@ -63,7 +63,7 @@ class SurvivalTestResult(PlottableResult):
     n: np.ndarray
     n_limits: np.ndarray
     expected: np.ndarray
-    z: np.ndarray
+    zscore: np.ndarray
     limits: Limits
     n_resamples: int
     _sample: Sample
@@ -85,7 +85,7 @@ class SurvivalTestResult(PlottableResult):
         return kaplan_meier(with_unit(time, self._unit), groups=self.group[group], **flags)
 
     def _columns(self) -> dict[str, Any]:
-        by_group = ("group", "n", "n_limits", "expected", "z")
+        by_group = ("group", "n", "n_limits", "expected", "zscore")
         shared = ("statistic", "pvalue", "log_pvalue", "pvalue_is_bound", "asymptotic_pvalue")
         return {name: getattr(self, name) for name in by_group} | {
             name: np.full(len(self.group), getattr(self, name)) for name in shared

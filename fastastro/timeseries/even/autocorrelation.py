@@ -29,7 +29,7 @@ class Autocorrelation(PlottableResult):
         The pairs of points at each lag.
     confidence_level : float
         Of the bands, at each lag by itself.
-    n_points : int
+    n : int
         The epochs used.
     """
 
@@ -39,7 +39,7 @@ class Autocorrelation(PlottableResult):
     white_band: np.ndarray
     n_pairs: np.ndarray
     confidence_level: float
-    n_points: int
+    n: int
 
     _drawn_by = "even.autocorrelation"
 
@@ -99,5 +99,5 @@ def autocorrelation(
         white_band=white,
         n_pairs=pairs,
         confidence_level=confidence_level,
-        n_points=series.n_points,
+        n=series.n,
     )

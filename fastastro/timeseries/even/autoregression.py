@@ -33,7 +33,7 @@ class Autoregression(PlottableResult):
         The information criterion of each order from 0, above the least.
     residuals : ndarray
         Each row less its prediction; NaN within ``order`` steps after the start or a gap.
-    n_points : int
+    n : int
         The epochs used.
     """
 
@@ -44,7 +44,7 @@ class Autoregression(PlottableResult):
     noise_variance: Any
     criterion: np.ndarray
     residuals: Any = field(repr=False)
-    n_points: int
+    n: int
     _clock: Clock
     _density_unit: Unit | None
 
@@ -110,7 +110,7 @@ def autoregression(
         )
     # The points behind each lag: all of them, less the share of its products that gaps take.
     points = found.n_products / (1 - np.arange(1, len(found.n_products) + 1) / len(scores))
-    penalty = 2 if criterion == "aic" else math.log(series.n_points)
+    penalty = 2 if criterion == "aic" else math.log(series.n)
     costs = np.append(0, np.cumsum(points * np.log(found.unexplained()) + penalty))
     order = int(costs.argmin()) if order is None else last
 
@@ -125,7 +125,7 @@ def autoregression(
         noise_variance=with_unit(variance, unit_power(series.unit, 2)),
         criterion=costs - costs.min(),
         residuals=with_unit(residuals, unit_power(series.unit, 1)),
-        n_points=series.n_points,
+        n=series.n,
         _clock=series.clock,
         _density_unit=series.density_unit(),
     )
@@ -137,7 +137,7 @@ def _highest_order(order: int | None, max_order: int | None, series: Series) -> 
     if order is not None and max_order is not None:
         raise InputError("max_order has no use when order is given; give one of them")
     name, value = ("order", order) if max_order is None else ("max_order", max_order)
-    return whole_number(name, value, least=0, most=min(series.n_points // 2, MOST_LAGS))
+    return whole_number(name, value, least=0, most=min(series.n // 2, MOST_LAGS))
 
 
 def _precision_diagonal(coefficients: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class CrossCorrelation(PlottableResult):
         any of these lags.
     confidence_level : float
         Of the band, at each lag by itself.
-    n_points : int
+    n : int
         The epochs used.
     """
 
@@ -46,7 +46,7 @@ class CrossCorrelation(PlottableResult):
     best_correlation: float
     false_alarm_probability: float
     confidence_level: float
-    n_points: int
+    n: int
 
     _drawn_by = "even.cross_correlation"
 
@@ -109,7 +109,7 @@ def cross_correlation(
     correlation = lagged.as_correlation(lagged.lagged_sums(x, y, last), pairs, lags)
 
     chance = _chance(x, y, all_pairs)
-    scatter = np.sqrt(series.n_points * pairs) / (pairs + np.abs(lags))  # relative to lag 0
+    scatter = np.sqrt(series.n * pairs) / (pairs + np.abs(lags))  # relative to lag 0
     scatter[pairs == 0] = np.nan
     best = np.nanargmax(np.abs(correlation))
     size = as_if_gaussian(correlation[best], x[series.present], y[series.present])
@@ -122,17 +122,17 @@ def cross_correlation(
         best_correlation=float(correlation[best]),
         false_alarm_probability=chance.beyond_anywhere(size / scatter[pairs > 0]),
         confidence_level=confidence_level,
-        n_points=series.n_points,
+        n=series.n,
     )
 
 
 def _chance(x: np.ndarray, y: np.ndarray, pairs: np.ndarray) -> _Chance:
     """Bartlett's variance, the sum over all lags of the product of the two autocorrelations."""
-    n_points, last = pairs[0], len(x) - 1
+    n, last = pairs[0], len(x) - 1
     weight = 1 / np.sqrt(np.maximum(pairs, 1))
     x, y = (lagged.own_sums(scores, last) * weight for scores in (x, y))
     total = 2 * (x @ y) - x[0] * y[0]
     shifted = x[1:] @ y[:-1] + x[:-1] @ y[1:]
-    if total <= n_points:  # never claim more freedom than white noise has
-        return _Chance(n_points - 2, 0.0)
-    return _Chance(max(n_points**2 / total - 1, 0.5), float(np.clip(shifted / total, 0, 1)))
+    if total <= n:  # never claim more freedom than white noise has
+        return _Chance(n - 2, 0.0)
+    return _Chance(max(n**2 / total - 1, 0.5), float(np.clip(shifted / total, 0, 1)))

@@ -31,7 +31,7 @@ class DurbinWatsonResult(PlottableResult):
         For independent Gaussian noise. The natural log stays finite when the p-value underflows.
     alternative : str
         The sign of the correlation tested for.
-    n_points : int
+    n : int
         The epochs used.
     """
 
@@ -39,13 +39,13 @@ class DurbinWatsonResult(PlottableResult):
     pvalue: float
     log_pvalue: float
     alternative: str
-    n_points: int
+    n: int
     _neighbours: np.ndarray
 
     _drawn_by = "even.durbin_watson"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "n_points")
+        names = ("statistic", "pvalue", "log_pvalue", "n")
         return {name: getattr(self, name) for name in names}
 
 
@@ -104,7 +104,7 @@ def durbin_watson(
         pvalue=math.exp(log_pvalue),
         log_pvalue=log_pvalue,
         alternative=alternative,
-        n_points=n,
+        n=n,
         _neighbours=neighbours / residuals.std(),
     )
 
@@ -122,7 +122,7 @@ def _basis(series: Series, fitted: list[Series]) -> np.ndarray:
     """Orthonormal columns that span a constant and the regressors."""
     varying = [each for each in fitted if np.ptp(each.values[each.present])]
     columns = [each.standardised()[0][each.present] for each in varying]
-    return linalg.orth(np.column_stack([np.ones(series.n_points), *columns]))
+    return linalg.orth(np.column_stack([np.ones(series.n), *columns]))
 
 
 def _exact_tails(ratio: float, basis: np.ndarray, first: np.ndarray) -> tuple[float, float]:

@@ -23,10 +23,10 @@ class EffectiveSampleSize(PlottableResult):
     n_effective : float
         The number of independent points whose mean would be as precise.
     correlation_time : float
-        The integrated autocorrelation time: the step times ``n_points / n_effective``.
+        The integrated autocorrelation time: the step times ``n / n_effective``.
     mean, standard_error : float
         The mean, and its error with the correlation allowed for.
-    n_points : int
+    n : int
         The epochs used.
     """
 
@@ -34,7 +34,7 @@ class EffectiveSampleSize(PlottableResult):
     correlation_time: Any
     mean: Any
     standard_error: Any
-    n_points: int
+    n: int
     _lag: Any
     _correlation: np.ndarray
     _n_summed: int
@@ -42,7 +42,7 @@ class EffectiveSampleSize(PlottableResult):
     _drawn_by = "even.effective_sample_size"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("n_effective", "correlation_time", "mean", "standard_error", "n_points")
+        names = ("n_effective", "correlation_time", "mean", "standard_error", "n")
         return {name: getattr(self, name) for name in names}
 
 
@@ -70,7 +70,7 @@ def effective_sample_size(
     """
     series = read_series(y, t, dt, nan_policy, fewest=4)
     scores, mean, deviation = series.standardised()
-    n, last = series.n_points, len(scores) - 1
+    n, last = series.n, len(scores) - 1
     sums, pairs = own_sums(scores, last), count_pairs(series.present, last)
     twos = np.add.reduceat(np.where(pairs > 0, sums, 0), np.arange(0, last + 1, 2))
     n_summed = 2 * max(int(np.argmax(twos < 0)), 1)
@@ -90,7 +90,7 @@ def effective_sample_size(
         correlation_time=series.clock.duration(n / n_effective),
         mean=with_unit(mean, series.unit),
         standard_error=with_unit(deviation * math.sqrt(variance), unit_power(series.unit, 1)),
-        n_points=n,
+        n=n,
         _lag=series.clock.duration(shown),
         _correlation=as_correlation(sums[shown], pairs[shown], shown),
         _n_summed=n_summed,

@@ -40,7 +40,7 @@ def as_correlation(sums: np.ndarray, pairs: np.ndarray, lags: np.ndarray) -> np.
 
 def usual_last_lag(series: Series) -> int:
     """10 log₁₀ n, but at most a third of the points."""
-    return max(1, min(int(10 * math.log10(series.n_points)), series.n_points // 3))
+    return max(1, min(int(10 * math.log10(series.n)), series.n // 3))
 
 
 def read_last_lag(max_lag: Any, series: Series) -> int:

@@ -28,7 +28,7 @@ class PartialAutocorrelation(PlottableResult):
         Half the width of the band about zero, for an autoregression that ends before this lag.
     confidence_level : float
         Of the band, at each lag by itself.
-    n_points : int
+    n : int
         The epochs used.
     """
 
@@ -36,7 +36,7 @@ class PartialAutocorrelation(PlottableResult):
     correlation: np.ndarray
     band: np.ndarray
     confidence_level: float
-    n_points: int
+    n: int
 
     _drawn_by = "even.partial_autocorrelation"
 
@@ -80,7 +80,7 @@ def partial_autocorrelation(
         raise InputError(f"max_lag is {last:,} steps, over {MOST_LAGS:,}; bin the series first")
     found = reflections(series, series.standardised()[0], last, method)
     lags = np.arange(1, len(found.coefficients) + 1)
-    products = found.n_products if method == "burg" else series.n_points
+    products = found.n_products if method == "burg" else series.n
     correlation, band = np.full((2, last + 1), np.nan)
     correlation[0], correlation[lags] = 1, found.coefficients
     band[0], band[lags] = 0, special.ndtri(0.5 + confidence_level / 2) / np.sqrt(products)
@@ -89,5 +89,5 @@ def partial_autocorrelation(
         correlation=correlation,
         band=band,
         confidence_level=confidence_level,
-        n_points=series.n_points,
+        n=series.n,
     )

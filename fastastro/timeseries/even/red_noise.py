@@ -46,7 +46,7 @@ class RedNoiseFit(PlottableResult):
         Of the interval.
     frequency, power, n_averaged : ndarray
         The periodogram that was fitted, and the degrees of freedom in each of its bins.
-    n_points : int
+    n : int
         The epochs used.
     """
 
@@ -63,7 +63,7 @@ class RedNoiseFit(PlottableResult):
     frequency: Any = field(repr=False)
     power: Any = field(repr=False)
     n_averaged: np.ndarray = field(repr=False)
-    n_points: int
+    n: int
 
     _drawn_by = "even.red_noise"
 
@@ -155,7 +155,7 @@ def fit_red_noise(
         frequency=series.clock.frequency(np.exp(terms.log_frequency)),
         power=density(power),
         n_averaged=terms.n_terms.astype(np.int64),
-        n_points=series.n_points,
+        n=series.n,
     )
 
 

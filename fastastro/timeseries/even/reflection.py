@@ -67,10 +67,10 @@ def _burg(scores: np.ndarray, present: np.ndarray) -> Iterator[tuple[float, int]
         forward, backward = forward - reflection * backward, backward - reflection * forward
 
 
-def _levinson(sums: np.ndarray, n_points: int) -> Iterator[tuple[float, int]]:
+def _levinson(sums: np.ndarray, n: int) -> Iterator[tuple[float, int]]:
     """The Durbin-Levinson recursion on the autocovariance."""
     coefficients, variance = np.empty(0), sums[0]
     for lag in range(1, len(sums)):
         reflection = (sums[lag] - coefficients @ sums[lag - 1 : 0 : -1]) / variance
-        yield reflection, n_points - lag
+        yield reflection, n - lag
         coefficients, variance = add_lag(coefficients, reflection), variance * (1 - reflection**2)

@@ -55,7 +55,7 @@ class Series(NamedTuple):
     slots: np.ndarray  # of each row in use
 
     @property
-    def n_points(self) -> int:
+    def n(self) -> int:
         """The slots that hold a value."""
         return int(np.count_nonzero(self.present))
 
@@ -71,7 +71,7 @@ class Series(NamedTuple):
 
     def refuse_gaps(self, method: str, cure: str) -> None:
         """Raise if a slot is empty."""
-        if missing := len(self.present) - self.n_points:
+        if missing := len(self.present) - self.n:
             row = self.per_row(np.arange(len(self.present))) == self.present.argmin() - 1
             raise InputError(
                 f"{self.name} has gaps ({missing:,} of {len(self.present):,} steps, the first "

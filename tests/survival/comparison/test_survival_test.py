@@ -100,7 +100,7 @@ def test_scores_and_covariance(options, weight, rows):
     test = fa.survival_test(
         time, group, lower_limit=~detected, pvalue_method="asymptotic", **options
     )
-    assert_allclose(test.z, -score / np.sqrt(covariance.diagonal()), atol=1e-12)
+    assert_allclose(test.zscore, -score / np.sqrt(covariance.diagonal()), atol=1e-12)
     assert test.chi_square == pytest.approx(naive.logrank_chi_square(time, detected, group, weight))
 
 

@@ -76,7 +76,7 @@ def test_only_the_flaring_orion_stars_are_correlated(orion):
 
 def test_two_orion_stars_are_unrelated_but_two_bands_of_one_are_not(orion):
     stars = fa.cross_correlation(orion(554), orion(551), dt=2000, max_lag=2e5)
-    assert abs(stars.best_correlation) > 2 * 1.96 / np.sqrt(stars.n_points)
+    assert abs(stars.best_correlation) > 2 * 1.96 / np.sqrt(stars.n)
     assert stars.false_alarm_probability > 0.8
     bands = fa.cross_correlation(orion(554, low=2), orion(554, high=2), dt=2000)
     assert bands.best_lag == 4000
