@@ -123,12 +123,15 @@ class PairCounter(NamedTuple):
 
     def _work(self, name: str, first: Forest, second: Forest | None, measure: int) -> Work:
         auto = second is None
-        # The sparser goes first, since its points are tested one by one against the other's boxes.
         first, second = sorted((first, second or first), key=lambda forest: forest.size)
+        # The sparser one's points are to be tested one by one against the other's boxes. Plain
+        # counts do that to the second's points, and the rest to the first's.
         if len(first.weights) or len(second.weights):
             first, second = first.weighted(), second.weighted()
+        elif measure == UNMEASURED and not self.plane:
+            first, second = second, first
         sides = np.full(len(first.tree.coordinates), np.inf) if self.sides is None else self.sides
-        bins, grid = index_edges(self.squared_edges, second.size), None
+        bins, grid = index_edges(self.squared_edges, max(first.size, second.size)), None
         if self.plane:
             sides, grid = sides[self.plane.axes], self.plane.grid(self.squared_edges, first, second)
         in_reach = patches_in_reach(first, second, sides, (grid or bins).reach)

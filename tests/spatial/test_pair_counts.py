@@ -86,6 +86,31 @@ def test_edges_within_one_rounding_of_a_pair(offset, spread):
 
 
 @pytest.mark.twin
+@pytest.mark.parametrize("n", [2, 7, 31, 32, 33, 65, 255, 256, 257, 289, 2081])
+def test_trees_of_sizes_around_a_leaf_and_a_run_of_leaves(n, monkeypatch):
+    monkeypatch.setattr("fastastro._kernels.pairs.direct.MOST_POINTS", 0)
+    rng, edges = np.random.default_rng(n), np.linspace(0, 0.5, 12)
+    points, others = rng.random((n, 3)), rng.random((97, 3))
+    assert_equals_brute_force(points, edges)
+    assert_equals_brute_force(points, edges, others=others, boxsize=1.0)
+    assert_equals_brute_force(others, edges, others=points, other_weights=rng.random(n))
+
+
+@pytest.mark.twin
+@pytest.mark.parametrize("step", [1e-140, 1e-15, 0.1, 1e40, 1e140])
+@pytest.mark.parametrize("offset", [0, 2.46e7, 1e15])
+def test_a_lattice_whose_pairs_tie_with_every_edge_at_any_scale(step, offset):
+    rng = np.random.default_rng(11)
+    # From leaves that are far smaller than the last edge to leaves that are far wider.
+    for shape in [(4, 5, 3), (20, 20, 20), (4000, 4), (60_000, 1, 2)]:
+        points = (rng.integers(0, shape, (600, len(shape))) + offset) * step
+        edges = np.sqrt([0, 1, 2, 3, 5, 9, 14, 25, 26, 50]) * step
+        for boxsize in (None, (np.array(shape) + 15 + offset) * step):
+            counts, _ = naive.pair_counts(points, edges, boxsize=boxsize)
+            assert_array_equal(fa.pair_counts(points, edges, boxsize=boxsize).counts, counts)
+
+
+@pytest.mark.twin
 @pytest.mark.parametrize("far", [1e12, 1e150, np.finfo(float).max])
 def test_far_outliers(far, either_path):
     points = np.random.default_rng(4).random((900, 3))

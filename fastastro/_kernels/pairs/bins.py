@@ -25,6 +25,7 @@ class Bins(NamedTuple):
 
     squared: np.ndarray  # followed by a vector of NaN, which ends every search
     reach: float  # the last squared edge
+    widest: float  # no two squares in one slot differ by more
     inverse: np.ndarray  # one over each edge, or NaN if its square is next to zero or infinity
     cell_slots: np.ndarray  # the slot at the bottom of each cell
     shift: int  # a value's cell is (bits >> shift) - offset
@@ -47,7 +48,9 @@ def index_edges(squared: np.ndarray, n_points: int) -> Bins:
     cell_slots = squared.searchsorted(bottoms, side="right")
     inverse = 1 / np.sqrt(np.where(ordinary, squared, np.nan))
     padded = np.concatenate([squared, [np.nan] * EDGES_AT_ONCE])
-    return Bins(padded, float(squared[-1]), inverse, cell_slots, shift, offset)
+    finite = np.minimum(squared, _GREATEST_SQUARE)
+    widest = float((finite[1:] - finite[:-1]).max(initial=finite[0]))
+    return Bins(padded, float(squared[-1]), widest, inverse, cell_slots, shift, offset)
 
 
 @helper(inline=True)

@@ -21,9 +21,16 @@ from fastastro._kernels.tree import LEAF_SIZE
 @helper(inline=True)
 def node_bounds(job: Job, leaf: int, node: int) -> tuple[float, float]:
     """The least and the greatest squared separation that a leaf and a node can hold."""
+    if len(job.sides) == 3:  # the usual case, which a constant unrolls
+        return _bounds(job, leaf, node, 3)
+    return _bounds(job, leaf, node, len(job.sides))
+
+
+@helper(inline=True)
+def _bounds(job: Job, leaf: int, node: int, n_axes: int) -> tuple[float, float]:
     nearest = farthest = 0.0
     a, b = np.uint64(leaf), np.uint64(node)
-    for axis in range(len(job.sides)):
+    for axis in range(n_axes):
         ahead = job.others.low[b, axis] - job.tree.high[a, axis]
         behind = job.tree.low[a, axis] - job.others.high[b, axis]
         gap, span = max(ahead, behind, 0.0), -min(ahead, behind)

@@ -1,5 +1,7 @@
 """Take each leaf through the other tree, and count what it meets."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fastastro._kernels import simd
@@ -15,9 +17,23 @@ from fastastro._kernels.pairs.job import (
     separations_of,
     size_of,
 )
+from fastastro._kernels.pairs.keys import AXES, TERMS, Frame, frame_of
 from fastastro._kernels.pairs.lookup import bank_recent, look_up
 from fastastro._kernels.pairs.screen import screen
 from fastastro._kernels.pairs.separations import node_bounds
+from fastastro._kernels.tree import LEAF_SIZE
+
+_BOX = 2 * AXES
+_FEW_LEAVES = 8
+_ROOM = 64
+
+
+class Found(NamedTuple):
+    """Nodes for a leaf to meet, with the bounds on their pairs: each is a leaf, or all alike."""
+
+    nodes: np.ndarray
+    nearest: np.ndarray
+    farthest: np.ndarray
 
 
 @kernel
@@ -29,35 +45,88 @@ def count_pairs(
     It stops early, between two leaves, once it has held ``budget`` meetings, and gives the number
     of leaves done. No leaf or root may be empty.
     """
-    plain = not len(weights.points) and job.measure == UNMEASURED
+    terms, box = simd.stack_array(TERMS, np.float32), simd.stack_array(_BOX, np.float64)
+    found = Found(
+        simd.stack_array(_ROOM, np.int64),
+        simd.stack_array(_ROOM, np.float64),
+        simd.stack_array(_ROOM, np.float64),
+    )
     for done, leaf in enumerate(leaves):
         if budget <= 0:
             return done
+        frame = frame_of(job, leaf, terms, box)
         for index, root in enumerate(roots):
             row = Tally(
                 tally.counts[index], tally.sums[index], tally.recent, tally.recent_separations
             )
             # Within one tree a leaf meets itself and the nodes after it, so each pair is met once.
             node = leaf if job.auto and leaf > root else root
-            end, budget_before = after(job.others, root), budget
+            end, to_bank = after(job.others, root), False
             while node < end:
-                nearest, farthest = node_bounds(job, leaf, node)
-                if nearest < job.bins.reach:
-                    slot = slot_of(job.bins, nearest)
-                    alike = _are_alike(job, slot, nearest, farthest)
-                    if job.others.left[node] and not alike:
-                        node += 1  # its first child
-                        continue
-                    meeting = Meeting(leaf, node, slot, slot_of(job.bins, farthest))
-                    if alike and not (job.auto and node == leaf):
-                        _add_whole(job, weights, meeting, nearest, row)
-                    elif not (plain and screen(job, meeting, row.counts)):
-                        look_up(job, weights, meeting, row)
-                    budget -= 1
-                node = after(job.others, node)
-            if budget < budget_before:
+                node, n_found = _find_nodes(job, leaf, node, end, found)
+                to_bank |= _meet(job, weights, leaf, frame, found, n_found, row)
+                budget -= n_found
+            if to_bank:
                 bank_recent(job, row)
     return len(leaves)
+
+
+@helper(inline=True)
+def _find_nodes(job: Job, leaf: int, node: int, end: int, found: Found) -> tuple[int, int]:
+    """Walk on from ``node`` until ``found`` is full; give the next node and the number found."""
+    others, n_found = job.others, 0
+    while node < end and n_found <= _ROOM - _FEW_LEAVES:
+        nearest, farthest = node_bounds(job, leaf, node)
+        if nearest < job.bins.reach:
+            at = np.uint64(node)
+            if not others.left[at] or (
+                farthest - nearest <= job.bins.widest
+                and _are_alike(job, slot_of(job.bins, nearest), nearest, farthest)
+            ):
+                _note(found, n_found, node, nearest, farthest)
+                n_found += 1
+            elif size_of(others, node) > _FEW_LEAVES * LEAF_SIZE:
+                node += 1  # its first child
+                continue
+            else:  # to try each of its leaves is quicker than to mispredict the way down
+                for start in range(others.start[at], others.stop[at], LEAF_SIZE):
+                    below = others.leaves[np.uint64(start // LEAF_SIZE)]
+                    nearest, farthest = node_bounds(job, leaf, below)
+                    _note(found, n_found, below, nearest, farthest)
+                    n_found += nearest < job.bins.reach
+        node = after(others, node)
+    return node, n_found
+
+
+@helper(inline=True)
+def _note(found: Found, place: int, node: int, nearest: float, farthest: float) -> None:
+    at = np.uint64(place)
+    found.nodes[at], found.nearest[at], found.farthest[at] = node, nearest, farthest
+
+
+@helper(inline=True)
+def _meet(
+    job: Job, weights: Weights, leaf: int, frame: Frame, found: Found, n_found: int, tally: Tally
+) -> bool:
+    """Add a leaf's pairs with the nodes found, and tell whether any went among the recent ones."""
+    plain = not len(weights.points) and job.measure == UNMEASURED
+    first_slots, last_slots = simd.stack_array(_ROOM, np.int64), simd.stack_array(_ROOM, np.int64)
+    for k in range(n_found):  # in a loop of their own, these searches overlap
+        first_slots[k] = slot_of(job.bins, found.nearest[k])
+        last_slots[k] = slot_of(job.bins, found.farthest[k])
+    to_bank = n_found > 0 and not plain
+    for k in range(n_found):
+        meeting, nearest = (
+            Meeting(leaf, found.nodes[k], first_slots[k], last_slots[k]),
+            found.nearest[k],
+        )
+        alike = _are_alike(job, meeting.first_slot, nearest, found.farthest[k])
+        if alike and not (job.auto and meeting.node == leaf):
+            _add_whole(job, weights, meeting, nearest, tally)
+        elif not (plain and screen(job, frame, meeting, tally.counts)):
+            look_up(job, weights, meeting, tally)
+            to_bank = True
+    return to_bank
 
 
 @helper(inline=True)
