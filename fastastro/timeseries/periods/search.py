@@ -167,7 +167,7 @@ def _search(
         ).items():
             columns[name][part] = found
 
-    shared, alone = _batches(search_costs(survey, folding, refine))
+    shared, alone = _batches(search_costs(survey, folding, refine), refine)
     run_chunks(solve, shared, workers, "Periods")
     run_chunks(lambda span: solve(span, workers), alone, 1, "Long curves")
     return columns
@@ -182,10 +182,11 @@ def search_costs(survey: Survey, folding: Folding | None, refine: bool) -> np.nd
     return cost + folding.cost(n_points, grids) if folding else cost
 
 
-def _batches(cost: np.ndarray) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+def _batches(cost: np.ndarray, refine: bool) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
     """Runs of cheap stars, and the costly ones each by itself."""
     costly = cost > _BATCH_COST / 4
-    runs = spans_by_cost(np.where(costly, 0, cost), _BATCH_COST)
+    # Short runs share out more evenly, but refinement spends much more in Python on each.
+    runs = spans_by_cost(np.where(costly, 0, cost), _BATCH_COST if refine else _BATCH_COST / 2)
     alone = np.flatnonzero(costly).tolist()
     cuts = sorted({*(cut for run in runs for cut in run), *alone, *(star + 1 for star in alone)})
     shared = [(start, stop) for start, stop in pairwise(cuts) if not costly[start]]
