@@ -1,14 +1,13 @@
-"""The edge weights of a batch of pairs."""
+"""The edge weights of a batch of pairs, but for circles in a rectangle."""
 
 import numpy as np
 
 from fastastro._kernels import simd
 from fastastro._kernels.jit import helper
 from fastastro._kernels.ripley.boundary import circle_weights
-from fastastro._kernels.ripley.box import part_of_sphere, rectangle_weights
+from fastastro._kernels.ripley.box import part_of_sphere
 from fastastro._kernels.ripley.job import (
     CIRCLE_IN_POLYGON,
-    CIRCLE_IN_RECTANGLE,
     SHIFTED_BOX,
     SHIFTED_POLYGON,
     SPHERE_IN_BOX,
@@ -25,7 +24,6 @@ from fastastro._kernels.simd import LANES
 def weigh(
     correction: Correction,
     center: tuple,
-    reach: float,
     both: bool,
     surroundings: tuple[np.ndarray, float],
     batch: Batch,
@@ -37,9 +35,6 @@ def weigh(
     """
     kind, limits, orders = correction.kind, correction.limits, 2.0 if both else 1.0
     area = orders * correction.area
-    if kind == CIRCLE_IN_RECTANGLE:
-        rectangle_weights(limits, center, reach, both, batch, count)
-        return count
     if kind == CIRCLE_IN_POLYGON:
         near, turn = surroundings
         circle_weights(near, turn, batch.distances, count, batch.weights)

@@ -8,6 +8,7 @@ from fastastro._core.budget import sum_in_rounds
 from fastastro._core.parallel import run_chunks, spans_by_cost
 from fastastro._core.tree import LEAF_SIZE, Tree, build_tree, in_tree_order
 from fastastro._kernels.ripley.job import (
+    CIRCLE_IN_RECTANGLE,
     LONGEST_SCAN,
     SHIFTED_POLYGON,
     Bins,
@@ -15,7 +16,7 @@ from fastastro._kernels.ripley.job import (
     Job,
     Points,
 )
-from fastastro._kernels.ripley.pairs import BUDGET, sum_pairs
+from fastastro._kernels.ripley.pairs import BUDGET, sum_in_rectangle, sum_pairs
 from fastastro._kernels.ripley.tally import UNEVENNESS
 
 _CELLS_A_RADIUS, _FEWEST_CELLS = 8, 2048
@@ -93,9 +94,9 @@ def _sum_side_by_side(
     job = Job(points, points, True, n_usable, offsets, patterns.owners, correction, bins)
 
     def sum_span(span: tuple[int, int]) -> None:
-        near, (first, last) = _scratch(correction), offsets[list(span)].tolist()
+        first, last = offsets[list(span)].tolist()
         while first < last:
-            first = sum_pairs(job, near, sums, first, last)
+            first = _sum_some(job, sums, first, last)
 
     sizes = np.minimum(np.diff(offsets), LONGEST_SCAN)
     costs = sizes * (sizes + LEAF_SIZE) * (1 + len(correction.outline.x))
@@ -118,14 +119,16 @@ def _sum_by_tree(
 
     def sum_from(first: int, last: int) -> tuple[int, np.ndarray]:
         sums = np.zeros((1, len(bins.radii)))
-        return sum_pairs(job, _scratch(correction), sums, first, last), sums[0]
+        return _sum_some(job, sums, first, last), sums[0]
 
     n_items = len(order) * n_parts
     return sum_in_rounds(sum_from, n_items, max(512, n_items // 256), workers, _STAGE)
 
 
-def _scratch(correction: Correction) -> np.ndarray:
-    return np.empty((len(correction.outline.x), 4))
+def _sum_some(job: Job, sums: np.ndarray, first: int, last: int) -> int:
+    if job.correction.kind == CIRCLE_IN_RECTANGLE:
+        return int(sum_in_rectangle(job, sums, first, last))
+    return int(sum_pairs(job, np.empty((len(job.correction.outline.x), 4)), sums, first, last))
 
 
 def _parts_a_center(correction: Correction, bins: Bins, n_neighbors: int) -> int:

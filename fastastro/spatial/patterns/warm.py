@@ -10,4 +10,5 @@ def warm() -> None:
     triangle = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
     for window in (Polygon(triangle), ((0, 1), (0, 1))):
         ripley_k(triangle, [0.5], window=window, correction="translation")
+    ripley_k(triangle, [0.5], window=((0, 1), (0, 1)), others=triangle)
     nearest_neighbor_functions(triangle, [0.5], window=Polygon(triangle))
