@@ -157,7 +157,6 @@ from .spatial.patterns.pair_correlation import pair_correlation as pair_correlat
 from .spatial.patterns.randomness import RandomnessTest as RandomnessTest
 from .spatial.patterns.randomness import clark_evans_test as clark_evans_test
 from .spatial.patterns.randomness import pollard_test as pollard_test
-from .spatial.patterns.ripley_groups import GroupedRipleyK as GroupedRipleyK
 from .survival import BinnedDistributionResult as BinnedDistributionResult
 from .survival import KaplanMeierBootstrapResult as KaplanMeierBootstrapResult
 from .survival import KaplanMeierResult as KaplanMeierResult

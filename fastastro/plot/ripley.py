@@ -13,8 +13,7 @@ if TYPE_CHECKING:
     from fastastro.spatial.patterns.nearest import NearestNeighborFunctions
     from fastastro.spatial.patterns.pair_correlation import PairCorrelation
     from fastastro.spatial.patterns.randomness import RandomnessTest
-    from fastastro.spatial.patterns.ripley import RipleyK
-    from fastastro.spatial.patterns.ripley_groups import GroupedRipleyK
+    from fastastro.spatial.patterns.ripley_result import RipleyK
 
 _RANDOM: dict[str, Any] = {"color": "0.4", "linestyle": "--", "linewidth": 1}
 _MOST_NAMED = 8  # groups, beyond which their spread is drawn
@@ -23,25 +22,26 @@ _NAMES = {"l": "L(r) − r", "pair_correlation": "pair correlation g(r)"}
 
 def draw_ripley_k(result: "RipleyK", ax: Axes) -> None:
     """L(r) - r, which is above zero for clustered points and below it for regular ones."""
-    _curve(ax, result.radii, result.l - result.radii, label=_correction(result.correction))
-    ax.axhline(0, **_RANDOM)
+    if result.group is None:
+        _curve(ax, result.radii, result.l - result.radii, label=_correction(result.correction))
+    else:
+        _draw_groups(result, result.group, ax)
+    ax.axhline(0, label="random", **_RANDOM)
     _finish(ax, result.radii, axis_label(_NAMES["l"], result.l))
 
 
-def draw_grouped_ripley_k(result: "GroupedRipleyK", ax: Axes) -> None:
-    """L(r) - r of each group, or for many groups its median and spread."""
+def _draw_groups(result: "RipleyK", labels: np.ndarray, ax: Axes) -> None:
+    """Each group, or for many groups their median and spread."""
     good = result.status == "ok"
     excess = without_unit(result.l - result.radii)[good]
     if len(excess) <= _MOST_NAMED:
-        for label, values in zip(result.group[good], excess):
+        for label, values in zip(labels[good], excess):
             _curve(ax, result.radii, values, label=as_text(label))
     else:
         shown = ~np.isnan(excess).all(axis=0)
         low, median, high = np.nanpercentile(excess[:, shown], [16, 50, 84], axis=0).reshape(3, -1)
         _curve(ax, result.radii[shown], median, label=f"median of {len(excess):,} groups")
         _band(ax, result.radii[shown], low, high, alpha=0.25, label="their middle 68%")
-    ax.axhline(0, label="random", **_RANDOM)
-    _finish(ax, result.radii, axis_label(_NAMES["l"], result.l))
 
 
 def draw_pair_correlation(result: "PairCorrelation", ax: Axes) -> None:

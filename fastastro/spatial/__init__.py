@@ -14,7 +14,8 @@ from fastastro.spatial.correlation import (
     two_point,
 )
 from fastastro.spatial.pairs import PairCounts, angular_pair_counts, pair_counts
-from fastastro.spatial.patterns.ripley import RipleyK, ripley_k
+from fastastro.spatial.patterns.ripley import ripley_k
+from fastastro.spatial.patterns.ripley_result import RipleyK
 from fastastro.spatial.patterns.window import Polygon
 from fastastro.spatial.redshift_pairs import RedshiftSpacePairCounts, redshift_space_pair_counts
 from fastastro.spatial.within import PairsWithin, pairs_within

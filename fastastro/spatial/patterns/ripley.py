@@ -1,51 +1,17 @@
 """Ripley's K function, with exact edge corrections."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from fastastro._core.errors import InputError
+from fastastro._core.groups import OK
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of
 from fastastro._core.parallel import thread_count
-from fastastro._core.results import PlottableResult
 from fastastro._core.units import unit_power, with_unit
 from fastastro.spatial.patterns.estimator import CORRECTIONS, Choices, besag_l
 from fastastro.spatial.patterns.pattern import read_others, read_pattern, read_radii
 from fastastro.spatial.patterns.ripley_groups import k_of_groups
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class RipleyK(PlottableResult):
-    """Ripley's K function of a point pattern.
-
-    Attributes
-    ----------
-    radii : ndarray or Quantity
-        The radii, in the order given.
-    k : ndarray or Quantity
-        K at each radius: π r² for random points, or 4π r³ / 3 in three dimensions. NaN where the
-        correction is not defined.
-    l : ndarray or Quantity
-        Besag's L, the radius of the disc or ball whose size is K: r for random points.
-    correction : str
-        The edge correction.
-    n_points : int
-        The number of points used.
-    area : float or Quantity
-        The area of the window, or its volume.
-    """
-
-    radii: Any
-    k: Any
-    l: Any  # noqa: E741
-    correction: str
-    n_points: int
-    area: Any
-
-    _drawn_by = "ripley.draw_ripley_k"
-
-    def _columns(self) -> dict[str, Any]:
-        return {"radius": self.radii, "k": self.k, "l": self.l}
+from fastastro.spatial.patterns.ripley_result import RipleyK
 
 
 def ripley_k(
@@ -62,7 +28,7 @@ def ripley_k(
     allow_bias: bool = False,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
-) -> Any:
+) -> RipleyK:
     """Estimate the mean number of neighbours within each radius, divided by the density.
 
     ``K(r) = area / (n (n - 1)) × Σ w``, over the ordered pairs at a distance ``d <= r``. The
@@ -113,7 +79,7 @@ def ripley_k(
 
     Returns
     -------
-    RipleyK, or with ``groups`` GroupedRipleyK
+    RipleyK
 
     References
     ----------
@@ -140,10 +106,12 @@ def ripley_k(
         (k,) = estimator.k(pattern, second and second.inside(shape, workers), radii, workers)
     length, area = unit_power(unit, 1), unit_power(unit, dimensions)
     return RipleyK(
+        None,
         with_unit(radii, length),
         with_unit(k, area),
         with_unit(besag_l(k, dimensions), length),
         correction,
         n,
         with_unit(shape.area, area),
+        OK,
     )

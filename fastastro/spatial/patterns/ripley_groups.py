@@ -1,8 +1,6 @@
 """Ripley's K of many patterns in one call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,58 +9,16 @@ from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.groups import NOT_FINITE, OK, grouped_rows
 from fastastro._core.inputs import NanPolicy
-from fastastro._core.results import PlottableResult
 from fastastro._core.units import Unit, unit_power, with_unit
 from fastastro.spatial.patterns.estimator import Choices, besag_l
 from fastastro.spatial.patterns.pattern import Patterns, read_radii
+from fastastro.spatial.patterns.ripley_result import RipleyK
 from fastastro.spatial.patterns.window import window_shape
 from fastastro.spatial.patterns.window_shape import Window
 
 _STATUSES = np.array(
     [OK, NOT_FINITE, "fewer than 2 rows", "intensity not above zero", "point outside the window"]
 )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class GroupedRipleyK(PlottableResult):
-    """Ripley's K function of each group. Its table has a row for each group and radius.
-
-    Attributes
-    ----------
-    group : ndarray
-        The labels, ascending.
-    radii : ndarray or Quantity
-        The radii, in the order given.
-    k, l : ndarray or Quantity, shape (groups, radii)
-        K and L, as in `RipleyK`. They are NaN unless the status is ``"ok"``.
-    correction : str
-        The edge correction.
-    n_points : ndarray
-        The number of usable points in each group.
-    status : ndarray
-        ``"ok"``, or why there is no estimate.
-    """
-
-    group: np.ndarray
-    radii: Any
-    k: Any
-    l: Any  # noqa: E741
-    correction: str
-    n_points: np.ndarray
-    status: np.ndarray
-
-    _drawn_by = "ripley.draw_grouped_ripley_k"
-
-    def _columns(self) -> dict[str, Any]:
-        each = partial(np.repeat, repeats=len(self.radii))
-        return {
-            "group": each(self.group),
-            "radius": np.tile(self.radii, len(self.group)),
-            "k": self.k.ravel(),
-            "l": self.l.ravel(),
-            "n_points": each(self.n_points),
-            "status": each(self.status),
-        }
 
 
 def k_of_groups(
@@ -74,7 +30,7 @@ def k_of_groups(
     choices: Choices,
     nan_policy: NanPolicy,
     workers: int | None,
-) -> GroupedRipleyK:
+) -> RipleyK:
     """`ripley_k` with ``groups``."""
     column = inputs.points("points", points, dimensions=(2, 3))
     densities = inputs.optional(inputs.numbers, "intensity", intensity)
@@ -83,8 +39,10 @@ def k_of_groups(
     radii = read_radii(radii, unit)
     patterns = Patterns(groups.take(column), groups.offsets, groups.take(densities))
     k, faults = np.full((len(groups), len(radii)), np.nan), np.zeros(len(groups), int)
+    areas = np.empty(len(groups))
 
     def fill(rows: slice, some: Patterns, shape: Window) -> None:
+        areas[rows] = shape.area
         faults[rows] = _faults(some, groups.spoiled[rows], shape, workers)
         good, estimator = faults[rows] == 0, choices.estimator(shape, radii, workers)
         k[rows][good] = estimator.k(some.choose(good), None, radii, workers)
@@ -95,14 +53,15 @@ def k_of_groups(
             fill(slice(index, index + 1), patterns.only(index), shape)
     else:
         fill(slice(None), patterns, window_shape(window, unit, dimensions))
-    length = unit_power(unit, 1)
-    return GroupedRipleyK(
+    length, area = unit_power(unit, 1), unit_power(unit, dimensions)
+    return RipleyK(
         groups.labels,
         with_unit(radii, length),
-        with_unit(k, unit_power(unit, dimensions)),
+        with_unit(k, area),
         with_unit(besag_l(k, dimensions), length),
         choices.correction,
         groups.sizes,
+        with_unit(areas, area),
         _STATUSES[faults],
     )
 

@@ -59,6 +59,8 @@ def test_each_group_may_have_its_own_window():
     found = fa.ripley_k(np.vstack(patterns), window=windows, **options)
     for k, points, window in zip(found.k, patterns, windows.values()):
         assert_allclose(k, fa.ripley_k(points, RADII, window=window).k, rtol=1e-13)
+    assert_allclose(found.area, [window.area for window in windows.values()])
+    assert type(found) is fa.RipleyK
     with pytest.raises(fa.InputError, match="window has no entry for group 'rectangle'"):
         fa.ripley_k(np.vstack(patterns), window={"ell": SQUARE}, **options)
     with pytest.raises(fa.InputError, match="for group 'star', window must be"):
