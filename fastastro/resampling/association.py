@@ -23,6 +23,7 @@ from fastastro.resampling.scaling import standardised
 from fastastro.resampling.ties import ALTERNATIVES, blur_of, pvalue_of
 
 METHODS = ("spearman", "kendall", "pearson")
+_FEW_ROWS = 35  # by simulation: less loses power at 10 rows, and more loses the level at 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -149,7 +150,7 @@ def _tester(
 ) -> tuple[OfOrders, Callable]:
     """The statistic for given orders of y, and what draws it for random ones.
 
-    Each variance gets one row's worth more than the pairing shows, so that none is zero.
+    The variance of ranks gets one row's worth more than the pairing shows, so it is never zero.
     """
     n = len(x)
     if method == "kendall":
@@ -163,6 +164,10 @@ def _tester(
         r = (products / n).clip(-1, 1)
         if not studentised:
             return np.asarray(r)
+        if method == "pearson":
+            # Its variance at no correlation. About r itself, a few far rows would hide their own
+            # part in it. The second term steadies a small sample, and fades in a large one.
+            return np.asarray(products / np.sqrt(squares + (_FEW_ROWS / n) ** 2))
         # The sum of squares of the rows' influences, ab - r (a² + b²) / 2.
         variance = squares - r * fourths + r * r * (fourth_powers + 2 * squares) / 4
         return np.asarray(products / np.sqrt(variance.clip(0) + 1))

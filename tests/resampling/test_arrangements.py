@@ -54,9 +54,13 @@ def test_exact_pvalues_of_a_coefficient_equal_scipys(method, alternative):
         assert ours.statistic == ours.coefficient == pytest.approx(theirs.statistic)
 
 
-def test_the_studentised_statistic_equals_the_twin():
-    result = fa.correlation_test(X, X + Y, "pearson", n_resamples=9)
-    assert result.statistic == pytest.approx(naive.studentised_pearson(X, X + Y))
+@pytest.mark.parametrize(
+    ("method", "twin"),
+    [("pearson", naive.studentised_pearson), ("spearman", naive.studentised_spearman)],
+)
+def test_the_studentised_statistic_equals_the_twin(method, twin):
+    result = fa.correlation_test(X, X + Y, method, n_resamples=9)
+    assert result.statistic == pytest.approx(twin(X, X + Y))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -129,6 +133,12 @@ def test_scatter_that_varies_is_no_correlation(method):
     )
     assert rejected(fa.correlation_test, fanned, method=method) == pytest.approx(0.05, abs=0.025)
     assert rejected(fa.correlation_test, fanned[:200], method=method, studentised=False) > 0.08
+
+
+def test_scatter_that_spans_decades_is_no_linear_correlation():
+    x, noise = np.random.default_rng(1).normal(size=(2, 1000, 60))
+    fanned = zip(x, noise * np.exp(x))
+    assert rejected(fa.correlation_test, fanned, method="pearson") == pytest.approx(0.05, abs=0.02)
 
 
 def test_unequal_spreads_are_no_difference_of_means():
