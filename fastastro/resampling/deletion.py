@@ -10,7 +10,7 @@ from fastastro._kernels.rows import shuffle
 from fastastro.resampling.built_in import BuiltIn
 from fastastro.resampling.engine import OUT_OF_RANGE
 from fastastro.resampling.evaluation import counts_of
-from fastastro.resampling.probing import is_smooth, is_total
+from fastastro.resampling.probing import at_full_size, is_smooth
 from fastastro.resampling.problems import NoAnswerError, Problem, refusal
 from fastastro.resampling.scaling import restored, scatter_of
 from fastastro.resampling.schemes.blocks import number_blocks
@@ -71,10 +71,8 @@ def _share(problem: Problem, sample: int, delete: int | None, by_halves: bool) -
     if has_closed_form and delete == 1:
         changes = _without_each_row(problem, sample)
     else:
-        scale = n_units / (n_units - delete) if is_total(problem) else 1
-        changes = (
-            scale * _without_subsets(problem, sample, unit, n_units, delete) - problem.estimate
-        )
+        values = _without_subsets(problem, sample, unit, n_units, delete)
+        changes = at_full_size(problem, values, n_units / (n_units - delete)) - problem.estimate
     if undefined := np.count_nonzero(~np.isfinite(changes)):
         raise NoAnswerError(
             f"statistic is NaN or infinite in {undefined:,} of {len(changes):,} subsamples; "

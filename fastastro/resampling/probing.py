@@ -9,6 +9,7 @@ from fastastro.resampling.problems import Problem
 
 _TRIED = 48  # rows
 _FEW_VALUES = 12  # a median has two or three, and a MAD or a difference of quantiles a few more
+_ROUNDING = 1e-6
 
 
 def is_smooth(problem: Problem) -> bool:
@@ -33,9 +34,23 @@ def is_smooth(problem: Problem) -> bool:
     return True
 
 
-def is_total(problem: Problem) -> bool:
-    """Whether it grows with the rows, as a sum or a count does. Subsamples must be scaled up."""
+def at_full_size(problem: Problem, values: np.ndarray, factor: float) -> np.ndarray:
+    """The statistics of subsamples, as they would be with ``factor`` times as many such rows.
+
+    That changes a total, such as a sum or a count, and its powers and its logarithm. They show by
+    what repeating every row does to them, twice and four times over.
+    """
     if isinstance(problem.plan.statistic, BuiltIn) or len(problem.samples) > 1:
-        return False
-    doubled = problem.evaluator.of_weights([np.full((1, problem.sizes[0]), 2)]).item()
-    return doubled != 0 and math.isclose(doubled, 2 * problem.estimate, rel_tol=1e-6)
+        return values
+    (size,) = problem.sizes
+    uneven = 1 + (np.arange(size) >= size // 2)  # or centred data would sum to mere rounding
+    once, twice, four_times = problem.evaluator.of_weights([np.outer([1, 2, 4], uneven)]).tolist()
+    step = twice - once
+    if not abs(step) > _ROUNDING * abs(once):
+        return values
+    if math.isclose(four_times - twice, step, rel_tol=_ROUNDING):
+        return values + step * math.log2(factor)
+    growth = twice / once if once else 0.0
+    if growth > 0 and math.isclose(four_times - twice, growth * step, rel_tol=_ROUNDING):
+        return np.asarray(values * factor ** math.log2(growth))
+    return values

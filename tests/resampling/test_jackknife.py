@@ -134,3 +134,29 @@ def test_constant_data_give_a_point():
 def test_bad_input_is_named(options, message):
     with pytest.raises(fa.InputError, match=message):
         fa.jackknife(**{"data": X, **options})
+
+
+@pytest.mark.parametrize(
+    ("total", "slope"),  # a function of the sum, and its derivative
+    [
+        (lambda total: -2.5 * np.log10(total), lambda total: 2.5 / np.log(10) / total),
+        (np.sqrt, lambda total: 0.5 / np.sqrt(total)),
+        (np.reciprocal, lambda total: total**-2),
+    ],
+)
+def test_a_function_of_a_total_is_not_biased_by_the_rows_left_out(total, slope):
+    flux = np.random.default_rng(0).uniform(1e-15, 3e-15, 200)
+    error = slope(flux.sum()) * np.sqrt(200) * flux.std(ddof=1)
+    result = fa.jackknife(flux, lambda x: total(x.sum()))
+    assert result.standard_error / error == pytest.approx(1, abs=0.01)
+    assert abs(result.bias) < 0.05 * error
+    halves = fa.bootstrap(
+        flux, lambda x: total(x.sum()), method="half-sample", n_resamples=999, rng=1
+    )
+    assert halves.standard_error / error == pytest.approx(1, abs=0.07)
+
+
+def test_a_total_of_zero_is_still_a_total():
+    x = np.arange(-20.0, 21.0)
+    result = fa.jackknife(x, np.sum, delete=20, n_resamples=2000)
+    assert result.standard_error == pytest.approx(np.sqrt(41) * x.std(ddof=1), rel=0.05)

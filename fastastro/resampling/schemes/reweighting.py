@@ -9,7 +9,7 @@ import numpy as np
 from fastastro._core.errors import InputError
 from fastastro._kernels.rows import draw_subsets
 from fastastro.resampling.functions import Custom
-from fastastro.resampling.probing import is_total
+from fastastro.resampling.probing import at_full_size
 from fastastro.resampling.problems import NoAnswerError, Problem, defined
 from fastastro.resampling.schemes.outcome import Outcome, outcome_of, recentred
 
@@ -31,7 +31,7 @@ def half_sample(problem: Problem) -> Outcome:
         return problem.evaluator.of_rows(halves)
 
     for_odd_size = math.sqrt((fewest // 2) / (fewest - fewest // 2))
-    values = problem.repeat(task) * (fewest / (fewest // 2) if is_total(problem) else 1)
+    values = at_full_size(problem, problem.repeat(task), fewest / (fewest // 2))
     return recentred(problem, estimate, values, for_odd_size, fewest - 1)
 
 
