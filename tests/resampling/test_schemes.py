@@ -164,9 +164,9 @@ def test_runs_cover_the_mean_of_red_noise():
 
 
 def test_a_random_walk_is_mostly_refused():
-    walks, labels = red_noise(1, (50, 300)).ravel(), np.arange(50).repeat(300)
+    walks, labels = red_noise(1, (300, 300)).ravel(), np.arange(300).repeat(300)
     status = fa.bootstrap(walks, method="block", groups=labels, n_resamples=9).status
-    assert np.mean(status == "too short for its correlation") > 0.85
+    assert np.mean(status == "too short for its correlation") > 0.97
 
 
 def test_labelled_blocks_cover_dependent_rows():

@@ -58,6 +58,7 @@ def run_length(columns: Columns) -> tuple[int, float]:
     """
     n, ranks = len(columns[0]), list(map(centred_ranks, columns))
     lag, rows_as_one = np.max([_memory(x) for x in (*columns, *ranks, *map(abs, ranks))], axis=0)
+    rows_as_one = max(rows_as_one, *map(_rows_as_one_by_steps, columns))
     is_correlated = rows_as_one > _BY_CHANCE
     if n < _FEWEST_ROWS or (is_correlated and n < _FEWEST_INDEPENDENT * rows_as_one):
         raise NoAnswerError(
@@ -81,6 +82,16 @@ def _memory(series: np.ndarray) -> _Memory:
     lags = np.arange(1, 2 * max(int(np.argmax(pairs <= 0)), 1))
     total = max(1 + 2 * correlation[lags].sum(), 1.0)
     return _Memory(2 * (lags * correlation[lags]).sum() / total, total)
+
+
+def _rows_as_one_by_steps(series: np.ndarray) -> float:
+    """What von Neumann's ratio gives for AR(1) noise.
+
+    Taking off the mean cuts a random walk's autocorrelation short, but leaves its steps alone.
+    """
+    if series.min() == series.max():
+        return 1.0
+    return float(4 / np.mean(np.diff(standardised(series)) ** 2) - 1)
 
 
 def number_blocks(labels: np.ndarray) -> tuple[np.ndarray, int, float]:
