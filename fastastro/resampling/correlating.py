@@ -87,8 +87,8 @@ def correlation(
     y: Any,
     method: str = "spearman",
     *,
-    x_error: Any = None,
-    y_error: Any = None,
+    x_err: Any = None,
+    y_err: Any = None,
     n_resamples: int = 9999,
     confidence_level: float = 0.95,
     rng: Any = None,
@@ -103,7 +103,7 @@ def correlation(
         One value a row.
     method : {"spearman", "kendall", "pearson"}
         Ties share their mean rank, and Kendall's coefficient is tau-b.
-    x_error, y_error : array_like or float, optional
+    x_err, y_err : array_like or float, optional
         The standard deviations of normal measurement errors, independent between x and y.
     n_resamples : int
         The resamples, and the permutations. What involves the errors takes at most 999.
@@ -127,23 +127,23 @@ def correlation(
     one_of("method", method, METHODS)
     columns = [inputs.numbers("x", x), inputs.numbers("y", y)]
     errors = [
-        read_error("x_error", x_error, columns[0]),
-        read_error("y_error", y_error, columns[1]),
+        read_error("x_err", x_err, columns[0]),
+        read_error("y_err", y_err, columns[1]),
     ]
     rows = inputs.usable_rows(*columns, *errors, nan_policy=nan_policy)
     table = [*usable_pairs(columns[0], columns[1], rows), *map(rows.take, errors)]
     order = np.lexsort(table[::-1])
-    x, y, x_error, y_error = (column[order] for column in table)
+    x, y, x_err, y_err = (column[order] for column in table)
     seeds = draw_seeds(rng, 3)
 
     shared: dict[str, Any] = {"n_resamples": n_resamples, "workers": workers}
     plain = bootstrap((x, y), method, confidence_level=confidence_level, rng=seeds[0], **shared)
     test = correlation_test(x, y, method, rng=seeds[1], **shared)
     true, noise_error, status = _as_outcome(plain), 0.0, OK
-    if x_error.any() or y_error.any():
+    if x_err.any() or y_err.any():
         count, tail = min(plain.n_resamples, _MOST_NOISY_RESAMPLES), (1 - confidence_level) / 2
         plan = Plan(BY_NAME[method], [None, None], count, tail, thread_count(workers))
-        problem = Problem(plan, [(x, y)], [(x_error, y_error)], seeds[2])
+        problem = Problem(plan, [(x, y)], [(x_err, y_err)], seeds[2])
         noise_error = float(measured.perturbations(problem).std(ddof=1))
         try:
             true = measured.resampled(problem, "bca")

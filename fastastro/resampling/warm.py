@@ -27,4 +27,4 @@ def warm() -> None:
     for statistic in ("mean", "median"):
         bootstrap(x, statistic, method="bayesian", n_resamples=9, rng=0)
     for method in ("spearman", "kendall"):
-        correlation(x, x, method, x_error=1, n_resamples=9, rng=0)
+        correlation(x, x, method, x_err=1, n_resamples=9, rng=0)

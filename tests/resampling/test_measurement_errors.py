@@ -68,6 +68,14 @@ def test_the_estimate_is_of_the_true_values(statistic, truth):
     assert fa.bootstrap(measured, statistic, **options).estimate != pytest.approx(truth, rel=0.12)
 
 
+def test_the_median_of_skewed_values_loses_most_of_its_bias():
+    rng = np.random.default_rng(0)
+    true = rng.lognormal(size=60_000)
+    measured = rng.normal(true, 0.5)
+    found = fa.bootstrap(measured, "median", errors=0.5, n_resamples=2, method="percentile", rng=1)
+    assert abs(found.estimate - np.median(true)) < 0.35 * (np.median(measured) - np.median(true))
+
+
 @pytest.mark.parametrize(
     ("statistic", "truth", "trials"),
     [("std", 1, 300), ("pearson", RHO, 300), ("spearman", TRUE["spearman"], 10)],
@@ -107,18 +115,28 @@ def test_globular_clusters_equal_r(data, method, expected):
 
 @pytest.mark.parametrize("method", TRUE)
 def test_errors_leave_the_measured_correlation_alone(method):
-    _, (x, y), (x_error, y_error) = survey(80)
+    _, (x, y), (x_err, y_err) = survey(80)
     plain = fa.correlation(x, y, method, n_resamples=199, rng=1)
-    noisy = fa.correlation(x, y, method, x_error=x_error, y_error=y_error, n_resamples=199, rng=1)
+    noisy = fa.correlation(x, y, method, x_err=x_err, y_err=y_err, n_resamples=199, rng=1)
     assert (noisy.interval, noisy.pvalue) == (plain.interval, plain.pvalue)
     assert 0 < noisy.noise_error < noisy.standard_error < noisy.intrinsic_error
     assert noisy.coefficient < noisy.intrinsic <= noisy.intrinsic_interval[1] <= 1
 
 
+@pytest.mark.parametrize("method", ["spearman", "kendall"])
+def test_ranks_of_fluxes_over_many_decades_are_hardly_upset_by_ten_percent(method):
+    true = 10 ** (1.5 * survey(300)[0])
+    x, y = np.random.default_rng(1).normal(true, 0.1 * true)
+    result = fa.correlation(x, y, method, x_err=0.1 * x, y_err=0.1 * y, n_resamples=99, rng=1)
+    assert result.intrinsic == pytest.approx(
+        fa.correlation(*true, method, n_resamples=99).coefficient, abs=0.005
+    )
+
+
 @pytest.mark.parametrize("method", TRUE)
 def test_pure_noise_has_no_intrinsic_correlation(method):
     x, y = np.random.default_rng(1).normal(size=(2, 60))
-    result = fa.correlation(x, y, method, x_error=1.1, n_resamples=199, rng=1)
+    result = fa.correlation(x, y, method, x_err=1.1, n_resamples=199, rng=1)
     assert (result.status, np.isnan(result.intrinsic)) == ("errors explain the scatter", True)
     with pytest.raises(fa.InputError, match="errors explain"):
         fa.bootstrap((x, y), method, errors=(1.1, None), n_resamples=199, rng=1)

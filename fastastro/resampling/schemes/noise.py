@@ -11,18 +11,18 @@ from functools import cached_property
 
 import numpy as np
 
-from fastastro._kernels.bootstrap import mean, moments, quantile, weighted_mean
+from fastastro._kernels.bootstrap import mean, moments, weighted_mean
 from fastastro.resampling.bounds import CORRELATION, SPREAD
 from fastastro.resampling.built_in import BY_NAME, BuiltIn
 from fastastro.resampling.evaluation import Called, Columns, Compiled, evaluator, signed_root
 from fastastro.resampling.functions import Custom
 from fastastro.resampling.problems import NoAnswerError, Problem
-from fastastro.resampling.scaling import scatter_of
 
 TOO_NOISY = "errors explain the scatter"
 _MOST_NOISE = 0.75  # of a column's variance, beyond which too little is left to correlate
 _PAIRS_FOR_ESTIMATE = 64  # of opposite draws of noise
 _PAIRS_FOR_SCATTER = 12
+_ROWS_FOR_SHARE = 50_000
 _ROWS_KEPT = 500_000  # in all pairs. A longer sample gets fewer, and a slightly wider interval
 
 
@@ -107,10 +107,11 @@ class Correction:
     def _weights(self) -> np.ndarray:
         """Of the statistic with 0, 1 and 2 times the errors' variance added, in its value at -1."""
         statistic, added = self.problem.plan.statistic, np.arange(-1.0, 3.0)
-        if _is_straight(statistic):  # a curve would only add scatter
+        if statistic.bounds == SPREAD:  # noise adds to its square, so a curve would only scatter
             return np.array([2.0, -1.0])
         if statistic.bounds == CORRELATION:
-            shares = list(map(_noise_share, self.problem.samples[0], self.problem.extras[0]))
+            columns = zip(self.problem.samples[0], self.problem.extras[0])
+            shares = [_noise_share(*each, self.problem.generator(3)) for each in columns]
             if max(shares) > _MOST_NOISE:
                 raise too_noisy()
             # Pearson's coefficient of normal data falls in a straight line along this axis.
@@ -122,16 +123,12 @@ class Correction:
         )
 
 
-def _is_straight(statistic: BuiltIn | Custom) -> bool:
-    """Noise hardly moves a centre, and adds to the square of a spread."""
-    if isinstance(statistic, Custom) or statistic.bounds == CORRELATION:
-        return False
-    return statistic.family is not quantile or statistic.option.value == 0.5
+def _noise_share(values: np.ndarray, errors: np.ndarray, rng: np.random.Generator) -> float:
+    """The share of noise in the variance of normal data whose ranks it would upset as much.
 
-
-def _noise_share(values: np.ndarray, errors: np.ndarray) -> float:
-    """The share of a column's variance that is noise, without its wildest values and errors."""
-    spread = Compiled(BY_NAME["biweight_scale"], [(values,)]).whole().item() or scatter_of(values)
-    with np.errstate(over="ignore"):
-        shares = (errors / spread) ** 2
-    return float(Compiled(BY_NAME["trimmed_mean"], [(shares,)]).whole().item())
+    The variance itself says nothing about the ranks of fluxes that span decades.
+    """
+    shape = _ROWS_FOR_SHARE // len(values) + 1, len(values)
+    pairs = np.broadcast_to(values, shape), values + errors * rng.standard_normal(shape)
+    rho = Compiled(BY_NAME["spearman"], [pairs]).whole().mean()
+    return float((2 * np.sin(np.pi / 6 * rho)) ** -2 - 1)

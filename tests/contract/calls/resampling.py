@@ -44,7 +44,7 @@ CALLS = [
         )
         for statistic, rows in [("mean", {}), ("median", {"groups": IDS})]
     ),
-    Call("correlation", {"x": X, "y": Y, "y_error": ERRORS}, {"method": "pearson", **FEW}),
+    Call("correlation", {"x": X, "y": Y, "y_err": ERRORS}, {"method": "pearson", **FEW}),
     Call("correlation_test", {"x": X, "y": Y}, FEW, dimension=("y",)),
     Call("k_sample_test", {"values": X, "groups": IDS}, FEW, dimension=("values",)),
     *(
