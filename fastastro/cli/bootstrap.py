@@ -18,6 +18,7 @@ from fastastro.cli.summary import print_summary
 _STATISTICS = """Of one column: mean, variance, std, median, quantile, mad, nmad, trimmed_mean,
 biweight_location, biweight_scale. Of two: weighted_mean (values, weights), pearson, spearman,
 kendall, slope (x, y), mean_difference, median_difference."""
+_METHODS = "bca, percentile, basic, studentised, half-sample, bayesian, block or parametric."
 
 
 def bootstrap(
@@ -27,9 +28,13 @@ def bootstrap(
     statistic: Annotated[str, Option(help=_STATISTICS)] = "mean",
     q: Annotated[float | None, Option("--q", help="Which quantile, from 0 to 1.")] = None,
     trim: Annotated[float | None, Option(help="The share trimmed from each end; 0.1.")] = None,
-    method: Annotated[
-        str, Option(help="bca, percentile, basic, studentised, half-sample, bayesian or block.")
-    ] = "bca",
+    method: Annotated[str, Option(help=_METHODS)] = "bca",
+    block_length: Annotated[
+        int | None, Option(help="The rows in a run, for block; by default, from their correlation.")
+    ] = None,
+    model: Annotated[
+        str | None, Option(help="For parametric: normal, lognormal, exponential or poisson.")
+    ] = None,
     n_resamples: Annotated[int, Option(help="How many resamples.")] = 9999,
     confidence_level: options.ConfidenceLevel = 0.95,
     group: options.Group = None,
@@ -47,6 +52,9 @@ def bootstrap(
     json: options.Json = False,
 ) -> None:
     """A statistic with its standard error and confidence interval."""
+    from fastastro.catalog.batch.resampling import refuse_perturbation  # too slow for --help
+
+    refuse_perturbation(method)
     source, names = Source(table, where, extension), options.split_names(column)
     check_weights(statistic, names)
     batch = Batch(output, overwrite, memory, scheduler, workers)
@@ -56,6 +64,8 @@ def bootstrap(
         "n_resamples": n_resamples,
         "q": q,
         "trim": trim,
+        "block_length": block_length,
+        "model": model,
         "rng": rng,
     }
     if group is not None and plot is None:

@@ -8,7 +8,8 @@ import fastastro as fa
 
 # Python arguments whose option is spelled another way.
 _OPTIONS = re.compile(
-    r"(?<!-)\b((min|max)_(period|frequency|fdot|samples)|n_resamples|n_frequencies|confidence_level)\b"
+    r"(?<!-)\b((min|max)_(period|frequency|fdot|samples)"
+    r"|n_resamples|n_frequencies|confidence_level|block_length)\b"
 )
 
 

@@ -85,6 +85,12 @@ COMMANDS = {
     "bootstrap --column mag --statistic median --seed 4": lambda s: fa.bootstrap(
         s["mag"], "median", rng=4
     ),
+    "bootstrap --column mag --method block --block-length 5 --seed 4": lambda s: fa.bootstrap(
+        s["mag"], method="block", block_length=5, rng=4
+    ),
+    "bootstrap --column mag --method parametric --model normal --seed 4": lambda s: fa.bootstrap(
+        s["mag"], method="parametric", model="normal", rng=4
+    ),
     "bootstrap --columns x,y --statistic slope --group star --n-resamples 99 --seed 4": lambda s: (
         fa.bootstrap((s["x"], s["y"]), "slope", groups=s["star"], n_resamples=99, rng=4)
     ),

@@ -14,6 +14,8 @@ REFUSALS = {
     "bootstrap absent.csv --column mag": "absent.csv is missing",
     "bootstrap survey.csv --column flux": "no column 'flux'; its columns are 'star', 'mjd'",
     "bootstrap survey.csv": "--column",
+    "bootstrap survey.csv --column mag --method perturbation": "not read from a catalog",
+    "bootstrap survey.csv --column mag --block-length 5": "--block-length does not suit",
     "bootstrap survey.csv --column mag --statistic mode": "'median'",
     "bootstrap survey.csv --column mag --n-resamples many": "--n-resamples",
     "bootstrap survey.csv --column mag --confidence-level 95": "--confidence-level must",

@@ -41,6 +41,8 @@ def bootstrap(
     q: float | None = None,
     trim: float | None = None,
     paired: bool | None = None,
+    block_length: int | None = None,
+    model: str | None = None,
     rng: Any = None,
     where: str | None = None,
     extension: str | int | None = None,
@@ -58,8 +60,9 @@ def bootstrap(
         The column of values, or as many as the statistic takes.
     group : str
         The column of labels.
-    statistic, n_resamples, confidence_level, method, q, trim, paired
-        As in `fastastro.bootstrap`.
+    statistic, n_resamples, confidence_level, method, q, trim, paired, block_length, model
+        As in `fastastro.bootstrap`. A model goes by its name, and ``method="perturbation"`` is not
+        offered. For ``method="block"``, a group's rows must be in time order through the files.
     rng : int or numpy.random.Generator, optional
         The seed. By default one is drawn and recorded, and a run that resumes takes it over.
     path, output, where, extension, memory, overwrite, client, workers, on_open
@@ -73,6 +76,7 @@ def bootstrap(
     if not names:
         raise InputError("columns is empty; name the column of values")
     check_weights(statistic, names)
+    refuse_perturbation(method)
     wanted = [Wanted("group", group, "label")]
     wanted += [Wanted(f"x{k}", name) for k, name in enumerate(names)]
     options = {
@@ -83,6 +87,8 @@ def bootstrap(
         "q": q,
         "trim": trim,
         "paired": paired,
+        "block_length": block_length,
+        "model": model,
     }
     return run(
         _Bootstrap(wanted, options, rng),
@@ -96,6 +102,15 @@ def bootstrap(
         workers=workers,
         on_open=on_open,
     )
+
+
+def refuse_perturbation(method: Any) -> None:
+    """Raise for the one method that needs a column of errors."""
+    if isinstance(method, str) and method.lower() == "perturbation":
+        raise InputError(
+            "method 'perturbation' needs errors, which are not read from a catalog; "
+            "call fastastro.bootstrap(errors=...) on its columns"
+        )
 
 
 class _Bootstrap(Job):

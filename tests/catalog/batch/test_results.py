@@ -108,6 +108,8 @@ def test_unusable_rows_are_counted_and_their_objects_get_a_status(tmp_path):
         ("spearman", ["mjd", "mag"], {"confidence_level": 0.68}),
         ("mean_difference", ["mag", "magerr"], {}),
         (np.ptp, ["mag"], {"method": "percentile"}),
+        ("mean", ["mag"], {"method": "block", "block_length": 3}),
+        ("mean", ["mag"], {"method": "parametric", "model": "normal"}),
     ],
 )
 def test_bootstraps_match_those_in_memory(survey, statistic, columns, options):
