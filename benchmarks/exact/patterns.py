@@ -2,4 +2,4 @@
 
 from benchmarks.exact.spatial import K
 
-ERRORS = {"P4b": K}
+ERRORS = {"P4b": K, "P4c": K}

@@ -7,6 +7,13 @@ import fastastro as fa
 from benchmarks.workload import Peer, Workload
 
 GROUPS, GROUP_SIZE, PEER_GROUPS = 10_000, 100, 500
+SAME_ENDS = "the intervals agree to the scatter of resampling"
+SCIPY = f"100 resamples a batch; {SAME_ENDS}"
+FOOSTRAP = (
+    f"Its defaults; {SAME_ENDS}. It is left out of B2, where its interval is twice as wide as "
+    "SciPy's and ours"
+)
+SCIPY_GROUPS = f"{PEER_GROUPS} groups along one axis, 20 resamples a batch; {SAME_ENDS}"
 
 
 def one_sample(scale):
@@ -63,8 +70,8 @@ WORKLOADS = [
         one_sample,
         lambda inputs: fa.bootstrap(inputs["values"], "mean", rng=1),
         (
-            Peer("scipy", with_scipy(np.mean), same_interval, target=20),
-            Peer("foostrap", with_foostrap, same_interval, target=3),
+            Peer("scipy", with_scipy(np.mean), same_interval, target=20, note=SCIPY),
+            Peer("foostrap", with_foostrap, same_interval, target=3, note=FOOSTRAP),
         ),
     ),
     Workload(
@@ -72,8 +79,7 @@ WORKLOADS = [
         "Median of 10⁴ values, 9,999 resamples, BCa",
         one_sample,
         lambda inputs: fa.bootstrap(inputs["values"], "median", rng=1),
-        # foostrap's BCa interval of this median is twice as wide as SciPy's, and so is no peer.
-        (Peer("scipy", with_scipy(np.median), same_interval, target=1000),),
+        (Peer("scipy", with_scipy(np.median), same_interval, target=1000, note=SCIPY),),
     ),
     Workload(
         "B3",
@@ -82,6 +88,15 @@ WORKLOADS = [
         lambda inputs: fa.bootstrap(
             inputs["values"], "median", groups=inputs["labels"], n_resamples=999, rng=1
         ),
-        (Peer("scipy", groups_with_scipy, same_errors, target=200, share=PEER_GROUPS / GROUPS),),
+        (
+            Peer(
+                "scipy",
+                groups_with_scipy,
+                same_errors,
+                target=200,
+                share=PEER_GROUPS / GROUPS,
+                note=SCIPY_GROUPS,
+            ),
+        ),
     ),
 ]

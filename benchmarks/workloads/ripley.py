@@ -11,10 +11,12 @@ from benchmarks.workload import Peer, SelfTimed, Workload
 
 SPATSTAT = """
 suppressMessages(library(spatstat.explore))
-xy <- matrix(readBin(commandArgs(TRUE), "double", file.size(commandArgs(TRUE)) / 8), nrow = 2)
+path <- commandArgs(TRUE)[1]
+xy <- matrix(readBin(path, "double", file.size(path) / 8), nrow = 2)
 X <- ppp(xy[1, ], xy[2, ])
+r <- seq(0, as.numeric(commandArgs(TRUE)[2]), length.out = 513)
 invisible(Kest(X[1:100], correction = "isotropic"))
-seconds <- system.time(K <- Kest(X, correction = "isotropic"))[["elapsed"]]
+seconds <- system.time(K <- Kest(X, r = r, correction = "isotropic"))[["elapsed"]]
 cat(sprintf("%.17g", c(seconds, K$iso)))
 """
 
@@ -28,6 +30,11 @@ def many_uniform_points(scale):
     points = np.random.default_rng(4).random((20_000 * scale, 2))
     # spatstat's default radii, the last of which holds a thousand neighbours
     return {"points": points, "radii": np.linspace(0, np.sqrt(1000 / (np.pi * len(points))), 513)}
+
+
+def far_radii(scale):
+    """A quarter of the side, which holds four thousand neighbours."""
+    return {**many_uniform_points(scale), "radii": np.linspace(0, 0.25 / np.sqrt(scale), 513)}
 
 
 def isotropic_k(inputs):
@@ -52,7 +59,8 @@ def prepare_spatstat(inputs):
             script, points = Path(folder, "k.R"), Path(folder, "points.bin")
             script.write_text(SPATSTAT)
             inputs["points"].tofile(points)
-            seconds, *k = map(float, subprocess.check_output(["Rscript", script, points]).split())
+            command = ["Rscript", script, points, str(inputs["radii"][-1])]
+            seconds, *k = map(float, subprocess.check_output(command).split())
         return SelfTimed(seconds, np.array(k))
 
     return call
@@ -62,6 +70,13 @@ def agree_with_spatstat(ours, theirs):
     np.testing.assert_allclose(ours.k, theirs, rtol=1e-9)
 
 
+KEST = Peer(
+    "spatstat",
+    prepare_spatstat,
+    agree_with_spatstat,
+    target=5,
+    note="Kest, timed inside R, on its one thread; K agrees to 1e-9",
+)
 WORKLOADS = [
     Workload(
         "P4",
@@ -75,14 +90,13 @@ WORKLOADS = [
         "Isotropic K of 2×10⁴ points in the unit square, at spatstat's 513 radii to 0.126",
         many_uniform_points,
         isotropic_k,
-        (
-            Peer(
-                "spatstat",
-                prepare_spatstat,
-                agree_with_spatstat,
-                target=5,
-                note="Kest at its defaults, timed inside R, on its one thread; K agrees to 1e-9",
-            ),
-        ),
+        (KEST,),
+    ),
+    Workload(
+        "P4c",
+        "Isotropic K of 2×10⁴ points in the unit square, 513 radii to 0.25",
+        far_radii,
+        isotropic_k,
+        (KEST,),
     ),
 ]
