@@ -45,3 +45,21 @@ ERRORS = {
     "B2": Error(IDEAL, of_median, 0.025),
     "B3": Error(f"The same, as the root mean square over {GROUPS} groups", of_groups, 0.03),
 }
+
+
+def of_statistic(field, exact):
+    """A p-value from random arrangements has no exact twin, but the statistic of the data has."""
+
+    def measure(inputs, run):
+        return relative_error(getattr(run(inputs), field), exact(**inputs))
+
+    return Error("Relative, in the statistic of the data, against SciPy's", measure, 1e-9)
+
+
+ERRORS |= {
+    "B4": of_statistic("statistic", lambda x, y, **_: x.mean() - y.mean()),
+    "B5": of_statistic("statistic", lambda values, **_: stats.f_oneway(*np.split(values, 3))[0]),
+    "B6": of_statistic("coefficient", lambda x, y, **_: stats.pearsonr(x, y)[0]),
+    "B7": of_statistic("coefficient", lambda x, y, **_: stats.spearmanr(x, y)[0]),
+    "B8": of_statistic("coefficient", lambda x, y, **_: stats.kendalltau(x, y)[0]),
+}
