@@ -21,6 +21,7 @@ _Count: TypeAlias = int | None
 
 _ESTIMATORS = "landy-szalay, hamilton, davis-peebles or natural."
 _RANDOM_WHERE = "Which randoms to use, or none for all; by default, those that --where keeps."
+_RANDOM_WEIGHT = "Each one's weight, or none; by default, the column that --weight names."
 _SIGHTS = "x, y or z, the first to third of --columns; or midpoint or bisector, from the origin."
 _COSMOLOGIES = "With --redshift: H0,Om0 of a flat ΛCDM, or astropy's name; Planck18 by default."
 _SPACE, _CROSS, _ERRORS, _RANDOMS = "Redshift space", "Cross-correlation", "Errors", "Randoms"
@@ -52,7 +53,7 @@ def two_point(
     estimator: Annotated[str, Option(help=_ESTIMATORS)] = "landy-szalay",
     mean_separation: Annotated[bool, Option("--mean-separation", help="Find each bin's.")] = False,
     randoms: Annotated[_File, _in(_RANDOMS, "Random points, in the same columns.")] = None,
-    random_weight: Annotated[_Text, _in(_RANDOMS, "Each one's weight.", "COLUMN")] = None,
+    random_weight: Annotated[_Text, _in(_RANDOMS, _RANDOM_WEIGHT, "COLUMN")] = None,
     random_where: Annotated[_Text, _in(_RANDOMS, _RANDOM_WHERE, "CONDITION")] = None,
     random_extension: Annotated[_Text, _in(_RANDOMS, "As --extension.", "NAME|NUMBER")] = None,
     random_splits: Annotated[int, _in(_RANDOMS, "Count RR within this many parts.", min=1)] = 1,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -12,7 +12,14 @@ import numpy as np
 import fastastro as fa
 from fastastro.cli.sample import Sample, Source, named
 
+if TYPE_CHECKING:
+    from fastastro.catalog import Catalog
+
 _POINTS = {"": "points", "random_": "randoms", "other_": "others", "other_random_": "other_randoms"}
+_INHERITED = {
+    "where": ("cut", "a condition, or none if the cut leaves the survey's region as it is"),
+    "weight": ("weigh", "a column, or none if the weights only make up for missing objects"),
+}
 _ARGUMENTS = re.compile(
     r"(?<!-)\b((mu|pi)_edges|line_of_sight|random_(pairs|splits)|other_randoms|\w*_patches)\b"
 )
@@ -26,6 +33,12 @@ class Table(NamedTuple):
     extension: str | None
     weight: str | None
 
+    def open(self, wanted: list) -> "Catalog":
+        """Find the ``wanted`` columns and the weight."""
+        assert self.path is not None
+        source = Source(self.path, self.where, self.extension)
+        return source.open([*wanted, named("weight", self.weight)])
+
 
 def read_catalogs(tables: Sequence[Table], wanted: list) -> dict[str, Sample]:
     """The data, their randoms, the others and theirs, each by the prefix of its arguments."""
@@ -36,31 +49,31 @@ def read_catalogs(tables: Sequence[Table], wanted: list) -> dict[str, Sample]:
                 option, own = (each.replace("_", "-") for each in (prefix, _POINTS[prefix]))
                 raise fa.InputError(f"the --{option}... options go with --{own}; give that too")
             continue
-        source = Source(table.path, table.where, table.extension)
-        columns = [*wanted, named("weight", table.weight)]
         if prefix.endswith("random_"):
-            data = tables[0 if prefix == "random_" else 2]
-            source = _cut_alike(source, data.where, columns, prefix.removesuffix("random_"))
-        samples[prefix] = Sample(source.open(columns))
+            own = prefix.removesuffix("random_")
+            table = _like_data(table, tables[2 if own else 0], wanted, own.replace("_", "-"))
+        samples[prefix] = Sample(table.open(wanted))
     return samples
 
 
-def _cut_alike(source: Source, data_where: str | None, wanted: list, prefix: str) -> Source:
-    """The randoms must fill the same region as the data, so the data's cut applies to them too."""
-    if source.where is not None:
-        return source._replace(where=None) if source.where.lower() == "none" else source
-    if data_where is not None:
-        source.open(wanted)  # so that any error below is the condition's
-        source, option = source._replace(where=data_where), prefix.replace("_", "-")
-        try:
-            source.open(wanted)
-        except fa.InputError as error:
-            raise fa.InputError(
-                f"--{option}where cannot cut the randoms as it does the data; give "
-                f"--{option}random-where a condition, or none if the cut leaves the survey's "
-                f"region as it is ({error})"
-            ) from None
-    return source
+def _like_data(randoms: Table, data: Table, wanted: list, prefix: str) -> Table:
+    """Randoms must follow the data's selection, so by default they take its cut and its weight."""
+    chosen = {name: getattr(randoms, name) for name in _INHERITED}
+    randoms = randoms._replace(
+        **{name: None for name, value in chosen.items() if value and value.lower() == "none"}
+    )
+    for name, (verb, cure) in _INHERITED.items():
+        if chosen[name] is None and getattr(data, name) is not None:
+            randoms.open(wanted)  # so that any error below is this option's
+            randoms = randoms._replace(**{name: getattr(data, name)})
+            try:
+                randoms.open(wanted)
+            except fa.InputError as error:
+                raise fa.InputError(
+                    f"--{prefix}{name} cannot {verb} the randoms as it does the data; give "
+                    f"--{prefix}random-{name} {cure} ({error})"
+                ) from None
+    return randoms
 
 
 def as_arguments(samples: dict[str, Sample], on_sky: bool) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def test_shapley_galaxies_cluster_in_their_polygon(fastastro, data):
 
 
 def test_2dflens_correlation_across_ra_zero_agrees_with_scipys_counts(fastastro, data):
-    line = "two-point {} --randoms {} --ra ra --dec dec --weight weight --random-weight weight"
+    line = "two-point {} --randoms {} --ra ra --dec dec --weight weight"
     paths = [data / f"galaxies/2dflens_{kind}.parquet" for kind in ("galaxies", "randoms")]
     xi = fastastro.json(f"{line} --min-separation 0.03 --max-separation 0.3 --bins 3", *paths)["xi"]
 

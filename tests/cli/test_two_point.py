@@ -22,6 +22,7 @@ def tables(tmp_path):
         columns = rng.uniform([0, 0, 0.1, 0, 0, 0, 1], [9, 9, 0.12, 100, 100, 100, 2], (n, 7))
         found[name] = table = Table(columns, names=["ra", "dec", "z", "x", "y", "h", "w"])
         table["field"] = np.array(["east", "middle", "west"])[(table["ra"] // 3).astype(int)]
+        table[f"{name}_only"] = 1.0
         table.write(tmp_path / f"{name}.fits")
     return found["data"], found["randoms"]
 
@@ -74,6 +75,13 @@ COMMANDS = {
         **cone(d[d["ra"] > 3], "other_"),
         **cone(r[r["ra"] > 3], "other_random_"),
         other_weights=d["w"][d["ra"] > 3],
+        other_random_weights=r["w"][r["ra"] > 3],
+    ),
+    f"{SKY} --weight w": lambda d, r: on_sky(
+        d, r, mu_edges=[0, 1], weights=d["w"], random_weights=r["w"]
+    ),
+    f"{SKY} --weight w --random-weight none": lambda d, r: on_sky(
+        d, r, mu_edges=[0, 1], weights=d["w"]
     ),
     f"{BOX} --pi-edges 0,5,40 --line-of-sight y --others randoms.fits": lambda d, r: (
         fa.redshift_space_two_point(
@@ -136,6 +144,7 @@ def test_a_cluster_gives_the_same_summary(fastastro, tables, client):
         (f"{SKY} --save-random-pairs randoms.fits --overwrite", "also the input"),
         (f"{SKY} --random-pairs randoms.fits", "holds no RR counts"),
         (f"{SKY} --patches 4 --patch field", "either --patches"),
+        (f"{SKY} --weight data_only", "give --random-weight a column, or none"),
         (f"{SKY} --other-weight w", "go with --others"),
         (f"{SKY} --others data.fits", "no randoms of its own"),
         (f"{BOX} --mu-bins 4", "--line-of-sight"),
