@@ -12,7 +12,7 @@ from fastastro._core.units import Unit
 from fastastro.spatial.samples import Sample, directions, read_weights, sky_columns
 
 _STEP = 0.002  # in ln(1 + z)
-_SPARE_KNOTS = 8
+_MOST_DISTORTION = 1e-3  # of separations across the line of sight, by curvature
 _LAST_SCATTERING = 1100
 
 
@@ -34,7 +34,7 @@ def comoving_positions(
     redshift : array_like
         Redshifts, from 0 to 1,100.
     cosmology : astropy.cosmology.FLRW, optional
-        By default ``Planck18``.
+        By default ``Planck18``. It must be flat, to 0.1% of a separation at these redshifts.
     unit : str or astropy.units.Unit
         A length, or a length over ``astropy.cosmology.units.littleh``.
     workers : int, optional
@@ -91,18 +91,32 @@ def read_redshifts(name: str, data: Any) -> Column:
 def comoving_distances(z: np.ndarray, cosmology: Any, unit: Unit | None, name: str) -> np.ndarray:
     """Distances in the ``unit`` of the argument ``name``, or in Mpc.
 
-    They are the integral of one spline, where astropy would integrate once for each redshift.
+    They are read from one table, where astropy would integrate once for each redshift. Each piece
+    of it is local, so a redshift gets the same bits in any catalog.
     """
-    from scipy.interpolate import CubicSpline
+    from scipy.interpolate import CubicHermiteSpline
 
     cosmology = import_module("astropy.cosmology").Planck18 if cosmology is None else cosmology
     if not hasattr(cosmology, "inv_efunc"):
         raise InputError("cosmology must be one of astropy's, such as FlatLambdaCDM(70, 0.3)")
     expansion = np.log1p(z)
-    knots = _STEP * np.arange(expansion.max(initial=0) // _STEP + _SPARE_KNOTS)
-    slopes = cosmology.inv_efunc(np.expm1(knots)) * np.exp(knots)
-    slopes *= _hubble_distance(cosmology, "Mpc" if unit is None else unit, name)
-    return CubicSpline(knots, slopes).antiderivative()(expansion)
+    halves = _STEP / 2 * np.arange(2 * (expansion.max(initial=0) // _STEP) + 5)
+    slopes = cosmology.inv_efunc(np.expm1(halves)) * np.exp(halves)
+    steps = _STEP / 6 * (slopes[:-2:2] + 4 * slopes[1::2] + slopes[2::2])  # Simpson's rule
+    distances = CubicHermiteSpline(halves[::2], np.append(0, steps.cumsum()), slopes[::2])(expansion)
+    _check_flat(cosmology.Ok0, distances.max(initial=0))
+    distances *= _hubble_distance(cosmology, "Mpc" if unit is None else unit, name)
+    return distances
+
+
+def _check_flat(curvature: float, depth: float) -> None:
+    """Refuse a space that is not Euclidean out to ``depth`` Hubble distances."""
+    if abs(curvature) * depth**2 / 6 > _MOST_DISTORTION:
+        raise InputError(
+            f"cosmology has Ok0 = {curvature:.3g}, which at these redshifts changes separations by "
+            f"over {_MOST_DISTORTION:.1%} from Euclidean ones; give a flat one, such as "
+            "FlatLambdaCDM(70, 0.3)"
+        )
 
 
 def _hubble_distance(cosmology: Any, unit: Unit, name: str) -> float:

@@ -5,7 +5,7 @@ import astropy.units as u
 import numpy as np
 import pytest
 from astropy.coordinates import SkyCoord
-from astropy.cosmology import FlatLambdaCDM, Planck18, w0waCDM
+from astropy.cosmology import FlatLambdaCDM, Planck18, Flatw0waCDM, LambdaCDM
 from astropy.cosmology.units import littleh
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
@@ -78,7 +78,7 @@ def test_the_exact_random_counts_of_a_box(bins):
     assert np.abs(found.xi).max() < 0.025
 
 
-@pytest.mark.parametrize("cosmology", [Planck18, COSMOLOGY, w0waCDM(70, 0.3, 0.69, -0.9, 0.2)])
+@pytest.mark.parametrize("cosmology", [Planck18, COSMOLOGY, Flatw0waCDM(70, 0.3, -0.9, 0.2)])
 def test_positions_equal_astropys(cosmology):
     ra, dec, z = [-10, 20, 200, 359, 0], [-90, 5, 60, 0, 1], np.array([1e-3, 0.02, 0.7, 6, 1100])
     expected = SkyCoord(ra * u.deg, dec * u.deg, cosmology.comoving_distance(z)).cartesian.xyz.T
@@ -86,6 +86,23 @@ def test_positions_equal_astropys(cosmology):
     assert_allclose(found, expected.to_value("Mpc"), rtol=1e-9, atol=1e-12)
     per_h = comoving_positions(ra, dec, z, cosmology=cosmology, unit=u.kpc / littleh)
     assert_allclose(per_h, found * 1000 * cosmology.h, rtol=1e-12)
+
+
+def test_a_position_does_not_depend_on_the_other_rows():
+    z = np.linspace(0, 0.7, 3000)
+    every, near = (comoving_positions(0 * each, 0 * each, each) for each in (z, z[:1000]))
+    assert_array_equal(near, every[:1000])
+
+
+@pytest.mark.parametrize("dark_energy", [0.69, 0.71])
+def test_curvature_is_refused_once_it_matters(dark_energy):
+    curved = LambdaCDM(70, 0.3, dark_energy)
+    ratios = curved.comoving_transverse_distance([0.9, 1.1]) / curved.comoving_distance([0.9, 1.1])
+    assert abs(ratios[0] - 1) < 1e-3 < abs(ratios[1] - 1)
+    found = comoving_positions([0], [0], [0.9], cosmology=curved)[0, 0]
+    assert found == pytest.approx(curved.comoving_distance(0.9).value, rel=1e-9)
+    with pytest.raises(fa.InputError, match="give a flat one"):
+        comoving_positions([0], [0], [1.1], cosmology=curved)
 
 
 def test_positions_keep_the_rows():

@@ -146,7 +146,7 @@ def sky_two_point(
     mu_edges, pi_edges : array_like
         As in `redshift_space_pair_counts`; give one. Plain ones are in the unit of ``edges``.
     cosmology : astropy.cosmology.FLRW, optional
-        By default ``Planck18``. Separations are Euclidean, so it should be flat or nearly so.
+        By default ``Planck18``. It must be flat, to 0.1% of a separation at these redshifts.
     line_of_sight : {"midpoint", "bisector"}
         The direction to the middle of each pair, or the one that halves the angle that it spans.
     other_ra, other_dec, other_redshift, other_random_ra, other_random_dec, other_random_redshift
