@@ -143,6 +143,34 @@ def test_shared_randoms_are_not_paired_with_themselves():
     assert_array_equal(fa.two_point(**given, **again, edges=EDGES).rr, alone.rr)
 
 
+@pytest.mark.twin
+@pytest.mark.parametrize("edges", [[0, 1e-3, 3, 20], [1, 3, 20]])
+@pytest.mark.parametrize("patches", [None, 4])
+def test_nor_are_randoms_that_are_cut_and_weighted_differently(edges, patches):
+    given = catalogs("", "random_", "other_", patches=False)
+    randoms, weights = given["randoms"], given["random_weights"]
+    given |= {"other_randoms": randoms[:200], "other_random_weights": weights[:200] ** 2}
+    found = fa.two_point(**given, edges=edges, patches=patches)
+    products = np.outer(weights, weights[:200] ** 2) * (1 - np.eye(300, 200))
+    sums = [
+        products[np.digitize(cdist(randoms, randoms[:200]), edges) == k].sum()
+        for k in range(1, len(edges))
+    ]
+    assert_allclose(found.rr, sums / products.sum(), rtol=1e-12)
+    assert np.isnan(found.xi[0]) == (edges[0] == 0)
+
+
+@pytest.mark.parametrize("bins", [{"mu_edges": [0, 0.5, 1]}, {"pi_edges": [0.01, 0.1, 0.2]}])
+def test_shared_randoms_in_redshift_space_and_in_splits(bins):
+    points, others, randoms = np.split(np.random.default_rng(9).random((2000, 3)), [200, 400])
+    options = {"line_of_sight": "z", "others": others, "randoms": randoms, "random_splits": 2}
+    same, reordered = (
+        fa.redshift_space_two_point(points, [0, 0.05, 0.1], other_randoms=each, **options, **bins)
+        for each in (randoms, randoms[::-1])
+    )
+    assert_allclose(reordered.rr, same.rr, rtol=1e-12)
+
+
 def test_davis_peebles_needs_randoms_for_one_catalog():
     options = {"edges": EDGES, "estimator": "davis-peebles"}
     found = fa.two_point(**catalogs("", "random_", "other_"), **options)

@@ -126,7 +126,7 @@ def _samples(
             f"{others.name} has no randoms of its own; give them, or the same randoms again if "
             "both catalogs share a selection, or use estimator='davis-peebles'"
         )
-    # Randoms that serve both catalogs must not be paired each with itself.
+    # The same randoms twice need only half of their pairs counted.
     rr = randoms, None if other_randoms and _same(randoms, other_randoms) else other_randoms
     every = {"dd": (data, others), "dr": (data, other_randoms), "rd": (randoms, others), "rr": rr}
     return {name: every[name] for name in uses}
@@ -169,20 +169,29 @@ def _count(
     found = counter.pairs_of_each([each for plan in plans.values() for each in plan])
     waiting = iter(found)
     for name, plan in plans.items():
-        terms[name] = _pooled(plan, [next(waiting) for _ in plan])
+        parts = [next(waiting) for _ in plan]
+        total = sum(weight_of_all_pairs(each.first, each.second) for each in plan)
+        if name == "rr" and len(randoms) == 2:
+            correction, weight = random_pairs.without_shared(counter, *randoms)
+            parts, total = [*parts, correction], total - weight
+        terms[name] = _pooled(parts, total)
     if "rd" in samples and "rd" not in terms:
         terms["rd"] = terms["dr"]
     return terms, found[0], description and random_pairs.record(terms["rr"], description)
 
 
-def _pooled(plan: list[Pairing], found: list[PatchCounts]) -> _Term:
-    patches = np.concatenate([each.patches for each in found])
-    weighted = np.concatenate([each.sums[:, WEIGHTS] for each in found])
-    if len(plan) > 1:
-        patches, rows = np.unique(patches, axis=0, return_inverse=True)
-        parts, weighted = weighted, np.zeros((len(patches), weighted.shape[1]))
-        np.add.at(weighted, rows, parts)
-    return _Term(patches, weighted / sum(weight_of_all_pairs(*each[1:3]) for each in plan))
+def _pooled(parts: list[PatchCounts], total: float) -> _Term:
+    """The sum of some counts, over the ``total`` weight of their pairs at any separation."""
+    if len(parts) == 1:
+        return _Term(parts[0].patches, parts[0].sums[:, WEIGHTS] / total)
+    # A count may name two patches in either order, which resamples do not tell apart.
+    every = np.sort(np.concatenate([each.patches for each in parts]), axis=1)
+    patches, rows = np.unique(every, axis=0, return_inverse=True)
+    counts, weighted = np.zeros((2, len(patches), parts[0].counts.shape[1]))
+    np.add.at(counts, rows, np.concatenate([each.counts for each in parts]))
+    np.add.at(weighted, rows, np.concatenate([each.sums[:, WEIGHTS] for each in parts]))
+    weighted[counts == 0] = 0  # or taking out shared randoms would leave a rounding error
+    return _Term(patches, weighted / total)
 
 
 def _mean_separation(dd: PatchCounts, measure: int) -> np.ndarray:

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from fastastro._core.errors import InputError
+from fastastro._kernels.pairs.job import WEIGHTS
 from fastastro.spatial.correlation.kmeans import hashes
-from fastastro.spatial.counting import PairCounter, Pairing
+from fastastro.spatial.counting import PairCounter, Pairing, PatchCounts
 from fastastro.spatial.plane import LINES_OF_SIGHT
 from fastastro.spatial.samples import NOTHING, Sample
 
 _FOUND = ("patch_pairs", "fractions")
+_COINCIDENT = np.array([0, 1e-300])  # squared edges
 _RTOL = 1e-9  # another machine may round a sine otherwise
 
 
@@ -39,6 +41,22 @@ def _split(sample: Sample, n_splits: int) -> list[Sample]:
         starts = None if sample.patch_starts is None else rows.searchsorted(sample.patch_starts)
         parts.append(sample.take(rows)._replace(patch_starts=starts))
     return parts
+
+
+def without_shared(
+    counter: PairCounter, first: Sample, second: Sample
+) -> tuple[PatchCounts, float]:
+    """Negative counts that undo the pairing of a random with itself, and those pairs' weight.
+
+    Two catalogs share randoms when theirs are cut from one file, or differ only in their weights.
+    """
+    at_zero = counter._replace(squared_edges=_COINCIDENT, plane=None)
+    [shared] = at_zero.pairs_of_each([Pairing("shared randoms", first, second)])
+    second_start = counter.plane.edges.distances[0] if counter.plane else 0
+    sign = np.zeros(counter.n_bins, np.int64)
+    sign[0] = -1 if counter.squared_edges[0] == second_start == 0 else 0
+    correction = PatchCounts(shared.patches, shared.counts * sign, shared.sums * sign)
+    return correction, shared.sums[:, WEIGHTS].sum()
 
 
 def describe(counter: PairCounter, randoms: list[Sample], n_splits: int) -> dict[str, np.ndarray]:
