@@ -177,6 +177,16 @@ def test_davis_peebles_needs_randoms_for_one_catalog():
     assert_array_equal(found.resamples, fa.two_point(**catalogs(*NAMES), **options).resamples)
 
 
+def test_a_second_catalog_may_graze_a_made_patch():
+    given = catalogs(*NAMES, patches=False)
+    given["others"][:, 0] /= 2
+    given["other_randoms"][:, 0] *= 0.4
+    given["others"][0] = 59, 39
+    found = fa.two_point(**given, edges=EDGES, patches=12)
+    assert_allclose(found.xi, fa.two_point(**given, edges=EDGES).xi, rtol=1e-10)
+    assert (found.error > 0).all()
+
+
 def test_a_cross_correlation_in_a_box():
     rng = np.random.default_rng(6)
     points = rng.random((3000, 2))

@@ -79,13 +79,13 @@ def read_survey(read: Reader, given: list[Given], on_sphere: bool, workers: int 
         names = ", ".join(f"{prefix}patches" for prefix in survey)
         raise InputError(f"{names} must all be labels, one a row; or give only a number of patches")
     if n_patches is None:
-        return _checked(_sorted_by_patch(survey))
+        return _checked(_sorted_by_patch(survey, labelled=True))
     randoms = survey[RANDOMS]
     centers = find_centers(randoms.name, randoms.points, n_patches, on_sphere, workers)
     for prefix, sample in survey.items():
         labels = nearest_centers(sample.points, centers, on_sphere, workers)
         survey[prefix] = sample._replace(patches=labels)
-    return _sorted_by_patch(survey)
+    return _sorted_by_patch(survey, labelled=False)
 
 
 def _contributing(sample: Sample) -> Sample:
@@ -102,7 +102,8 @@ def _contributing(sample: Sample) -> Sample:
     return sample._replace(weights=sample.weights / sample.weights.max())
 
 
-def _sorted_by_patch(survey: Survey) -> Survey:
+def _sorted_by_patch(survey: Survey, labelled: bool) -> Survey:
+    """A patch with data but no randoms is a mistake if ``labelled`` by the user, else a sliver."""
     groups = {
         prefix: grouped_rows(Column("patches", np.asarray(sample.patches)), nan_policy="raise")
         for prefix, sample in survey.items()
@@ -116,7 +117,7 @@ def _sorted_by_patch(survey: Survey) -> Survey:
             )
         if set(own).isdisjoint(labels[RANDOMS]):
             raise InputError(f"{prefix}patches shares no label with random_patches; label alike")
-        if strays := set(own).difference(labels.get(f"{prefix}random_", own)):
+        if labelled and (strays := set(own).difference(labels.get(f"{prefix}random_", own))):
             raise InputError(
                 f"{prefix}patches has the label {min(strays, key=str)!r}, which no random has; "
                 "label both catalogs alike"
