@@ -132,13 +132,24 @@ def test_edges_in_mpc_over_h(survey):
     assert_allclose(projected.covariance.to_value(unit**2), 0.49 * plain.covariance, rtol=1e-10)
 
 
+def test_summaries_carry_the_mean_separation(survey):
+    options = survey | {"edges": EDGES * u.Mpc, "mean_separation": True}
+    poles = fa.sky_two_point(**options, mu_edges=np.linspace(0, 1, 2001)).multipoles()
+    whole = fa.sky_two_point(**options, mu_edges=[0, 1])
+    assert u.allclose(poles.mean_separation, whole.mean_separation[:, 0], rtol=1e-12)
+    projected = fa.sky_two_point(**options, pi_edges=[0, 5, 20, 40]).projected(20)
+    whole = fa.sky_two_point(**options, pi_edges=[0, 20])
+    assert u.allclose(projected.mean_separation, whole.mean_separation[:, 0], rtol=1e-12)
+
+
 def test_summaries_carry_the_covariance(survey):
     found = fa.sky_two_point(**survey, edges=EDGES, mu_edges=MU, patches=6)
     monopole = np.kron(np.eye(2), np.diff(MU))
     poles = found.multipoles([0, 2])
     assert_allclose(poles.covariance[:2, :2], monopole @ found.covariance @ monopole.T, rtol=1e-9)
     assert_allclose(poles.error.ravel() ** 2, poles.covariance.diagonal(), rtol=1e-12)
-    assert poles.to_table().colnames == ["s_low", "s_high", "xi_0", "error_0", "xi_2", "error_2"]
+    assert poles.to_table().colnames[2:6] == ["xi_0", "error_0", "xi_2", "error_2"]
+    assert np.isnan(poles.mean_separation).all()
 
 
 def test_a_bin_without_random_pairs_spoils_only_its_own_separation(survey):

@@ -103,6 +103,8 @@ class Multipoles(_Resampled):
         The multipoles and their standard errors. NaN at an s where any bin of μ is.
     covariance : ndarray
         The covariance of ``xi.ravel()``, within and between orders.
+    mean_separation : ndarray or Quantity
+        The weighted mean s of the data's pairs at any μ; NaN unless it was asked for.
     resamples, resampling
         As in `CorrelationFunction`.
     """
@@ -110,6 +112,7 @@ class Multipoles(_Resampled):
     edges: Any
     orders: tuple[int, ...]
     xi: np.ndarray
+    mean_separation: Any = field(repr=False)
     resampling: str | None
     resamples: Any = field(repr=False)
 
@@ -119,7 +122,7 @@ class Multipoles(_Resampled):
         columns = {"s_low": self.edges[:-1], "s_high": self.edges[1:]}
         for order, xi, error in zip(self.orders, self.xi, self.error):
             columns |= {f"xi_{order}": xi, f"error_{order}": error}
-        return columns
+        return columns | {"mean_separation": self.mean_separation}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -134,6 +137,8 @@ class ProjectedCorrelation(_Resampled):
         wp(rp), a length, and its standard errors. NaN at an rp where any bin of π is.
     pi_max : float or Quantity
         The sum runs from ``-pi_max`` to ``pi_max``.
+    mean_separation : ndarray or Quantity
+        The weighted mean rp of the data's pairs within that; NaN unless it was asked for.
     covariance, resamples, resampling
         As in `CorrelationFunction`.
     """
@@ -141,14 +146,15 @@ class ProjectedCorrelation(_Resampled):
     edges: Any
     wp: Any
     pi_max: Any
+    mean_separation: Any = field(repr=False)
     resampling: str | None
     resamples: Any = field(repr=False)
 
     _drawn_by = "spatial.draw_projected"
 
     def _columns(self) -> dict[str, Any]:
-        low, high = self.edges[:-1], self.edges[1:]
-        return {"rp_low": low, "rp_high": high, "wp": self.wp, "error": self.error}
+        ends = {"rp_low": self.edges[:-1], "rp_high": self.edges[1:]}
+        return ends | {name: getattr(self, name) for name in ("wp", "error", "mean_separation")}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -188,7 +194,12 @@ class RedshiftSpaceCorrelation(_Correlation):
         weights = np.diff([integral(self.mu_edges) for integral in integrals])
         xi, resamples = (weights @ each.swapaxes(-1, -2) for each in (self.xi, self.resamples))
         return Multipoles(
-            edges=self.edges, orders=orders, xi=xi, resamples=resamples, resampling=self.resampling
+            edges=self.edges,
+            orders=orders,
+            xi=xi,
+            mean_separation=self._mean_over(slice(None)),
+            resamples=resamples,
+            resampling=self.resampling,
         )
 
     def projected(self, pi_max: Any = None) -> ProjectedCorrelation:
@@ -206,9 +217,16 @@ class RedshiftSpaceCorrelation(_Correlation):
             edges=self.edges,
             wp=with_unit(wp, unit),
             pi_max=self.pi_edges[n_bins],
+            mean_separation=self._mean_over(slice(n_bins)),
             resamples=with_unit(resamples, unit),
             resampling=self.resampling,
         )
+
+    def _mean_over(self, columns: slice) -> Any:
+        """The mean separation of the pairs in some bins of μ or π together."""
+        weights, means = self.dd[:, columns], without_unit(self.mean_separation)[:, columns]
+        sums, totals = np.where(weights > 0, weights * means, 0).sum(axis=1), weights.sum(axis=1)
+        return with_unit(sums / np.where(totals > 0, totals, np.nan), unit_of(self.mean_separation))
 
     def _columns(self) -> dict[str, Any]:
         return cell_columns(self, _ESTIMATE)
