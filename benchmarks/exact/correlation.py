@@ -20,7 +20,7 @@ def by_mu(inputs, run):
     exact = spatial.redshift_space_sums(
         few["points"], LONG_EDGES, MU_EDGES, False, "z", weights=few["weights"], boxsize=SIDE
     )[1]
-    return relative_error(run(few).weighted[exact > 0], exact[exact > 0])
+    return relative_error(run(few).weighted, exact)
 
 
 def jackknifed_fractions(first, second):

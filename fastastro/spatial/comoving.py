@@ -103,7 +103,8 @@ def comoving_distances(z: np.ndarray, cosmology: Any, unit: Unit | None, name: s
     halves = _STEP / 2 * np.arange(2 * (expansion.max(initial=0) // _STEP) + 5)
     slopes = cosmology.inv_efunc(np.expm1(halves)) * np.exp(halves)
     steps = _STEP / 6 * (slopes[:-2:2] + 4 * slopes[1::2] + slopes[2::2])  # Simpson's rule
-    distances = CubicHermiteSpline(halves[::2], np.append(0, steps.cumsum()), slopes[::2])(expansion)
+    table = CubicHermiteSpline(halves[::2], np.append(0, steps.cumsum()), slopes[::2])
+    distances = table(expansion)
     _check_flat(cosmology.Ok0, distances.max(initial=0))
     distances *= _hubble_distance(cosmology, "Mpc" if unit is None else unit, name)
     return distances

@@ -144,7 +144,8 @@ def test_a_folder_in_and_a_folder_out(fastastro, survey, line):
     [
         *MANY,
         "bootstrap {} --column mag --seed 1",
-        f"two-point {{}} --columns x,y --randoms many.fits {BINS} --weight err --random-weight none",
+        f"two-point {{}} --columns x,y --randoms many.fits {BINS} --weight err "
+        "--random-weight none",
     ],
 )
 def test_a_scheduler_gives_the_local_results(fastastro, survey, client, line):

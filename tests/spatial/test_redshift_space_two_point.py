@@ -5,7 +5,7 @@ import astropy.units as u
 import numpy as np
 import pytest
 from astropy.coordinates import SkyCoord
-from astropy.cosmology import FlatLambdaCDM, Planck18, Flatw0waCDM, LambdaCDM
+from astropy.cosmology import FlatLambdaCDM, Flatw0waCDM, LambdaCDM, Planck18
 from astropy.cosmology.units import littleh
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal

@@ -83,8 +83,8 @@ def read_survey(read: Reader, given: list[Given], on_sphere: bool, workers: int 
     randoms = survey[RANDOMS]
     centers = find_centers(randoms.name, randoms.points, n_patches, on_sphere, workers)
     for prefix, sample in survey.items():
-        labels = nearest_centers(sample.points, centers, on_sphere, workers)
-        survey[prefix] = sample._replace(patches=labels)
+        nearest = nearest_centers(sample.points, centers, on_sphere, workers)
+        survey[prefix] = sample._replace(patches=nearest)
     return _sorted_by_patch(survey, labelled=False)
 
 
