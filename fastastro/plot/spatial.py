@@ -56,10 +56,7 @@ def draw_correlation(result: "CorrelationFunction", ax: "Axes") -> None:
 
 def draw_projected(result: "ProjectedCorrelation", ax: "Axes") -> None:
     """wp at the middle of each bin, with any error bars."""
-    logarithmic = _widen(result.edges)
-    ax.set(xscale="log" if logarithmic else "linear", xlabel=axis_label("$r_p$", result.edges))
-    wp, error = without_unit(result.wp), without_unit(result.error)
-    _draw_falling(ax, _middles(result.edges), wp, error, logarithmic)
+    _draw_curve(ax, "$r_p$", result.edges, without_unit(result.wp), without_unit(result.error))
     ax.set_ylabel(axis_label("$w_p(r_p)$", result.wp))
 
 
@@ -84,7 +81,12 @@ def draw_redshift_space_pairs(result: "RedshiftSpacePairCounts", ax: "Axes") -> 
 
 
 def draw_redshift_space_correlation(result: "RedshiftSpaceCorrelation", ax: "Axes") -> None:
-    """ξ as a map, whose colours are logarithmic away from zero."""
+    """ξ as a map, coloured logarithmically away from zero; with one bin of μ or π, a curve."""
+    if result.xi.shape[1] == 1:
+        across, name = ("separation s", "ξ(s)") if result.pi_edges is None else ("$r_p$", "ξ")
+        _draw_curve(ax, across, result.edges, result.xi[:, 0], result.error[:, 0])
+        ax.set_ylabel(name)
+        return
     largest = np.nanmax(np.abs(result.xi), initial=0.1)
     norm = SymLogNorm(0.01 if largest < 1 else 0.1, linscale=0.5, vmin=-largest, vmax=largest)
     name = "ξ(s, μ)" if result.pi_edges is None else r"$\xi(r_p, \pi)$"
@@ -115,6 +117,12 @@ def _draw_map(ax: "Axes", result: Any, values: np.ndarray, label: str, **style: 
     ax.set_xlabel(axis_label("$r_p$" if cylinder else "separation s", across))
     ax.set_ylabel(axis_label("π" if cylinder else "μ", up))
     ax.figure.colorbar(mesh, ax=ax, label=label)
+
+
+def _draw_curve(ax: "Axes", name: str, edges: Any, y: np.ndarray, error: np.ndarray) -> None:
+    logarithmic = _widen(edges)
+    ax.set(xscale="log" if logarithmic else "linear", xlabel=axis_label(name, edges))
+    _draw_falling(ax, _middles(edges), y, error, logarithmic)
 
 
 def _draw_falling(

@@ -169,6 +169,13 @@ def test_summaries_draw(survey, patches):
         assert ax.containers[0].has_yerr == bool(patches)
 
 
+def test_one_bin_of_mu_draws_as_a_curve_with_its_errors(survey):
+    found = fa.sky_two_point(**survey, edges=EDGES, mu_edges=[0, 1], patches=4)
+    [curve] = found.plot(Figure().subplots()).containers
+    assert_array_equal(curve[0].get_ydata(), found.xi[:, 0])
+    assert curve.has_yerr
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
