@@ -101,11 +101,12 @@ def test_it_writes_the_librarys_table(fastastro, tables, line):
     assert 0 < len(fastastro(f"{line} -o out.fits").splitlines()) < 30
     expected, written = (
         COMMANDS[line](*tables).to_table(),
-        Table.read("out.fits", mask_invalid=False),
+        Table.read("out.fits", mask_invalid=False, unit_parse_strict="silent"),
     )
     assert written.colnames == expected.colnames
     for name in expected.colnames:
         assert_array_equal(np.asarray(written[name]), np.asarray(expected[name]), err_msg=name)
+        assert str(written[name].unit) == str(expected[name].unit)
 
 
 def test_the_covariance_and_the_random_pairs(fastastro, tables):

@@ -35,13 +35,23 @@ def _parsed(text: str) -> Unit | None:
         with suppress(ValueError):
             return units.DexUnit(inner) if (inner := _parsed(text[1:-1])) is not None else units.dex
     text = _WORDS.get(text.lower().removesuffix("s"), text)
-    with warnings.catch_warnings(action="ignore"):  # about the style of the spelling
+    # The warnings are about the style of the spelling.
+    with warnings.catch_warnings(action="ignore"), units.add_enabled_units(_unlisted(text)):
         for standard in ("generic", "cds", "ogip"):
             with suppress(ValueError):
                 # By way of its name, which the output must be able to record.
                 unit = units.Unit(str(units.Unit(text, format=standard)))
                 return unit if str(unit) else None
     return None
+
+
+def _unlisted(text: str) -> list[Unit]:
+    """The h of Mpc/h, which astropy reads only on request, and is slow to import."""
+    if "littleh" not in text:
+        return []
+    from astropy.cosmology.units import littleh
+
+    return [littleh]
 
 
 def saved_by_astropy(yaml: Iterable[str]) -> dict[str, str | None]:
