@@ -87,7 +87,7 @@ def mock(rng, n_clusters, members, n_field):
 
 
 @pytest.mark.parametrize("resampling", ["jackknife", "bootstrap"])
-@pytest.mark.parametrize("kind", [(0, 0, 800), (250, 3, 0)], ids=["poisson", "clustered"])
+@pytest.mark.parametrize("kind", [(0, 0, 800), (100, 12, 0)], ids=["poisson", "clustered"])
 def test_errors_match_the_scatter_of_mocks(resampling, kind):
     rng, found, earlier = np.random.default_rng(4), [], None
     randoms = rng.random((6000, 2))
