@@ -204,7 +204,7 @@ def _level_of(limits: np.ndarray, square: float) -> int:
 
 
 @helper(inline=True)
-def basin_of(basins: Basins, start: int, points: int) -> tuple[int, int]:
+def basin_of(basins: Basins, start: int, points: int) -> tuple[int, Any]:
     """The position of the bottom, and the members, of the first basin among a leaf's points."""
     position = np.uint64(start + trailing_zeros(points))
     return start + basins.bottom[position], np.int64(basins.members[position])
