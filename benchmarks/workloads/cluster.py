@@ -64,7 +64,7 @@ def clustered(name, n, dimensions, width, eps, targets):
 
 
 WORKLOADS = [
-    clustered("D1-3d", 1_000_000, 3, width=3, eps=2.5, targets=(4, 20)),
-    clustered("D1-2d", 1_000_000, 2, width=1, eps=0.5, targets=(4, 20)),
+    clustered("D1-3d", 1_000_000, 3, width=3, eps=2.5, targets=(10, 20)),
+    clustered("D1-2d", 1_000_000, 2, width=1, eps=0.5, targets=(10, 20)),
     clustered("D2", 300_000, 5, width=10, eps=15, targets=(2, 5)),
 ]
