@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastastro._core.parallel import run_chunks, spans
+from fastastro._core.parallel import run_chunks, spans, spans_by_cost
 from fastastro._core.sorting import sort_segments
 from fastastro._kernels.kaplan_meier import Curves, build, query
 from fastastro._kernels.simd.padded import WIDTH
 
 _FEW_PARTS = 8
+_ROWS_A_RUN = 1 << 16
 _STEPS_A_CHUNK = 1 << 14  # the band's arrays then stay in the cache between its passes
 
 
@@ -56,13 +57,33 @@ def product_limit(
     """A curve for each group of `sorted_times`; with a ``confidence_level``, errors and a band."""
     count = len(cuts) // 2
     curves = empty_curves(count, len(times) + count)
-    build.product_limit(times, cuts, curves)
+    mean, error = np.empty(count), np.empty(count)
+    if count > 1 and len(times) > _ROWS_A_RUN:
+        _build_in_runs(times, cuts, Fitted(curves, mean, error, None), workers)
+    else:
+        build.product_limit(times, cuts, curves)
+        query.restricted_means(curves, mean, error)
     if confidence_level is not None:
         add_band(curves, confidence_level, workers)
-    curves = trimmed(curves)
-    mean, error = np.empty(count), np.empty(count)
-    query.restricted_means(curves, mean, error)
-    return Fitted(curves, mean, error, None)
+    return Fitted(trimmed(curves), mean, error, None)
+
+
+def _build_in_runs(times: np.ndarray, cuts: np.ndarray, out: Fitted, workers: int | None) -> None:
+    """Build runs of groups on threads, each where it would stand if no values were tied."""
+    curves, runs = out.curves, spans_by_cost(np.diff(cuts[::2]) + 1, _ROWS_A_RUN)
+
+    def build_run(run: tuple[int, int]) -> np.ndarray:
+        start, stop = run
+        own = curves._replace(offsets=np.full(stop - start + 1, cuts[2 * start] + start))
+        build.product_limit(times, cuts[2 * start : 2 * stop + 1], own)
+        query.restricted_means(own, out.mean[start:stop], out.mean_error[start:stop])
+        return own.offsets
+
+    for (start, stop), offsets in zip(runs, run_chunks(build_run, runs, workers)):
+        gap = offsets[0] - curves.offsets[start]
+        curves.offsets[start : stop + 1] = offsets - gap
+        for steps in curves[1:6] if gap else ():  # the band is yet to come
+            steps[offsets[0] - gap : offsets[-1] - gap] = steps[offsets[0] : offsets[-1]]
 
 
 def empty_curves(count: int, steps: int) -> Curves:

@@ -138,6 +138,23 @@ def test_groups_equal_each_group_alone(direction):
 
 
 @pytest.mark.twin
+@pytest.mark.parametrize("decimals", [0, 3, 15])
+def test_groups_on_threads_equal_each_group_alone(decimals):
+    rng = np.random.default_rng(2)
+    sizes = [*range(1, 70), 2**14 - 1, 2**16 + 1, 5, 2**16, 30_000, 1, 9]
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    values = 1e30 * (1e3 + rng.normal(size=len(labels)).round(decimals))
+    is_limit = (rng.random(len(labels)) < 0.3) | (labels == 71)
+    together = fa.kaplan_meier(values, upper_limit=is_limit, groups=labels, workers=2)
+    assert together.status[71] == "only limits"
+    for label in np.flatnonzero(together.status == "ok"):
+        alone = fa.kaplan_meier(values[labels == label], upper_limit=is_limit[labels == label])
+        assert (together.mean[label], together.mean_error[label]) == (alone.mean, alone.mean_error)
+        assert_array_equal(together.curve(label).band(), alone.band())
+        assert_array_equal(together.curve(label).value, alone.value)
+
+
+@pytest.mark.twin
 def test_each_bad_group_gets_its_reason():
     values = np.ma.array([1, 2, 3, 4, np.nan, 6, 7], mask=[0, 0, 0, 0, 0, 1, 0])
     result = fa.kaplan_meier(values, upper_limit=[0, 1, 1, 0, 0, 0, 0], groups=list("aabccde"))
