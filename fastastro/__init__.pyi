@@ -111,6 +111,7 @@ from .spatial import RipleyK as RipleyK
 from .spatial import SkyPatches as SkyPatches
 from .spatial import angular_pair_counts as angular_pair_counts
 from .spatial import angular_two_point as angular_two_point
+from .spatial import comoving_positions as comoving_positions
 from .spatial import pair_counts as pair_counts
 from .spatial import pairs_within as pairs_within
 from .spatial import redshift_space_pair_counts as redshift_space_pair_counts

@@ -18,7 +18,7 @@ from fastastro.cli.summary import print_summary
 _STATISTICS = """Of one column: mean, variance, std, median, quantile, mad, nmad, trimmed_mean,
 biweight_location, biweight_scale. Of two: weighted_mean (values, weights), pearson, spearman,
 kendall, slope (x, y), mean_difference, median_difference."""
-_METHODS = "bca, percentile, basic, studentised, half-sample, bayesian, block or parametric."
+_METHODS = "bca, percentile, basic, studentized, half-sample, bayesian, block or parametric."
 
 
 def bootstrap(

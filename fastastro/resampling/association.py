@@ -33,7 +33,7 @@ class CorrelationTestResult(PermutationTestResult):
     Attributes
     ----------
     statistic : float
-        The coefficient over its standard error or, if not studentised, the coefficient itself.
+        The coefficient over its standard error or, if not studentized, the coefficient itself.
     method : str
     coefficient : float
     n : int
@@ -59,7 +59,7 @@ def correlation_test(
     method: str = "spearman",
     *,
     alternative: str = "two-sided",
-    studentised: bool = True,
+    studentized: bool = True,
     n_resamples: int = 9999,
     rng: Any = None,
     nan_policy: inputs.NanPolicy = "raise",
@@ -75,7 +75,7 @@ def correlation_test(
         Ties share their mean rank, and Kendall's coefficient is tau-b.
     alternative : {"two-sided", "less", "greater"}
         The two-sided p-value is twice the smaller of the others, and at most 1.
-    studentised : bool
+    studentized : bool
         Divide the coefficient of each pairing by its standard error. The test is exact for
         independent variables either way. Without this, it also finds a correlation too often
         where only the scatter of one variable depends on the other.
@@ -109,7 +109,7 @@ def correlation_test(
     x, y, as_given = x[order], y[order], np.arange(n)[np.newaxis]
 
     coefficient = _tester(method, x, y, False)[0](as_given).item()
-    of_orders, at_random = _tester(method, x, y, bool(studentised))
+    of_orders, at_random = _tester(method, x, y, bool(studentized))
     observed, ones = of_orders(as_given).item(), np.ones(n, np.int64)
     ways = arrangements.ways_to_deal(ones, max(n_resamples, arrangements.CHEAP))
     exact = ways is not None
@@ -146,7 +146,7 @@ def usable_pairs(x: inputs.Column, y: inputs.Column, rows: inputs.Rows) -> list[
 
 
 def _tester(
-    method: str, x: np.ndarray, y: np.ndarray, studentised: bool
+    method: str, x: np.ndarray, y: np.ndarray, studentized: bool
 ) -> tuple[OfOrders, Callable]:
     """The statistic for given orders of y, and what draws it for random ones.
 
@@ -154,7 +154,7 @@ def _tester(
     """
     n = len(x)
     if method == "kendall":
-        of_orders = _kendall(x, y, studentised)
+        of_orders = _kendall(x, y, studentized)
         return of_orders, partial(arrangements.over_random_orders, of_orders, n)
     a, b = (standardised(centred_ranks(z) if method == "spearman" else z) for z in (x, y))
     fourth_powers = np.sum((a * a) ** 2 + (b * b) ** 2)
@@ -162,7 +162,7 @@ def _tester(
     def statistic(sums: np.ndarray) -> np.ndarray:
         products, squares, fourths = sums[..., 0]
         r = (products / n).clip(-1, 1)
-        if not studentised:
+        if not studentized:
             return np.asarray(r)
         if method == "pearson":
             # Its variance at no correlation. About r itself, a few far rows would hide their own
@@ -176,7 +176,7 @@ def _tester(
     return dealing.of_orders, dealing.crossed
 
 
-def _kendall(x: np.ndarray, y: np.ndarray, studentised: bool) -> OfOrders:
+def _kendall(x: np.ndarray, y: np.ndarray, studentized: bool) -> OfOrders:
     n, levels = len(x), (levels_of(x), levels_of(y))
     untied_pairs = math.prod(float(each.sum()) for each in levels)
     one_row = math.prod(float(np.mean(centred_ranks(each) ** 2)) for each in (x, y)) / n**2
@@ -184,6 +184,6 @@ def _kendall(x: np.ndarray, y: np.ndarray, studentised: bool) -> OfOrders:
     def of_orders(orders: np.ndarray) -> np.ndarray:
         out = np.empty((2, len(orders)))
         kendall.pairings(*levels, inputs.for_kernel(orders), out)
-        return np.asarray(out[0] / np.sqrt(out[1] + one_row if studentised else untied_pairs))
+        return np.asarray(out[0] / np.sqrt(out[1] + one_row if studentized else untied_pairs))
 
     return of_orders

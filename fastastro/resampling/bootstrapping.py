@@ -62,7 +62,7 @@ def bootstrap(
         Up to 10⁸.
     confidence_level : float
     method : str
-        ``"bca"``, ``"percentile"``, ``"basic"`` and ``"studentised"`` draw rows with replacement,
+        ``"bca"``, ``"percentile"``, ``"basic"`` and ``"studentized"`` draw rows with replacement,
         and differ in the interval. BCa corrects the percentiles for bias and skewness.
 
         The others draw differently: ``"half-sample"``, half of the rows without replacement;

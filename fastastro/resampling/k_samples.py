@@ -22,13 +22,13 @@ from fastastro.resampling.permutation import PermutationTestResult
 from fastastro.resampling.scaling import standardised
 from fastastro.resampling.ties import blur_of, pvalue_of
 
-_BUILT_IN = ("studentised", "anova", "kruskal")
+_BUILT_IN = ("studentized", "anova", "kruskal")
 
 
 def k_sample_test(
     values: Any,
     groups: Any,
-    statistic: str | Callable = "studentised",
+    statistic: str | Callable = "studentized",
     *,
     n_resamples: int = 9999,
     rng: Any = None,
@@ -43,8 +43,8 @@ def k_sample_test(
         One value a row.
     groups : array_like
         The label of each row's sample, in any order.
-    statistic : {"studentised", "anova", "kruskal"} or callable
-        ``"studentised"`` is the chi-square of the samples' means, each with its own error. It
+    statistic : {"studentized", "anova", "kruskal"} or callable
+        ``"studentized"`` is the chi-square of the samples' means, each with its own error. It
         also holds its level if the means are equal but the spreads are not, which Fisher's F
         (``"anova"``) and Kruskal and Wallis's H of the ranks do not. A function takes one sorted
         array for each label, in ascending order, and returns a number that is large if they differ.
@@ -147,7 +147,7 @@ def _dealing(statistic: str, values: np.ndarray, sizes: np.ndarray) -> Dealing:
     def of_sums(drawn: np.ndarray) -> np.ndarray:
         sums = np.column_stack([drawn[0], -drawn[0].sum(axis=1)])
         between = sums * sums / sizes
-        if statistic != "studentised":
+        if statistic != "studentized":
             return np.asarray(between.sum(axis=1) * ((n - 1) / n if statistic == "kruskal" else 1))
         squares = np.column_stack([drawn[1], n - drawn[1].sum(axis=1)])
         # A little of the pooled variance gives a lone row, or a run of ties, an error too.

@@ -118,7 +118,7 @@ WITH_NULLS = {
 
 def test_every_public_function_is_listed():
     public = {name for name in fa.__all__ if inspect.isfunction(getattr(fa, name))}
-    assert public - {"report_progress"} == {call.function for call in CALLS}
+    assert public - {"comoving_positions", "report_progress"} == {call.function for call in CALLS}
 
 
 @over([call for call in CALLS if call.rows])

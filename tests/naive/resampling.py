@@ -79,12 +79,12 @@ def concordances(x, y):
     return (np.sign(x[:, None] - x) * np.sign(y[:, None] - y)).sum(axis=1)
 
 
-def studentised_pearson(x, y):
+def studentized_pearson(x, y):
     products = stats.zscore(x) * stats.zscore(y)
     return products.sum() / np.sqrt(np.sum(products**2) + (35 / len(x)) ** 2)
 
 
-def studentised_spearman(x, y):
+def studentized_spearman(x, y):
     a, b = stats.zscore(stats.rankdata(x)), stats.zscore(stats.rankdata(y))
     influence = a * b - np.mean(a * b) * (a**2 + b**2) / 2
     return np.sum(a * b) / np.sqrt(np.sum(influence**2) + 1)

@@ -49,16 +49,16 @@ def test_exact_pvalues_of_a_coefficient_equal_scipys(method, alternative):
         (y,), lambda y: twin(x, y), permutation_type="pairings", **options
     )
     for stored in (x, x / 10 + 2_460_000, x * 1e-200):
-        ours = fa.correlation_test(stored, y, method, studentised=False, **options)
+        ours = fa.correlation_test(stored, y, method, studentized=False, **options)
         assert (ours.exact, ours.pvalue) == (True, pytest.approx(theirs.pvalue))
         assert ours.statistic == ours.coefficient == pytest.approx(theirs.statistic)
 
 
 @pytest.mark.parametrize(
     ("method", "twin"),
-    [("pearson", naive.studentised_pearson), ("spearman", naive.studentised_spearman)],
+    [("pearson", naive.studentized_pearson), ("spearman", naive.studentized_spearman)],
 )
-def test_the_studentised_statistic_equals_the_twin(method, twin):
+def test_the_studentized_statistic_equals_the_twin(method, twin):
     result = fa.correlation_test(X, X + Y, method, n_resamples=9)
     assert result.statistic == pytest.approx(twin(X, X + Y))
 
@@ -132,7 +132,7 @@ def test_scatter_that_varies_is_no_correlation(method):
         0.05, abs=0.025
     )
     assert rejected(fa.correlation_test, fanned, method=method) == pytest.approx(0.05, abs=0.025)
-    assert rejected(fa.correlation_test, fanned[:200], method=method, studentised=False) > 0.08
+    assert rejected(fa.correlation_test, fanned[:200], method=method, studentized=False) > 0.08
 
 
 def test_scatter_that_spans_decades_is_no_linear_correlation():

@@ -16,7 +16,7 @@ from tests.naive import resampling as naive
 
 X, Y = np.random.default_rng(0).lognormal(size=(2, 40))
 METHODS = [
-    {"method": "studentised"},
+    {"method": "studentized"},
     {"method": "half-sample"},
     {"method": "bayesian"},
     {"method": "block"},
@@ -77,8 +77,8 @@ def test_constant_data_give_a_point(options):
     assert fa.bootstrap([0.1] * 20, **options, n_resamples=99).interval == (0.1, 0.1)
 
 
-def test_a_perfect_correlation_is_not_studentised():
-    result = fa.bootstrap((X, X), "kendall", method="studentised", n_resamples=99, rng=1)
+def test_a_perfect_correlation_is_not_studentized():
+    result = fa.bootstrap((X, X), "kendall", method="studentized", n_resamples=99, rng=1)
     assert result.interval == (1, 1)
 
 
@@ -140,7 +140,7 @@ def test_a_model_may_be_a_distribution_or_a_function():
 
 def test_studentising_covers_a_skewed_mean():
     samples = np.random.default_rng(1).exponential(size=(700, 15))
-    assert coverage(1, samples, method="studentised") == pytest.approx(0.95, abs=0.02)
+    assert coverage(1, samples, method="studentized") == pytest.approx(0.95, abs=0.02)
     assert coverage(1, samples, method="percentile") < 0.92
 
 
@@ -197,9 +197,9 @@ def test_a_bad_group_stops_no_other():
         ({"method": "parametric", "model": "normal", "data": [2, 2, 2]}, "varies"),
         ({"method": "parametric", "model": lambda rng: X[1:]}, "model returned"),
         ({"method": "parametric", "model": stats.norm(), "groups": X > 1}, "by name"),
-        ({"method": "studentised", "statistic": "median"}, "use method='bca'"),
-        ({"method": "studentised", "statistic": lambda x: np.median(x)}, "use method='bca'"),
-        ({"method": "studentised", "data": [0, 0, 0, 1]}, "distinct rows"),
+        ({"method": "studentized", "statistic": "median"}, "use method='bca'"),
+        ({"method": "studentized", "statistic": lambda x: np.median(x)}, "use method='bca'"),
+        ({"method": "studentized", "data": [0, 0, 0, 1]}, "distinct rows"),
         ({"method": "bayesian", "statistic": np.ptp}, "keyword weights"),
         ({"method": "half-sample", "data": [1, 2, 3]}, "at least 4"),
     ],

@@ -17,10 +17,10 @@ from fastastro.resampling.problems import Plan, Problem, solve_each, tabulate
 from fastastro.resampling.reading import read_blocks, read_errors
 from fastastro.resampling.schemes import blocks, measured, parametric, reweighting
 from fastastro.resampling.schemes.outcome import Outcome
-from fastastro.resampling.schemes.studentised import studentised
+from fastastro.resampling.schemes.studentized import studentized
 
 _WITHOUT_OPTIONS = {
-    "studentised": studentised,
+    "studentized": studentized,
     "half-sample": reweighting.half_sample,
     "bayesian": reweighting.bayesian,
     "perturbation": measured.perturbed,
@@ -48,7 +48,7 @@ class Scheme:
     def read(cls, method: Any, errors: Any, blocks: Any, block_length: Any, model: Any) -> "Scheme":
         """The scheme, if its options agree."""
         if isinstance(method, str):
-            method = method.lower().replace("studentized", "studentised")
+            method = method.lower().replace("studentised", "studentized")
         if block_length is not None:
             block_length = whole_number("block_length", block_length)
         scheme = cls(one_of("method", method, METHODS), errors, blocks, block_length, model)

@@ -13,16 +13,16 @@ from fastastro.resampling.schemes.outcome import Outcome, outcome_of
 _MOST_PARTS = 40  # of the jackknife of a user's function, which is called so often a resample
 
 
-def studentised(problem: Problem) -> Outcome:
+def studentized(problem: Problem) -> Outcome:
     """The interval from the percentiles of (resampled - estimate) / resampled error.
 
-    Spreads are studentised as logarithms and correlations as Fisher's z, which keeps the interval
+    Spreads are studentized as logarithms and correlations as Fisher's z, which keeps the interval
     in their range and makes it shorter (Efron & Tibshirani 1993, An Introduction to the Bootstrap).
     """
     estimate, bounds, tail = problem.estimate, problem.plan.statistic.bounds, problem.plan.tail
     if not is_smooth(problem):
         raise InputError(
-            "method='studentised' needs a statistic that every row moves, unlike a median; "
+            "method='studentized' needs a statistic that every row moves, unlike a median; "
             "use method='bca'"
         )
     shuffled = [problem.generator(1).permutation(size)[np.newaxis] for size in problem.sizes]
