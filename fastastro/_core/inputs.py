@@ -80,13 +80,17 @@ class Rows:
             return None
         return for_kernel(column.values if self.keep is None else column.values[self.keep])
 
+    def refuse(self, column: Column, bad: np.ndarray, problem: str, cure: str) -> None:
+        """`Column.refuse`, for these rows alone. ``bad`` has the input's length."""
+        column.refuse(bad if self.keep is None else bad & self.keep, problem, cure)
+
     def refuse_huge(self, column: Column) -> None:
         """Raise for a value in these rows that leaves sums and differences no room in float64."""
         values = column.values
         if not (values.min(initial=0) >= -1e300 and values.max(initial=0) <= 1e300):
             huge = (np.abs(values) > 1e300).reshape(len(values), -1).any(axis=1)
             cure = "mask it if it is a placeholder, or else use other units"
-            column.refuse(huge if self.keep is None else huge & self.keep, "is beyond ±1e300", cure)
+            self.refuse(column, huge, "is beyond ±1e300", cure)
 
     def restore(self, values: np.ndarray, fill: Any) -> np.ndarray:
         """Per-row output at the input's length, with ``fill`` in the dropped rows."""
@@ -149,6 +153,25 @@ def for_kernel(values: np.ndarray) -> np.ndarray:
 def optional(read: Callable[[str, Any], Column], name: str, data: Any) -> Column | None:
     """``read(name, data)``, for an argument that may be None."""
     return None if data is None else read(name, data)
+
+
+def one_or_each(name: str, data: Any, like: Column) -> Column | None:
+    """An optional column that goes with ``like``, for which one number stands for all rows."""
+    if data is None:
+        return None
+    parts = unpack(name, data)
+    if not parts.values.ndim:
+        value = setting(name, parts, parts.unit)
+        return Column(name, np.full(len(like.values), value), unit=parts.unit)
+    column = numbers(name, parts)
+    common_length([like, column])
+    return column
+
+
+def one_or_each_in(name: str, data: Any, like: Column, unit: Unit | None) -> Column | None:
+    """`one_or_each`, converted to ``unit``."""
+    column = one_or_each(name, data, like)
+    return None if column is None else column.to(unit)
 
 
 def numbers(name: str, data: Any) -> Column:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.containers import unpack
 from fastastro._core.errors import InputError
 from fastastro._core.units import unit_power
 from fastastro.density.deconvolution import FARTHEST_OUT
@@ -23,7 +22,7 @@ def read_observed(
 ) -> tuple[Sample, np.ndarray | None]:
     """The usable rows, and the error of each of them; None if all are exact."""
     weights = inputs.optional(inputs.weights, "weights", weights)
-    errors = None if errors is None else _read_errors(errors, data)
+    errors = inputs.one_or_each_in("errors", errors, data, unit_power(data.unit, 1))
     rows = inputs.usable_rows(data, weights, errors, nan_policy=nan_policy)
     rows.refuse_huge(data)
     points, weights = rows.take(data), rows.take(weights)
@@ -51,11 +50,3 @@ def read_observed(
     weights = np.ones(len(x)) if weights is None else weights[has_weight] / weights.max()
     order = np.lexsort([sigma, weights, x])
     return Sample(x[order, np.newaxis], weights[order]), sigma[order]
-
-
-def _read_errors(errors: Any, data: inputs.Column) -> inputs.Column:
-    """One error a row, in the unit of the data; one number stands for all."""
-    unit = unit_power(data.unit, 1)
-    if unpack("errors", errors).values.ndim == 0:
-        errors = np.full(len(data.values), inputs.setting("errors", errors, unit))
-    return inputs.numbers("errors", errors).to(unit)

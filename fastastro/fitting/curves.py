@@ -10,7 +10,7 @@ from fastastro._core.containers import is_astropy_time, table_columns, unpack
 from fastastro._core.errors import InputError
 from fastastro._core.inputs import Column, NanPolicy, Rows
 from fastastro._core.options import one_of
-from fastastro._core.units import Unit, difference_unit, unit_of, unit_power
+from fastastro._core.units import difference_unit, unit_of, unit_power
 from fastastro.fitting.background import MIN_BACKGROUND_COUNTS
 from fastastro.fitting.counts import COUNT_STATISTICS, check_counts, count_likelihood
 from fastastro.fitting.designs import Points
@@ -106,7 +106,7 @@ def fit(
             data = _measurements(place, values, y_err, statistic, nan_policy)
         else:
             off = inputs.optional(inputs.numbers, "background", background)
-            scale = _each_row("background_scale", background_scale, values, None)
+            scale = inputs.one_or_each_in("background_scale", background_scale, values, None)
             rows = inputs.usable_rows(place, values, off, scale, nan_policy=nan_policy)
             check_counts(values, off, scale, rows, must_be_whole=statistic is None)
             taken = (_copy(rows, column) for column in (values, off, scale))
@@ -131,27 +131,21 @@ def _copy(rows: Rows, column: Column | None) -> Any:
     return None if column is None else rows.take(column).copy()
 
 
-def _each_row(name: str, data: Any, y: Column, unit: Unit | None) -> Column | None:
-    """A column that may be given as one number for all rows."""
-    if data is None:
-        return None
-    if np.isscalar(data) or getattr(data, "ndim", 1) == 0:
-        return Column(name, np.full(len(y.values), inputs.setting(name, data, unit)))
-    return inputs.numbers(name, data).to(unit)
-
-
 def _measurements(
     x: Column, y: Column, y_err: Any, statistic: str | None, nan_policy: NanPolicy
 ) -> Gaussian:
     if statistic not in (None, "chi2"):
         raise InputError(f"statistic {statistic!r} is for counts; leave out it or y_err")
     is_like_y = y.unit is None or unit_of(y_err) == y.unit
-    errors = _each_row("y_err", y_err, y, y.unit if is_like_y else difference_unit(y.unit))
+    errors = inputs.one_or_each_in(
+        "y_err", y_err, y, y.unit if is_like_y else difference_unit(y.unit)
+    )
     if errors is None:
         raise InputError("statistic 'chi2' needs y_err; for counts, leave statistic out")
     rows = inputs.usable_rows(x, y, errors, nan_policy=nan_policy)
-    bad = rows.restore(rows.take(errors) <= 0, False)
-    errors.refuse(bad, "is not above zero", "mask such rows; counts need no y_err")
+    rows.refuse(
+        errors, errors.values <= 0, "is not above zero", "mask such rows; counts need no y_err"
+    )
     return Gaussian("chi2", Points(_copy(rows, x)), _copy(rows, y), _copy(rows, errors))
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastastro._core import inputs
-from fastastro._core.containers import Unpacked, unpack
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit, unit_power
 from fastastro.survival.regression.covariates import refuse_extreme
@@ -118,9 +117,9 @@ def read_points(given: Points, nan_policy: inputs.NanPolicy, zero_errors: bool) 
     limit = np.zeros(inputs.common_length([x, y, *flags]), bool)
     for each in flags:
         limit |= each.values
-    x_err = one_or_each("x_err", given.x_err, x, unit_power(x.unit, 1))
-    y_err = one_or_each("y_err", given.y_err, y, unit_power(y.unit, 1))
-    correlation = one_or_each("correlation", given.correlation, y, None)
+    x_err = inputs.one_or_each_in("x_err", given.x_err, x, unit_power(x.unit, 1))
+    y_err = inputs.one_or_each_in("y_err", given.y_err, y, unit_power(y.unit, 1))
+    correlation = inputs.one_or_each_in("correlation", given.correlation, y, None)
     y_err, correlation = _zero_if_blank(y_err, limit), _zero_if_blank(correlation, limit)
 
     columns = x, y, x_err, y_err, correlation, upper, lower
@@ -148,20 +147,6 @@ def read_points(given: Points, nan_policy: inputs.NanPolicy, zero_errors: bool) 
             refuse_extreme(name, values)
     order = fixed_order([each for each in taken if each is not None])
     return Data(_without_idle(Points(*taken)).at(order), x.unit, y.unit, rows, order)
-
-
-def one_or_each(
-    name: str, data: Any, like: inputs.Column, unit: Unit | None
-) -> inputs.Column | None:
-    """An optional column in ``unit`` that goes with ``like``; one number stands for all rows."""
-    if data is None:
-        return None
-    parts = unpack(name, data)
-    if parts.values.ndim == 0:
-        parts = Unpacked(np.full(len(like.values), inputs.setting(name, data, unit)))
-    column = inputs.numbers(name, parts).to(unit)
-    inputs.common_length([like, column])
-    return column
 
 
 def fixed_order(columns: list[np.ndarray]) -> np.ndarray:

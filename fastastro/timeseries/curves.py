@@ -57,8 +57,8 @@ def read_errors(dy: Any, count: int) -> Column | None:
 def refuse_bad_errors(errors: Column | None, rows: Rows) -> None:
     """Raise for the first row in use whose error is not above zero."""
     if errors is not None and not errors.values.min(initial=1) > 0:
-        bad = (errors.values <= 0) & (True if rows.keep is None else rows.keep)
-        errors.refuse(bad, "is zero or negative", "mask such rows, or give them an error")
+        cure = "mask such rows, or give them an error"
+        rows.refuse(errors, errors.values <= 0, "is zero or negative", cure)
 
 
 def is_plain_column(data: Any) -> bool:

@@ -15,7 +15,7 @@ from fastastro.regression.linear_model.errors import Errors, errors_of
 from fastastro.regression.linear_model.families import COUNTS, Rows
 from fastastro.regression.linear_model.result import Frame, LinearModelResult
 from fastastro.regression.linear_model.solving import Model, fit_model
-from fastastro.regression.points import Axis, fixed_order, one_or_each
+from fastastro.regression.points import Axis, fixed_order
 from fastastro.regression.result import unit_per
 from fastastro.survival.regression.covariates import Standard, read_covariates, refuse_extreme
 
@@ -113,7 +113,7 @@ def _read(x: Any, y: Any, family: str, size: Any, nan_policy: Any) -> tuple[Rows
     """The usable rows in a fixed order and at about unit size, and how to undo that."""
     x, y = read_covariates(x), inputs.numbers("y", y)
     size_unit = _size_unit(family, size, y)
-    size = one_or_each(_SIZES[family], size, y, size_unit)
+    size = inputs.one_or_each_in(_SIZES[family], size, y, size_unit)
     rows = inputs.usable_rows(x, y, size, nan_policy=nan_policy)
     _refuse_impossible(
         family, y, size, np.ones(rows.total, bool) if rows.keep is None else rows.keep

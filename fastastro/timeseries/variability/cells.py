@@ -15,9 +15,7 @@ from fastastro.timeseries.variability.series import (
     Series,
     first_at_each_time,
     in_time_order,
-    one_or_each,
     read_series,
-    refuse,
     require_times,
 )
 
@@ -103,7 +101,7 @@ def read_cells(data: Data, nan_policy: NanPolicy) -> Cells:
         return measurement_cells(read_series(times, data.y, data.dy, nan_policy))
     if kind == TRIALS:
         return _trial_cells(times, data, nan_policy)
-    exposure = one_or_each("exposure", data.exposure, times)
+    exposure = inputs.one_or_each("exposure", data.exposure, times)
     if kind == COUNTS:
         return _count_cells(times, inputs.numbers("counts", data.counts), exposure, nan_policy)
     return _event_cells(data, times, exposure, nan_policy)
@@ -130,7 +128,7 @@ def _count_cells(
     _refuse_impossible(counts, rows)
     if exposure is not None:
         bad = (exposure.values < 0) | ((exposure.values == 0) & (counts.values > 0))
-        refuse(exposure, rows, bad, "is negative, or zero with counts", "mask such rows")
+        rows.refuse(exposure, bad, "is negative, or zero with counts", "mask such rows")
     t, value, weight = in_time_order(rows.take(times), rows.take(counts), rows.take(exposure))
     if weight is not None:
         t, value, weight = t[weight > 0], value[weight > 0], weight[weight > 0]
@@ -150,12 +148,12 @@ def _count_cells(
 
 def _trial_cells(times: Column, data: Data, nan_policy: NanPolicy) -> Cells:
     counts = inputs.numbers("counts", data.counts)
-    trials = one_or_each("trials", data.trials, times)
+    trials = inputs.one_or_each("trials", data.trials, times)
     assert trials is not None
     rows = inputs.usable_rows(times, counts, trials, nan_policy=nan_policy)
     _refuse_impossible(counts, rows)
     cure = "give the most that each bin could have counted"
-    refuse(trials, rows, trials.values < counts.values, "is below counts", cure)
+    rows.refuse(trials, trials.values < counts.values, "is below counts", cure)
     t, value, weight = in_time_order(rows.take(times), rows.take(counts), rows.take(trials))
     t, value, weight = t[weight > 0], value[weight > 0], weight[weight > 0]
     require_times("t", t, 2)
@@ -170,7 +168,7 @@ def _trial_cells(times: Column, data: Data, nan_policy: NanPolicy) -> Cells:
 def _refuse_impossible(counts: Column, rows: Rows) -> None:
     impossible = (counts.values < 0) | (counts.values != np.floor(counts.values))
     cure = "give raw counts, or give rates and their errors as y and dy"
-    refuse(counts, rows, impossible, "is negative or not whole", cure)
+    rows.refuse(counts, impossible, "is negative or not whole", cure)
 
 
 def _converts(unit: Unit | None, target: Unit | None) -> bool:
@@ -201,7 +199,7 @@ def _event_cells(
     """Each event owns the live time that is nearer to it than to any other."""
     rows = inputs.usable_rows(times, exposure, nan_policy=nan_policy)
     if exposure is not None:
-        refuse(exposure, rows, exposure.values <= 0, "is zero or negative", "mask such rows")
+        rows.refuse(exposure, exposure.values <= 0, "is zero or negative", "mask such rows")
     t, response = in_time_order(rows.take(times), rows.take(exposure))
     require_times("t", t, 2)
     if data.intervals is None:
@@ -209,7 +207,7 @@ def _event_cells(
     else:
         good = read_intervals(data.intervals, clock_of(data.t, times))
         cure = "mask such events, or check that both count from the same zero"
-        refuse(times, rows, ~good.covers(times.values), "is outside the intervals", cure)
+        rows.refuse(times, ~good.covers(times.values), "is outside the intervals", cure)
     good = good.on_ticks(t)
     live = good.elapsed(t)
     firsts = first_at_each_time(live)

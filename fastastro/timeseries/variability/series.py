@@ -7,10 +7,10 @@ import numpy as np
 
 from fastastro._core import inputs
 from fastastro._core.errors import InputError
-from fastastro._core.inputs import Column, NanPolicy, Rows
-from fastastro._core.units import Unit, unit_of, unit_power
+from fastastro._core.inputs import Column, NanPolicy
+from fastastro._core.units import Unit, unit_power
 from fastastro.timeseries.clock import Clock, clock_of
-from fastastro.timeseries.curves import is_scalar
+from fastastro.timeseries.curves import refuse_bad_errors
 
 
 class Series(NamedTuple):
@@ -28,28 +28,12 @@ def read_series(
 ) -> Series:
     """The usable rows, at ``fewest`` different times or more. ``prefix`` opens the names."""
     values = inputs.numbers(f"{prefix}y", y)
-    errors = one_or_each(f"{prefix}dy", dy, times)
-    errors = None if errors is None else errors.to(unit_power(values.unit, 1))
+    errors = inputs.one_or_each_in(f"{prefix}dy", dy, times, unit_power(values.unit, 1))
     rows = inputs.usable_rows(times, values, errors, nan_policy=nan_policy)
-    if errors is not None:
-        cure = "mask such rows, or give them an error"
-        refuse(errors, rows, errors.values <= 0, "is zero or negative", cure)
+    refuse_bad_errors(errors, rows)
     t, y, dy = in_time_order(rows.take(times), rows.take(values), rows.take(errors))
     require_times(times.name, t, fewest)
     return Series(t, y, dy, times.unit, values.unit)
-
-
-def one_or_each(name: str, data: Any, times: Column) -> Column | None:
-    """An optional column, for which one number stands for all rows."""
-    if not is_scalar(data):
-        return inputs.optional(inputs.numbers, name, data)
-    unit = unit_of(data)
-    return Column(name, np.full(len(times.values), inputs.setting(name, data, unit)), unit=unit)
-
-
-def refuse(column: Column, rows: Rows, bad: np.ndarray, problem: str, cure: str) -> None:
-    """Raise for the first ``bad`` row among those in use."""
-    column.refuse(bad if rows.keep is None else bad & rows.keep, problem, cure)
 
 
 def in_time_order(t: np.ndarray, *others: np.ndarray | None) -> list[Any]:
