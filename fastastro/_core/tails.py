@@ -38,6 +38,15 @@ def log_f_tail(statistic: float, top_dof: float, bottom_dof: float) -> float:
     return float(top + math.log(reach * area))
 
 
+def with_trials(log_p: np.ndarray, trials: np.ndarray | float) -> np.ndarray:
+    """The log of the chance that any of ``trials`` independent tests does so well."""
+    with np.errstate(divide="ignore"):
+        any_of_them = np.log(-np.expm1(trials * np.log1p(-np.exp(log_p))))
+    # Below 1e-290 the sum over trials is exact, and the form above would underflow.
+    summed = np.minimum(log_p + np.log(trials), 0.0)
+    return np.where((log_p < LOG_UNDERFLOW) | (trials == 1), summed, any_of_them)
+
+
 def series_terms(largest_ratio: float) -> np.ndarray:
     """The indices of enough terms, for a series whose ratios never exceed this one."""
     return np.arange(int(40 / -math.log(max(largest_ratio, 1e-20))) + 1)

@@ -10,10 +10,10 @@ from fastastro._core.errors import InputError
 from fastastro._core.options import whole_number
 from fastastro._core.parallel import run_chunks, spans, spans_by_cost
 from fastastro._core.seeds import draw_seeds
+from fastastro._core.tails import with_trials
 from fastastro._kernels.sources.excursions import add_source, log_weight
 from fastastro._kernels.sources.fit import Field, Patch, fill_map
 from fastastro.fitting.sources.image import Image
-from fastastro.fitting.sources.tails import with_trials
 
 _WORK = 4e6  # pixels under the PSF, in one chunk
 

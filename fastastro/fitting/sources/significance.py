@@ -10,7 +10,7 @@ from fastastro._core.errors import InputError
 from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import whole_number
 from fastastro._core.results import PlottableResult
-from fastastro._core.tails import log_chi_square_tail
+from fastastro._core.tails import log_chi_square_tail, with_trials
 from fastastro.fitting.sources import tails
 from fastastro.fitting.sources.deviance import on_off_deviance
 from fastastro.fitting.sources.measurements import MOST_COUNTS, Measurements, read_measurements
@@ -133,7 +133,7 @@ def significance(
         local = _from_ts(data, whole_number("dof", dof, most=10**6), boundary)
     else:
         local = _from_counts(data) if pvalue is None else _from_pvalue(data)
-    log_p = tails.with_trials(local, data.at_least("trials", 1, _TRIALS))
+    log_p = with_trials(local, data.at_least("trials", 1, _TRIALS))
     return SignificanceResult(
         statistic=data.answer(data.values(next(iter(given)))),
         significance=data.answer(tails.sigmas(log_p)),
@@ -171,7 +171,7 @@ def on_off_significance(
     excess = on - ratio * off
     ts = on_off_deviance(np.zeros_like(on), on, off, ratio)
     local = tails.log_binomial_tail(on, off, ratio)
-    log_p = tails.with_trials(local, data.at_least("trials", 1, _TRIALS))
+    log_p = with_trials(local, data.at_least("trials", 1, _TRIALS))
     return OnOffResult(
         excess=data.answer(excess),
         significance=data.answer(np.sign(excess) * np.sqrt(ts)),

@@ -34,15 +34,6 @@ def log_binomial_tail(hits: np.ndarray, misses: np.ndarray, odds: np.ndarray) ->
     return log_p
 
 
-def with_trials(log_p: np.ndarray, trials: np.ndarray | float) -> np.ndarray:
-    """The chance that any of ``trials`` independent tests does so well: 1 - (1 - p)^trials."""
-    with np.errstate(divide="ignore"):
-        any_of_them = np.log(-np.expm1(trials * np.log1p(-np.exp(log_p))))
-    # Below 1e-290 the sum over trials is exact, and the form above would underflow.
-    summed = np.minimum(log_p + np.log(trials), 0.0)
-    return np.where((log_p < LOG_UNDERFLOW) | (trials == 1), summed, any_of_them)
-
-
 def sigmas(log_p: np.ndarray) -> np.ndarray:
     """The one-sided Gaussian equivalent of a p-value; zero for p of a half or more."""
     return np.maximum(-special.ndtri_exp(log_p), 0.0) + 0.0  # the sum clears a negative zero

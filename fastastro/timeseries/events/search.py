@@ -9,6 +9,7 @@ from fastastro._core.inputs import NanPolicy
 from fastastro._core.options import one_of, whole_number
 from fastastro._core.results import PlottableResult
 from fastastro._core.seeds import MOST_RESAMPLES, draw_seeds
+from fastastro._core.tails import with_trials
 from fastastro.timeseries.events.folding import DEFAULT_BINS, METHODS, Folded, PulsationTest, judge
 from fastastro.timeseries.events.grid import Axis, read_grid
 from fastastro.timeseries.events.photons import read_photons
@@ -19,7 +20,6 @@ from fastastro.timeseries.events.subharmonics import fundamental
 from fastastro.timeseries.events.trials import (
     effective_trials,
     log_pvalue_among,
-    log_pvalue_of_best,
 )
 
 
@@ -148,7 +148,7 @@ def pulsation_search(
     best = judge(folded, chosen, method, DEFAULT_BINS)
     value, terms = folded.corrected(chosen) or (best.statistic, best.harmonics)
     trials = effective_trials(photons, grid, value + chosen.penalty[terms - 1], terms)
-    log_pvalue = log_pvalue_of_best(best.log_pvalue, trials)
+    log_pvalue = float(with_trials(np.array(best.log_pvalue), trials))
     if n_resamples:
         steady = search.steady_maxima(n_resamples, np.random.default_rng(seed))
         log_pvalue = log_pvalue_among(steady, power[peak], log_pvalue)

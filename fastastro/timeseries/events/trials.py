@@ -12,8 +12,6 @@ from fastastro._core.tails import log_chi_square_tail
 from fastastro.timeseries.events.grid import Grid
 from fastastro.timeseries.events.photons import Photons
 
-_LOG_RARE = -40.0  # for rarer events, the chance of one or another is the sum of their chances
-
 
 def effective_trials(photons: Photons, grid: Grid, z2: float, harmonics: int) -> float:
     """The number of independent trials that would as often give Z² of ``z2`` or more."""
@@ -31,14 +29,6 @@ def effective_trials(photons: Photons, grid: Grid, z2: float, harmonics: int) ->
     # axis is the longer takes that part.
     linear, quadratic, unshared = _phase_spreads(photons)
     return max(count((linear, quadratic * unshared)), count((linear * unshared, quadratic)))
-
-
-def log_pvalue_of_best(log_single: float, trials: float) -> float:
-    """The log of the chance that the best of independent trials has so small a p-value."""
-    if log_single < _LOG_RARE:
-        return log_single + float(np.log(trials))
-    with np.errstate(divide="ignore"):  # a single p-value of 1
-        return float(np.log(-np.expm1(trials * np.log1p(-np.exp(log_single)))))
 
 
 def log_pvalue_among(simulated: np.ndarray, observed: float, log_bound: float) -> float:
