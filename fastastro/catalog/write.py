@@ -134,8 +134,13 @@ def _record(options: Mapping[str, Any]) -> dict[str, Any]:
     """The version and the options, in JSON's types."""
     return {
         "version": __version__,
-        "options": json.loads(json.dumps(dict(options), default=_plain)),
+        "options": as_recorded(options),
     }
+
+
+def as_recorded(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options in JSON's types: NumPy's numbers as Python's, and Quantities as text."""
+    return json.loads(json.dumps(dict(options), default=_plain))
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """The steps of a run, from a catalog's rows to the results of each partition."""
 
-import json
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -19,7 +18,7 @@ from fastastro.catalog.batch.memory import Budget
 from fastastro.catalog.batch.partitions import Partition
 from fastastro.catalog.batch.spill import Spill
 from fastastro.catalog.source import Catalog
-from fastastro.catalog.write import to_arrow
+from fastastro.catalog.write import as_recorded, to_arrow
 
 
 class Pipeline:
@@ -42,7 +41,7 @@ class Pipeline:
         """What is asked for. A run that resumes ``earlier`` takes over its seed."""
         options = {**self.catalog.names, **self.reading}
         options |= self.job.record(earlier.options if earlier else {})
-        as_saved = json.loads(json.dumps(options, default=_plain))
+        as_saved = as_recorded(options)
         return Manifest(self.job.name, as_saved, inputs.stamps(self.catalog.files))
 
     def confirm(self, manifest: Manifest) -> None:
@@ -121,8 +120,3 @@ class Pipeline:
             else f"column {self.catalog.names[self.job.key]!r} is blank in every row; "
             f"name another with --{self.job.key}"
         )
-
-
-def _plain(value: Any) -> Any:
-    """NumPy's numbers as Python's, and Quantities as text."""
-    return str(value) if hasattr(value, "unit") or not hasattr(value, "tolist") else value.tolist()
