@@ -25,6 +25,10 @@ class Result:
         """The table's columns by name: arrays or Quantities of one length, or scalars."""
         raise NotImplementedError
 
+    def _named(self, *names: str) -> dict[str, Any]:
+        """The attributes that go into the table under their own names."""
+        return {name: getattr(self, name) for name in names}
+
     def to_table(self) -> "QTable":
         """The result as an astropy table, with units."""
         from astropy.table import QTable

@@ -67,7 +67,7 @@ class Histogram(PlottableResult):
     _drawn_by = "density.draw_histogram"
 
     def _columns(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in ("counts", "density", "density_error")}
+        values = self._named("counts", "density", "density_error")
         return {"low": self.edges[:-1], "high": self.edges[1:], **values}
 
 

@@ -37,8 +37,7 @@ class GoodnessOfFit(PlottableResult):
     _drawn_by = "likelihood.draw_goodness"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "dof", "pvalue", "log_pvalue", "pvalue_method")
-        return {name: getattr(self, name) for name in names}
+        return self._named("statistic", "dof", "pvalue", "log_pvalue", "pvalue_method")
 
 
 @np.errstate(all="ignore")

@@ -70,8 +70,10 @@ class DistributionTestResult(PlottableResult):
     _drawn_by = "goodness.draw_distribution_test"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "resolution", "n", "n_resamples")
-        return {name: getattr(self, name) for name in names} | self.parameters
+        return (
+            self._named("statistic", "pvalue", "log_pvalue", "resolution", "n", "n_resamples")
+            | self.parameters
+        )
 
 
 def distribution_test(

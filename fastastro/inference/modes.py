@@ -59,8 +59,9 @@ class MultimodalityResult(PlottableResult):
     _drawn_by = "goodness.draw_modes"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "modes", "bandwidth", "n", "n_resamples")
-        return {name: getattr(self, name) for name in names}
+        return self._named(
+            "statistic", "pvalue", "log_pvalue", "modes", "bandwidth", "n", "n_resamples"
+        )
 
 
 class Grid(NamedTuple):

@@ -47,8 +47,7 @@ class KSTest2DResult(PlottableResult):
     _drawn_by = "goodness.draw_plane"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "n", "n_others", "n_resamples")
-        return {name: getattr(self, name) for name in names}
+        return self._named("statistic", "pvalue", "log_pvalue", "n", "n_others", "n_resamples")
 
 
 def ks_test_2d(

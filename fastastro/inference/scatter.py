@@ -63,8 +63,7 @@ class WeightedMeanResult(PlottableResult):
         columns |= {"estimate": self.estimate, "standard_error": self.standard_error}
         columns |= dict(zip(("low", "high"), self.interval), scatter=self.scatter)
         columns |= dict(zip(("scatter_low", "scatter_high"), self.scatter_interval))
-        names = ("statistic", "pvalue", "log_pvalue", "n", "status")
-        return columns | {name: getattr(self, name) for name in names}
+        return columns | self._named("statistic", "pvalue", "log_pvalue", "n", "status")
 
 
 class Samples(NamedTuple):

@@ -83,7 +83,7 @@ class Bumps(PlottableResult):
         low = self._header.columns("low_", without_unit(self.low))
         high = self._header.columns("high_", without_unit(self.high))
         limits = dict(item for pair in zip(low.items(), high.items()) for item in pair)
-        return {name: getattr(self, name) for name in summary} | limits
+        return self._named(*summary) | limits
 
 
 def find_bumps(

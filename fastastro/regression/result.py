@@ -150,7 +150,7 @@ class LineResult(PlottableResult):
             columns[f"x{power}"] = with_unit(self.coefficients[power], unit)
             columns[f"x{power}_error"] = with_unit(self.coefficient_errors[power], unit)
         rest = ("scatter", "scatter_error", "chi_square", "outlier_fraction", "n", "n_limits")
-        return columns | {name: getattr(self, name) for name in rest}
+        return columns | self._named(*rest)
 
 
 def unit_per(y_unit: Unit | None, x_unit: Unit | None, power: int = 1) -> Unit | None:

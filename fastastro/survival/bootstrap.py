@@ -60,7 +60,7 @@ class KaplanMeierBootstrapResult(PlottableResult):
     _drawn_by = "survival.draw_bootstrap"
 
     def _columns(self) -> dict[str, Any]:
-        numbers = {name: getattr(self, name) for name in ("estimate", "standard_error")}
+        numbers = self._named("estimate", "standard_error")
         numbers |= dict(zip(("low", "high"), self.interval), is_bound=self.is_bound)
         return numbers if self.group is None else {"group": self.group, **numbers}
 

@@ -242,7 +242,7 @@ class KaplanMeierResult(StepEstimate):
     def _columns(self) -> dict[str, Any]:
         if self.group is not None:
             low, high = self.median_interval
-            summaries = {name: getattr(self, name) for name in _SUMMARIES}
+            summaries = self._named(*_SUMMARIES)
             interval = {"median_low": low, "median_high": high}
             return {"group": self.group, **summaries, **interval, "status": self.status}
         return {

@@ -119,7 +119,7 @@ class PosteriorResult(PlottableResult):
         if any(unit is not None for unit in self._units):
             columns["unit"] = np.array([str(unit or "") for unit in self._units])
         diagnostics = ("autocorrelation_time", "n_effective", "r_hat")
-        return columns | {name: getattr(self, name) for name in diagnostics}
+        return columns | self._named(*diagnostics)
 
 
 def summarise(run: Run, units: dict[str, Unit | None], confidence_level: float) -> PosteriorResult:

@@ -47,7 +47,7 @@ class TSMap(PlottableResult):
     def _columns(self) -> dict[str, Any]:
         names = ("statistic", "significance", "pvalue", "log_pvalue")
         peak = {"x": self.peak[0], "y": self.peak[1], "flux": self.peak_flux}
-        return peak | {name: getattr(self, name) for name in names}
+        return peak | self._named(*names)
 
 
 def ts_map(

@@ -87,6 +87,6 @@ class SurvivalTestResult(PlottableResult):
     def _columns(self) -> dict[str, Any]:
         by_group = ("group", "n", "n_limits", "expected", "zscore")
         shared = ("statistic", "pvalue", "log_pvalue", "pvalue_is_bound", "asymptotic_pvalue")
-        return {name: getattr(self, name) for name in by_group} | {
+        return self._named(*by_group) | {
             name: np.full(len(self.group), getattr(self, name)) for name in shared
         }

@@ -50,8 +50,7 @@ class EfronPetrosianResult(PlottableResult):
     _drawn_by = "selection.draw_efron_petrosian"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "coefficient", "n", "n_pairs")
-        return {name: getattr(self, name) for name in names}
+        return self._named("statistic", "pvalue", "log_pvalue", "coefficient", "n", "n_pairs")
 
 
 def efron_petrosian_test(

@@ -55,5 +55,5 @@ class LuminosityFunctionResult(PlottableResult):
     _drawn_by = "selection.draw_luminosity_function"
 
     def _columns(self) -> dict[str, Any]:
-        by_bin = {name: getattr(self, name) for name in ("phi", "phi_error", "counts", "is_bound")}
+        by_bin = self._named("phi", "phi_error", "counts", "is_bound")
         return {"low": self.edges[:-1], "high": self.edges[1:], **by_bin}

@@ -44,8 +44,7 @@ class Autocorrelation(PlottableResult):
     _drawn_by = "even.autocorrelation"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("lag", "correlation", "band", "white_band", "n_pairs")
-        return {name: getattr(self, name) for name in names}
+        return self._named("lag", "correlation", "band", "white_band", "n_pairs")
 
 
 def autocorrelation(

@@ -51,7 +51,7 @@ class CrossCorrelation(PlottableResult):
     _drawn_by = "even.cross_correlation"
 
     def _columns(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("lag", "correlation", "band", "n_pairs")}
+        return self._named("lag", "correlation", "band", "n_pairs")
 
 
 class _Chance(NamedTuple):

@@ -45,8 +45,7 @@ class DurbinWatsonResult(PlottableResult):
     _drawn_by = "even.durbin_watson"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "n")
-        return {name: getattr(self, name) for name in names}
+        return self._named("statistic", "pvalue", "log_pvalue", "n")
 
 
 def durbin_watson(

@@ -42,8 +42,7 @@ class EffectiveSampleSize(PlottableResult):
     _drawn_by = "even.effective_sample_size"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("n_effective", "correlation_time", "mean", "standard_error", "n")
-        return {name: getattr(self, name) for name in names}
+        return self._named("n_effective", "correlation_time", "mean", "standard_error", "n")
 
 
 def effective_sample_size(

@@ -78,7 +78,7 @@ class RedNoiseFit(PlottableResult):
         low, high = self.index_interval
         names = ("amplitude", "amplitude_error", "pivot", "floor", "floor_error", "goodness_of_fit")
         slope = {"index": self.index, "index_error": self.index_error, "low": low, "high": high}
-        return slope | {name: getattr(self, name) for name in names}
+        return slope | self._named(*names)
 
 
 def fit_red_noise(

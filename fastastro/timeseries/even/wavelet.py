@@ -67,8 +67,7 @@ class WaveletSpectrum(PlottableResult):
         return (self.power > self.level[:, np.newaxis]) & (self.period[:, np.newaxis] <= self.cone)
 
     def _columns(self) -> dict[str, Any]:
-        names = ("period", "global_power", "global_level", "background", "level")
-        return {name: getattr(self, name) for name in names}
+        return self._named("period", "global_power", "global_level", "background", "level")
 
 
 def wavelet_spectrum(

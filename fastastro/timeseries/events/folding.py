@@ -59,8 +59,7 @@ class PulsationTest(PlottableResult):
     _drawn_by: ClassVar[str] = "events.profile"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("phase", "counts", "counts_error", "expected")
-        return {name: getattr(self, name) for name in names}
+        return self._named("phase", "counts", "counts_error", "expected")
 
 
 class Folded(NamedTuple):

@@ -63,8 +63,9 @@ class ChangePointResult(PlottableResult):
     _drawn_by = "variability.change_point"
 
     def _columns(self) -> dict[str, Any]:
-        names = ("statistic", "pvalue", "log_pvalue", "pvalue_is_bound", "time", "before", "after")
-        return {name: getattr(self, name) for name in names}
+        return self._named(
+            "statistic", "pvalue", "log_pvalue", "pvalue_is_bound", "time", "before", "after"
+        )
 
 
 def change_point_test(

@@ -49,7 +49,7 @@ class DiscreteCorrelation(PlottableResult):
     def _columns(self) -> dict[str, Any]:
         names = ("lag", "correlation", "error", "counts")
         bins = {"low": self.edges[:-1], "high": self.edges[1:]}
-        return bins | {name: getattr(self, name) for name in names}
+        return bins | self._named(*names)
 
 
 def discrete_correlation(

@@ -59,7 +59,7 @@ class StructureFunction(PlottableResult):
 
     def _columns(self) -> dict[str, Any]:
         bins = {"low": self.edges[:-1], "high": self.edges[1:]}
-        return bins | {name: getattr(self, name) for name in ("lag", "value", "observed", "counts")}
+        return bins | self._named("lag", "value", "observed", "counts")
 
 
 def structure_function(
