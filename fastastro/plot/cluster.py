@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from fastastro._core.inputs import Rows
 from fastastro._core.units import without_unit
-from fastastro.plot import axis_label
+from fastastro.plot import axis_label, marker_size
 
 if TYPE_CHECKING:
     from fastastro.cluster import DBSCANResult
@@ -42,7 +42,7 @@ def draw_membership(result: "Membership", ax: Axes) -> None:
     """The first two coordinates, coloured by the probability of each point's likeliest group."""
     chance = _used(result._rows, result.probability)
     x, y = _plane(ax, result._axes, "probability", chance)
-    style: dict[str, Any] = {"rasterized": True, "s": _marker_size(len(x)) ** 2, "linewidths": 0}
+    style: dict[str, Any] = {"rasterized": True, "s": marker_size(len(x)) ** 2, "linewidths": 0}
     ax.scatter(x[chance == 0], y[chance == 0], color="0.75", **style)
     order = np.argsort(chance)[np.count_nonzero(chance == 0) :]
     dots = ax.scatter(x[order], y[order], c=chance[order], vmin=0, vmax=1, **style)
@@ -58,7 +58,7 @@ def draw_spanning_tree(result: "SpanningTree", ax: Axes) -> None:
     ends = ends[(2 * np.abs(ends[:, 0] - ends[:, 1]) <= periods).all(axis=1)]
     # One broken line is much faster to draw than a collection.
     path = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
-    size = _marker_size(len(x))
+    size = marker_size(len(x))
     ax.plot(*path.T, linewidth=size / 4, rasterized=True)
     ax.plot(x, y, "ko", markersize=size / 2, mew=0, rasterized=True)
     ax.set_title(f"Total length {result.total_length:.6g}")
@@ -70,7 +70,7 @@ def _draw_labelled(result: "DBSCANResult | HDBSCANResult | Groups", ax: Axes) ->
     if y is labels:
         ax.locator_params("y", integer=True)
     # One line of markers a colour is much faster to draw than a scatter of many colours.
-    size = _marker_size(len(labels))
+    size = marker_size(len(labels))
     shade = np.where(labels < 0, 0, 1 + labels % len(_COLORS))
     for number, color in enumerate(["0.75", *_COLORS]):
         chosen = shade == number
@@ -89,10 +89,6 @@ def _plane(ax: Axes, axes: dict[str, Any], name: str, values: np.ndarray) -> tup
 
 def _used(rows: Rows, values: np.ndarray) -> np.ndarray:
     return values if rows.keep is None else values[rows.keep]
-
-
-def _marker_size(n_points: int) -> float:
-    return np.clip(150 / np.sqrt(n_points + 1), 0.5, 5)
 
 
 def _counted(number: int, noun: str) -> str:

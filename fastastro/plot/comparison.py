@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from fastastro.plot import as_text
-from fastastro.plot.limit_scatter import pvalue_text
+from fastastro.plot import as_text, pvalue_text
 
 if TYPE_CHECKING:
     from fastastro.survival.comparison import SurvivalTestResult

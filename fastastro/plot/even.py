@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastastro._core.units import without_unit
-from fastastro.plot import axis_label
+from fastastro.plot import axis_label, pvalue_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,8 +78,7 @@ def effective_sample_size(result: "EffectiveSampleSize", ax: "Axes") -> None:
 
 def durbin_watson(result: "DurbinWatsonResult", ax: "Axes") -> None:
     """Each residual against the one before it."""
-    chance = f"= {result.pvalue:.2g}" if result.pvalue > 1e-300 else "< 1e-300"
-    label = f"d = {result.statistic:.3f}, p {chance}"
+    label = f"d = {result.statistic:.3f}, {pvalue_text(result.pvalue)}"
     ax.plot(*result._neighbours, ".", markersize=3, label=label, rasterized=True)
     ax.set(xlabel="standardised residual", ylabel="next standardised residual")
     ax.legend(loc="upper left")

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from fastastro._core.units import with_unit
-from fastastro.plot import axis_label
+from fastastro.plot import axis_label, pvalue_text
 
 if TYPE_CHECKING:
     from fastastro.survival.correlation import CensoredCorrelationResult
@@ -26,11 +26,6 @@ def draw_correlation(result: "CensoredCorrelationResult", ax: Axes) -> None:
     pvalue = pvalue_text(result.pvalue, result.pvalue_is_bound)
     ax.set_title(f"{name} = {result.coefficient:.2f}, {pvalue}")
     show_legend(result._scatter, ax)
-
-
-def pvalue_text(pvalue: float, is_bound: bool) -> str:
-    """A p-value as a title gives it."""
-    return f"p {'<' if is_bound else '='} {pvalue:.2g}" if pvalue else "p < 1e-300"
 
 
 def draw_points(scatter: "Scatter", ax: Axes, x_name: str = "x") -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fastastro._core.units import with_unit, without_unit
-from fastastro.plot import as_text, axis_label
+from fastastro.plot import as_text, axis_label, marker_size
 
 if TYPE_CHECKING:
     from fastastro import multivariate as results
@@ -28,8 +28,7 @@ def _variable_axis(ax: Axes, names: tuple[str, ...]) -> None:
 
 
 def _dots(ax: Axes, x: np.ndarray, y: np.ndarray, color: str, among: int) -> None:
-    size = np.clip(150 / np.sqrt(among + 1), 0.5, 5)
-    ax.plot(x, y, "o", color=color, markersize=size, mew=0, rasterized=True)
+    ax.plot(x, y, "o", color=color, markersize=marker_size(among), mew=0, rasterized=True)
 
 
 def _labelled_dots(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastastro._core.units import without_unit
-from fastastro.plot import axis_label
+from fastastro.plot import axis_label, pvalue_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +36,7 @@ def blocks(result: "variability.BayesianBlocks", ax: "Axes") -> None:
 def change_point(result: "variability.ChangePointResult", ax: "Axes") -> None:
     """The statistic at each time, with its highest value marked."""
     ax.plot(without_unit(result.times), result.profile, linewidth=1)
-    label = f"p {'<' if result.pvalue_is_bound else '='} {max(result.pvalue, 1e-300):.2g}"
+    label = pvalue_text(result.pvalue, result.pvalue_is_bound)
     ax.axvline(without_unit(result.time), color="C1", linestyle="--", linewidth=1, label=label)
     name = "rank statistic" if result.method == "rank" else "2 log likelihood ratio"
     ax.set(xlabel=axis_label("time of the change", result.times), ylabel=name)
