@@ -42,7 +42,7 @@ class MeansTestResult(PlottableResult):
         The p-value if the samples share one covariance, which is what R's ``manova`` prints.
     group, n : ndarray
         Each sample's label, and its rows.
-    means, mean_errors : ndarray or Quantity, shape (groups, d)
+    mean, mean_error : ndarray or Quantity, shape (groups, d)
         Each sample's mean, and the standard error of that; NaN for a sample of one row.
     """
 
@@ -55,8 +55,8 @@ class MeansTestResult(PlottableResult):
     equal_covariance_pvalue: float
     group: np.ndarray
     n: np.ndarray
-    means: Any = field(repr=False)
-    mean_errors: Any = field(repr=False)
+    mean: Any = field(repr=False)
+    mean_error: Any = field(repr=False)
     _header: Header
     _offsets: np.ndarray  # of the means from that under the null hypothesis, in ...
     _spreads: np.ndarray  # ... the pooled standard deviation of each variable
@@ -68,8 +68,8 @@ class MeansTestResult(PlottableResult):
         return {
             "group": self.group,
             "n": self.n,
-            **self._header.columns("mean_", without_unit(self.means)),
-            **self._header.of_errors().columns("error_", without_unit(self.mean_errors)),
+            **self._header.columns("mean_", without_unit(self.mean)),
+            **self._header.of_errors().columns("error_", without_unit(self.mean_error)),
             **{name: np.full(len(self.n), getattr(self, name)) for name in shared},
         }
 
@@ -278,8 +278,8 @@ def _result(
         equal_covariance_pvalue=math.exp(pooled.log_pvalue),
         group=labels,
         n=sizes,
-        means=with_unit(centre + spreads * offsets, header.unit),
-        mean_errors=with_unit(errors, header.of_errors().unit),
+        mean=with_unit(centre + spreads * offsets, header.unit),
+        mean_error=with_unit(errors, header.of_errors().unit),
         _header=header,
         _offsets=offsets,
         _spreads=spreads,

@@ -55,9 +55,9 @@ class PrincipalComponents(PlottableResult):
     ----------
     components : ndarray, shape (k, d)
         Orthonormal axes, one a row. The largest entry of each is positive.
-    variances : ndarray or Quantity, shape (k,)
+    variance : ndarray or Quantity, shape (k,)
         The variance along each, without that of the errors.
-    explained : ndarray, shape (k,)
+    variance_fraction : ndarray, shape (k,)
         Each variance as a share of the total.
     scores : ndarray or Quantity, shape (n, k)
         Each input row's expected true place along the axes; NaN for a dropped row.
@@ -72,8 +72,8 @@ class PrincipalComponents(PlottableResult):
     """
 
     components: np.ndarray = field(repr=False)
-    variances: Any
-    explained: np.ndarray
+    variance: Any
+    variance_fraction: np.ndarray
     scores: Any = field(repr=False)
     mean: Any
     scale: Any = field(repr=False)
@@ -113,7 +113,7 @@ class PrincipalComponents(PlottableResult):
 
     def _columns(self) -> dict[str, Any]:
         loadings = {f"loading_{name}": each for name, each in zip(self.names, self.components.T)}
-        return {"variance": self.variances, "explained": self.explained, **loadings}
+        return self._named("variance", "variance_fraction") | loadings
 
 
 def pca(
@@ -297,8 +297,8 @@ def _result(
     score_unit = None if standardize else step
     return PrincipalComponents(
         components=solution.axes,
-        variances=with_unit(variances, unit_power(score_unit, 2)),
-        explained=variances / solution.total,
+        variance=with_unit(variances, unit_power(score_unit, 2)),
+        variance_fraction=variances / solution.total,
         scores=with_unit(rows.restore(solution.scores(data, workers), np.nan), score_unit),
         mean=with_unit(solution.frame.centre, header.unit),
         scale=with_unit(solution.frame.scale, step if standardize else None),

@@ -49,7 +49,9 @@ def _labelled_dots(
 def draw_components(result: "results.PrincipalComponents", ax: Axes) -> None:
     """The loadings of the first components, each with its share of the variance."""
     style = "o-" if len(result.names) <= _MOST_NAMED else "-"
-    for number, (axis, share) in enumerate(zip(result.components[:_MOST_LINES], result.explained)):
+    for number, (axis, share) in enumerate(
+        zip(result.components[:_MOST_LINES], result.variance_fraction)
+    ):
         ax.plot(axis, style, label=f"component {number + 1}: {share:.1%}", zorder=3 - number / 9)
     _variable_axis(ax, result.names)
     ax.set_ylabel("loading")
@@ -96,7 +98,7 @@ def draw_medoids(result: "results.MedoidsResult", ax: Axes) -> None:
 def draw_means(result: "results.MeansTestResult", ax: Axes) -> None:
     """How far each sample's mean lies from that under the null hypothesis, variable by variable."""
     k, d = result._offsets.shape
-    errors = without_unit(result.mean_errors) / result._spreads
+    errors = without_unit(result.mean_error) / result._spreads
     for number, label in enumerate(result.group):
         x = np.arange(d) + 0.5 * (number - (k - 1) / 2) / k
         ax.errorbar(x, result._offsets[number], errors[number], fmt="o", label=as_text(label))

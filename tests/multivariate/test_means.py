@@ -48,8 +48,8 @@ def test_hotelling_as_statsmodels():
     ]:
         found = (ours.statistic, ours.f_statistic, ours.pvalue)
         assert_allclose(found, (theirs.t2, theirs.statistic, theirs.pvalue), rtol=1e-10)
-        assert_allclose(ours.means[0], X.mean(axis=0))
-        assert_allclose(ours.mean_errors[0], stats.sem(X))
+        assert_allclose(ours.mean[0], X.mean(axis=0))
+        assert_allclose(ours.mean_error[0], stats.sem(X))
 
 
 def test_one_variable_gives_welch_and_anova():
@@ -106,7 +106,7 @@ def test_linear_changes_of_variables_do_not_matter(seed):
 
 def test_a_lone_row_needs_the_pooled_covariance():
     result = fa.hotelling_test(X[:1], Y, equal_covariance=True)
-    assert result.dof == (3, 42) and np.isnan(result.mean_errors[0]).all()
+    assert result.dof == (3, 42) and np.isnan(result.mean_error[0]).all()
     with pytest.raises(fa.InputError, match=r"'x' has 1 usable rows.*equal_covariance=True"):
         fa.hotelling_test(X[:1], Y)
 

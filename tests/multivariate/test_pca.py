@@ -13,7 +13,7 @@ from tests.naive import multivariate as naive
 def covariance_of(result):
     """The maximum-likelihood covariance behind a result with all its components."""
     scaled = result.components * result.scale
-    return (scaled.T * result.variances) @ scaled * (result.n - 1) / result.n
+    return (scaled.T * result.variance) @ scaled * (result.n - 1) / result.n
 
 
 def spectra(rng, n, d):
@@ -25,7 +25,7 @@ def test_globular_clusters_as_prcomp(structure):
     # p <- prcomp(na.omit(g[v]), scale.=TRUE); p$sdev; -p$rotation[1:3, 1]; -p$x[1, 1:2]
     result = fa.pca(structure, standardize=True, nan_policy="omit")
     deviations = [1.8990698580532, 1.3889819852911, 1.0530298067483, 0.0378814756887]
-    assert_allclose(np.sqrt(result.variances[[0, 1, 2, 7]]), deviations, rtol=1e-10)
+    assert_allclose(np.sqrt(result.variance[[0, 1, 2, 7]]), deviations, rtol=1e-10)
     assert_allclose(result.components[0, :3], [0.117313455466, -0.153807369678, -0.471182511521])
     assert_allclose(result.scores[0, :2], [2.10003924041, -2.01262092256])
     assert result.names[0] == "Metal" and np.isnan(result.scores).any()
@@ -41,14 +41,14 @@ def test_gaps_of_globular_clusters_as_textbook_em(structure):
     assert_allclose(
         result.reconstruct(), naive.expectation(points, noise, *fitted)[2][:, 0], 1e-8, 1e-9
     )
-    assert result.n == 147 and result.variances.sum() == pytest.approx(3)
+    assert result.n == 147 and result.variance.sum() == pytest.approx(3)
 
 
 def test_quasars_as_astroml(quasars):
     # XDGMM(1) after 150 of its EM steps: mu, and the eigenvalues of V
     result = fa.pca(quasars[0], errors=quasars[1])
     variances = [3.485998134, 0.3230101567, 0.0265291274, 0.0150735841, 0.0065171674]
-    assert_allclose(result.variances * 772 / 773, variances, rtol=1e-6)
+    assert_allclose(result.variance * 772 / 773, variances, rtol=1e-6)
     assert_allclose(result.mean[:2], [19.7653394833, 19.3789517939], rtol=1e-8)
 
 
@@ -57,7 +57,7 @@ def test_as_scikit_learn(shape):
     points = np.random.default_rng(1).normal(size=shape) * np.linspace(0, 3, shape[1])
     result, peer = fa.pca(points, 4), PCA(4, svd_solver="full").fit(points)
     assert_allclose(result.components, peer.components_, atol=1e-10)
-    assert_allclose(result.explained, peer.explained_variance_ratio_)
+    assert_allclose(result.variance_fraction, peer.explained_variance_ratio_)
     assert_allclose(result.transform(points[:5] + 1), peer.transform(points[:5] + 1))
     assert_allclose(result.reconstruct(), peer.inverse_transform(peer.transform(points)), atol=1e-9)
     assert_allclose(result.transform(points, errors=1e-9), result.scores, atol=1e-6)
@@ -70,7 +70,7 @@ def test_tiny_errors_give_what_none_do(method, standardize):
     points = spectra(rng, 100, 6)[0] + rng.normal(size=(100, 6))
     plain = fa.pca(points, 2, standardize=standardize)
     result = fa.pca(points, 2, errors=1e-7, method=method, standardize=standardize)
-    for name in ("variances", "explained", "components", "scores", "mean", "scale"):
+    for name in ("variance", "variance_fraction", "components", "scores", "mean", "scale"):
         assert_allclose(getattr(result, name), getattr(plain, name), rtol=1e-4, atol=1e-4)
 
 
@@ -86,7 +86,7 @@ def test_a_variance_of_zero_is_reached():
 
     best = -optimize.minimize(depth, np.append(np.zeros(3), np.eye(3))).fun
     assert naive.log_likelihood(points, noise, result.mean, covariance_of(result)) > best - 1e-6
-    assert result.converged and result.variances[-1] < 1e-8
+    assert result.converged and result.variance[-1] < 1e-8
 
 
 def test_noise_and_selective_gaps_do_not_turn_the_axes():
@@ -108,7 +108,7 @@ def test_spectra_are_recovered_through_noise_and_gaps():
     flux = np.ma.array(truth + rng.normal(0, errors), mask=rng.random(truth.shape) < 0.2)
     result = fa.pca(1e-17 * flux, 2, errors=1e-17 * errors, allow_gaps=True)
     assert result.converged
-    assert_allclose(result.variances, 1e-34 * fa.pca(truth, 2).variances, rtol=0.03)
+    assert_allclose(result.variance, 1e-34 * fa.pca(truth, 2).variance, rtol=0.03)
     assert_allclose(np.linalg.norm(result.components @ axes.T, axis=1), 1, atol=0.005)
     assert np.std(1e17 * result.reconstruct() - truth) < 0.1
 
@@ -119,7 +119,7 @@ def test_gaps_in_exactly_dependent_columns(d, errors):
     truth = spectra(rng, 200, d)[0]
     points = np.where(rng.random(truth.shape) < 0.25, np.nan, truth)
     result = fa.pca(points, 2, errors=errors, allow_gaps=True)
-    assert_allclose(result.variances, fa.pca(truth, 2).variances, rtol=0.01)
+    assert_allclose(result.variance, fa.pca(truth, 2).variance, rtol=0.01)
     assert_allclose(result.reconstruct(), truth, atol=1e-3)
 
 
@@ -130,7 +130,7 @@ MIXED = QTable({"r": POINTS[:, 0] * u.kpc, "v": POINTS[:, 1] * u.km / u.s})
 def test_unlike_units_can_be_standardized():
     expected = fa.pca(POINTS[:, :2], standardize=True)
     assert_allclose(fa.pca(MIXED, standardize=True).scores, expected.scores)
-    assert fa.pca(POINTS * u.ABmag, errors=0.1 * u.mag).variances.unit == u.mag**2
+    assert fa.pca(POINTS * u.ABmag, errors=0.1 * u.mag).variance.unit == u.mag**2
 
 
 @pytest.mark.parametrize(

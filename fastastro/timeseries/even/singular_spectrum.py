@@ -25,7 +25,7 @@ class SingularSpectrum(PlottableResult):
 
     Attributes
     ----------
-    singular_values : ndarray
+    singular_value : ndarray
         Of the trajectory matrix of the series less its mean. An oscillation gives two alike.
     variance_fraction : ndarray
         Each component's share of that matrix's sum of squares.
@@ -39,7 +39,7 @@ class SingularSpectrum(PlottableResult):
         What was subtracted, and the window as a time.
     """
 
-    singular_values: Any
+    singular_value: Any
     variance_fraction: np.ndarray
     period: Any
     components: Any = field(repr=False)
@@ -59,7 +59,7 @@ class SingularSpectrum(PlottableResult):
     def _columns(self) -> dict[str, Any]:
         return {
             "component": np.arange(len(self.period)),
-            "singular_value": self.singular_values,
+            "singular_value": self.singular_value,
             "variance_fraction": self.variance_fraction,
             "period": self.period,
         }
@@ -155,7 +155,7 @@ def singular_spectrum(
         components[number] = series.per_row(deviation * component)
     unit = unit_power(series.unit, 1)
     return SingularSpectrum(
-        singular_values=with_unit(deviation * values, unit),
+        singular_value=with_unit(deviation * values, unit),
         variance_fraction=values**2 / (trajectory.copies @ scores**2),
         period=series.clock.duration(periods),
         components=with_unit(components, unit),

@@ -13,7 +13,7 @@ def test_matches_the_full_decomposition(rng, n, window):
     y = naive.autoregressive(rng, n, 0.8)
     values, components = naive.singular_spectrum(y, window, 4)
     result = fa.singular_spectrum(y, window, n_components=4)
-    assert_allclose(result.singular_values, values[:4])
+    assert_allclose(result.singular_value, values[:4])
     assert_allclose(result.variance_fraction, values[:4] ** 2 / np.sum(values**2))
     assert_allclose(result.components, components, atol=1e-8)
 
