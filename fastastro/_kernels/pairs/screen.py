@@ -27,7 +27,7 @@ from fastastro._kernels.simd.saturate import narrow_unordered, saturated_differe
 from fastastro._kernels.tree import LEAF_SIZE
 
 _MOST_EDGES = 8 * EDGES_AT_ONCE  # past this, looking up each pair's bin is quicker
-_ROWS_AT_ONCE = 4
+_ROWS_AT_ONCE = 8
 _KEYS = (LEAF_SIZE + _ROWS_AT_ONCE) * LEAF_SIZE
 _PADDING = _ROWS_AT_ONCE * LEAF_SIZE
 
