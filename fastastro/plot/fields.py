@@ -77,7 +77,7 @@ def draw_field(result: "fields.InterpolatedField", ax: Axes) -> None:
 
 def draw_local_regression(result: "fields.LocalRegression", ax: Axes) -> None:
     """A map of the first slope."""
-    _paint(result._positions, result.slopes[0], "slope of the first predictor", ax)
+    _paint(result._positions, result.slope[0], "slope of the first predictor", ax)
 
 
 def draw_tessellation(result: "fields.TessellationDensity", ax: Axes) -> None:

@@ -66,7 +66,7 @@ class RipleysKEstimator(_Original):
         )
         k, scale = without_unit(result.k), self.area / (width * height)
         if mode == "var-width":  # astropy divides by n, and gives 0 where no point is a centre
-            return np.fmax(k, 0.0) * (scale * (1 - 1 / result.n_points))
+            return np.fmax(k, 0.0) * (scale * (1 - 1 / result.n))
         return k * (scale if mode == "ripley" else scale**2)
 
     def _uncorrected(self, data: Any, radii: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ class LocalRegression(PlottableResult):
     Attributes
     ----------
     intercept, intercept_error : ndarray or Quantity
-    slopes, slope_errors : tuple of ndarray or Quantity
+    slope, slope_error : tuple of ndarray or Quantity
         One for each column of ``x``. Errors leave out the bias from smoothing.
     fitted : ndarray or Quantity
         Each row's ``y`` by its own model.
@@ -44,8 +44,8 @@ class LocalRegression(PlottableResult):
 
     intercept: Any
     intercept_error: Any = field(repr=False)
-    slopes: tuple[Any, ...]
-    slope_errors: tuple[Any, ...] = field(repr=False)
+    slope: tuple[Any, ...]
+    slope_error: tuple[Any, ...] = field(repr=False)
     fitted: Any
     bandwidth: Any
     neighbors: int | None
@@ -58,7 +58,7 @@ class LocalRegression(PlottableResult):
 
     def _columns(self) -> dict[str, Any]:
         columns = {"intercept": self.intercept, "intercept_error": self.intercept_error}
-        for index, (slope, error) in enumerate(zip(self.slopes, self.slope_errors)):
+        for index, (slope, error) in enumerate(zip(self.slope, self.slope_error)):
             columns |= {f"slope_{index}": slope, f"slope_{index}_error": error}
         return {**columns, "fitted": self.fitted, "bandwidth": self.bandwidth}
 
@@ -136,8 +136,8 @@ def geographically_weighted_regression(
     return LocalRegression(
         intercept=shown(fit.coefficients[0], response.unit),
         intercept_error=shown(errors[0], rise),
-        slopes=tuple(map(shown, fit.coefficients[1:], units)),
-        slope_errors=tuple(map(shown, errors[1:], units)),
+        slope=tuple(map(shown, fit.coefficients[1:], units)),
+        slope_error=tuple(map(shown, errors[1:], units)),
         fitted=shown(values[-1] - fit.residuals, response.unit),
         bandwidth=positions.show(positions.rows.restore(radii, np.nan)),
         neighbors=neighbors,

@@ -56,7 +56,7 @@ class Envelope(PlottableResult):
     log_pvalue: float
     confidence_level: float
     correction: str
-    n_points: int
+    n: int
     simulated: Any = field(repr=False)
 
     _drawn_by = "ripley.draw_envelope"

@@ -36,7 +36,7 @@ class NearestNeighborFunctions(PlottableResult):
         What ``f`` and ``g`` both are for random points of the same density.
     correction : str
         The edge correction.
-    n_points, n_probes : int
+    n, n_probes : int
         The number of points used, and of places from which ``f`` was measured.
     """
 
@@ -46,7 +46,7 @@ class NearestNeighborFunctions(PlottableResult):
     j: np.ndarray
     poisson: np.ndarray
     correction: str
-    n_points: int
+    n: int
     n_probes: int
 
     _drawn_by = "ripley.draw_nearest_neighbor_functions"
@@ -156,9 +156,9 @@ def neighbor_distances(
     return kth_distance(tree, k, queries, workers=workers).reshape(count, -1)
 
 
-def default_probes(n_points: int) -> int:
+def default_probes(n: int) -> int:
     """Enough places that their own error is small beside that of the pattern."""
-    return min(max(8 * n_points, 2**12), 2**21)
+    return min(max(8 * n, 2**12), 2**21)
 
 
 def j_from(f: np.ndarray, g: np.ndarray) -> np.ndarray:
@@ -166,11 +166,11 @@ def j_from(f: np.ndarray, g: np.ndarray) -> np.ndarray:
     return (1 - g) / np.where(f < 1, 1 - f, np.nan)
 
 
-def poisson_chance(radii: np.ndarray, n_points: int, window: Window) -> np.ndarray:
+def poisson_chance(radii: np.ndarray, n: int, window: Window) -> np.ndarray:
     """The chance that a Poisson process of this density has a point within each radius."""
     dimensions = len(window.limits)
     with np.errstate(over="ignore"):
-        return -np.expm1(-n_points * UNIT_BALL[dimensions] * (radii**dimensions / window.area))
+        return -np.expm1(-n * UNIT_BALL[dimensions] * (radii**dimensions / window.area))
 
 
 def _kaplan_meier(distances: np.ndarray, clearances: np.ndarray, radii: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ class PairCorrelation(PlottableResult):
         The kernel's standard deviation.
     correction : str
         The edge correction.
-    n_points : int
+    n : int
         The number of points used.
     """
 
@@ -50,7 +50,7 @@ class PairCorrelation(PlottableResult):
     g: np.ndarray
     bandwidth: Any
     correction: str
-    n_points: int
+    n: int
 
     _drawn_by = "ripley.draw_pair_correlation"
 

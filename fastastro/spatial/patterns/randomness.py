@@ -51,13 +51,13 @@ class RandomnessTest(PlottableResult):
     log_pvalue: float
     alternative: str
     method: str
-    n_points: int
+    n: int
     null_distribution: np.ndarray = field(repr=False)
 
     _drawn_by = "ripley.draw_randomness_test"
 
     def _columns(self) -> dict[str, Any]:
-        names = "statistic", "expected", "pvalue", "log_pvalue", "n_points"
+        names = "statistic", "expected", "pvalue", "log_pvalue", "n"
         return {name: getattr(self, name) for name in names}
 
 
@@ -181,7 +181,7 @@ class _Plan(NamedTuple):
     n_resamples: int
 
     def judge(
-        self, name: str, observed: float, null: np.ndarray, clustered: int, n_points: int
+        self, name: str, observed: float, null: np.ndarray, clustered: int, n: int
     ) -> RandomnessTest:
         """``clustered`` is the sign of the change that clustering makes in the statistic."""
         tail = _rank_tail if self.method == "monte-carlo" else _student_tail
@@ -195,7 +195,7 @@ class _Plan(NamedTuple):
             min(math.log(len(signs)) + log_p, 0.0),
             self.alternative,
             self.method,
-            n_points,
+            n,
             null,
         )
 

@@ -29,7 +29,7 @@ class RipleyK(PlottableResult):
         Besag's L, the radius of the disc or ball whose size is K: r for random points.
     correction : str
         The edge correction.
-    n_points : int
+    n : int
         The number of points used.
     area : float or Quantity
         The area of the window, or its volume.
@@ -42,7 +42,7 @@ class RipleyK(PlottableResult):
     k: Any
     l: Any  # noqa: E741
     correction: str
-    n_points: Any
+    n: Any
     area: Any
     status: Any
 
@@ -57,6 +57,6 @@ class RipleyK(PlottableResult):
             "radius": np.tile(self.radii, len(self.group)),
             "k": self.k.ravel(),
             "l": self.l.ravel(),
-            "n_points": each(self.n_points),
+            "n": each(self.n),
             "status": each(self.status),
         }
