@@ -161,6 +161,27 @@ class TestEither:
         curve = smooth(x, y, robust_iterations=3)
         assert np.std(curve.fitted - np.sin(x)) < 0.1
 
+    def test_offsets_shared_by_a_night_are_noise(self, smooth):
+        places, errors, covered, widths = np.linspace(5, 195, 77), [], [], []
+        for seed in range(8):
+            rng = np.random.default_rng(seed)
+            night = np.repeat(rng.choice(200, 100, replace=False), 5)
+            x = night + rng.uniform(0, 0.1, 500)
+            y = np.sin(x / 15) + rng.normal(0, 0.3, 200)[night] + rng.normal(0, 0.05, 500)
+            curve, truth = smooth(x, y), np.sin(places / 15)
+            low, high = curve.band(places)
+            errors.append(curve.predict(places) - truth)
+            covered.append((low < truth) & (truth < high))
+            widths.append(high - low)
+        assert np.std(errors) < 0.13
+        assert np.mean(covered) > 0.93
+        assert np.median(widths) < 0.8
+
+    def test_a_curve_within_each_night_is_signal(self, smooth):
+        rng = np.random.default_rng(0)
+        x = np.repeat(np.arange(15), 40) + rng.uniform(0, 0.2, 600)
+        assert np.std(smooth(x, rng.normal(np.sin(40 * x), 0.2)).fitted - np.sin(40 * x)) < 0.13
+
     def test_weight_zero_is_deletion(self, smooth):
         x, y = sine(100)
         weights = np.r_[np.zeros(9), np.full(91, 1e-30)]

@@ -10,6 +10,7 @@ from fastastro._core import inputs
 from fastastro._core.errors import InputError
 from fastastro._core.units import Unit
 from fastastro.regression.points import fixed_order
+from fastastro.regression.smoothing.clumps import clump_starts
 from fastastro.timeseries.clock import Clock, clock_of
 
 
@@ -39,6 +40,13 @@ class Scatter:
     @cached_property
     def sites(self) -> np.ndarray:
         return self.x[self.firsts]
+
+    @cached_property
+    def clumps(self) -> np.ndarray | None:
+        """The first row of each clump of sites, if they come in clumps."""
+        means = self.by_site(self.weights * self.y) / self.by_site(self.weights)
+        starts = clump_starts(self.sites, means)
+        return None if starts is None else self.firsts[starts]
 
     @cached_property
     def spread(self) -> float:

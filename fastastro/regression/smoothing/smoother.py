@@ -70,16 +70,15 @@ class Smoother:
     def score(self) -> float:
         """The error in predicting each site from the others: rms or, if robust, mean absolute.
 
-        A site is left out whole, or else repeated rows would vouch for each other.
+        A site, or a clump of them, is left out whole, or else its rows would vouch for each other.
         """
-        scatter, (fitted, per_weight) = self.scatter, self._at_sites
-        weights = scatter.by_site(self.weights)
-        misses = self._site_means - fitted
-        misses = _left_out(misses, weights * per_weight, self._site_means - self._next_door)
+        scatter = self.scatter
+        firsts = scatter.firsts if scatter.clumps is None else scatter.clumps
+        misses = self._misses(firsts)
         if self.robustness is None:
-            return float(np.sqrt(np.average(misses**2, weights=weights)))
+            return float(np.sqrt(np.average(misses**2, weights=_sums(self.weights, firsts))))
         sizes = np.minimum(abs(misses), _WILD * scatter.spread)
-        return float(np.average(sizes, weights=np.sqrt(scatter.by_site(scatter.weights))))
+        return float(np.average(sizes, weights=np.sqrt(_sums(scatter.weights, firsts))))
 
     def errors(self, places: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The fit of this ``degree``, its standard error and the degrees of freedom of that."""
@@ -96,22 +95,33 @@ class Smoother:
         values[0, lost], values[1, lost] = self.scatter.y[self.scatter.firsts[lost]], 0
         return values
 
-    @cached_property
-    def _site_means(self) -> np.ndarray:
+    def _means(self, values: np.ndarray, firsts: np.ndarray) -> np.ndarray:
         weights = np.maximum(self.weights, np.finfo(float).tiny)
-        return self.scatter.by_site(weights * self.scatter.y) / self.scatter.by_site(weights)
+        return _sums(weights * values, firsts) / _sums(weights, firsts)
 
-    @property
-    def _next_door(self) -> np.ndarray:
-        """The mean y of the site before each, and for the first, of the one after."""
-        return np.r_[self._site_means[1], self._site_means[:-1]]
+    def _misses(self, firsts: np.ndarray) -> np.ndarray:
+        """The mean residual of each run of rows, from the fit that lacks the run."""
+        means = self._means(self.scatter.y, firsts)
+        residuals = self._means(self.residuals, firsts)
+        return _left_out(residuals, _sums(self.leverages, firsts), means - _next_door(means))
 
     @cached_property
     def _noise(self) -> Blocks:
-        """Each row's own left-out residual stands for its scatter (MacKinnon & White 1985)."""
-        alone = self.scatter.y - self.scatter.by_row(self._next_door)
-        misses = _left_out(self.residuals, self.leverages, alone)
-        return self._blocks((self.weights * misses) ** 2, self.weights**2)
+        """Each row's own left-out residual stands for its scatter (MacKinnon & White 1985).
+
+        The rows of a clump may err together, so they count as one, whose load they share.
+        """
+        scatter, weights = self.scatter, self.weights
+        if (clumps := scatter.clumps) is None:
+            beside = scatter.by_row(_next_door(self._means(scatter.y, scatter.firsts)))
+            misses, together = (
+                _left_out(self.residuals, self.leverages, scatter.y - beside),
+                weights,
+            )
+        else:
+            sizes = np.diff(clumps, append=len(weights))
+            misses, together = np.repeat([self._misses(clumps), _sums(weights, clumps)], sizes, 1)
+        return self._blocks(weights * together * misses**2, weights * together)
 
     @property
     def _robust_factor(self) -> float:
@@ -125,6 +135,15 @@ class Smoother:
     def _blocks(self, first: np.ndarray, second: np.ndarray) -> Blocks:
         by_site = self.scatter.by_site
         return blocks_of(self.scatter.sites, by_site(first), by_site(second), self.workers)
+
+
+def _sums(values: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    return values if len(firsts) == len(values) else np.add.reduceat(values, firsts)
+
+
+def _next_door(means: np.ndarray) -> np.ndarray:
+    """The one before each, and for the first, the one after."""
+    return np.r_[means[1], means[:-1]]
 
 
 def _left_out(residuals: np.ndarray, leverages: np.ndarray, alone: np.ndarray) -> np.ndarray:
