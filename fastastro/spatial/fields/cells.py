@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastastro._core.errors import InputError
 from fastastro._core.parallel import spans
 from fastastro.spatial.patterns.window_shape import Shape, signed_area
 
 _TESTS_A_CHUNK = 2**20
 _ROUNDING = 1e-12  # of the field's size
 _OUT_OF_ROUND = 1e-3  # of a circumsphere's radius
+
+
+class TooClose(Exception):
+    """The field's detail is beyond Qhull's precision."""
 
 
 class Cells(NamedTuple):
@@ -95,15 +98,7 @@ def refuse_inexact(centres: np.ndarray, points: np.ndarray, rows: np.ndarray) ->
     """
     radii = np.array([np.linalg.norm(points[each] - centres, axis=1) for each in rows.T])
     if (np.ptp(radii, axis=0) > _OUT_OF_ROUND * radii[0]).any():
-        raise too_close()
-
-
-def too_close() -> InputError:
-    """The error for a field whose detail is beyond Qhull's precision."""
-    return InputError(
-        "points has rows too close to others, beside the size of the field, to be told apart; "
-        "remove any far outlier, take a smaller field, or round positions that should be equal"
-    )
+        raise TooClose
 
 
 def beyond(planes: np.ndarray, points: np.ndarray) -> np.ndarray:

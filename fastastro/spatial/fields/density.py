@@ -1,5 +1,6 @@
 """Density estimates from Voronoi and Delaunay tessellations."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +14,9 @@ from fastastro._core.options import one_of
 from fastastro._core.results import PlottableResult
 from fastastro._core.tree import build_tree
 from fastastro._core.units import unit_of, unit_power, with_unit
-from fastastro.spatial.fields.cells import Cells, Simplices, too_close, voronoi_cells
-from fastastro.spatial.fields.positions import Positions, distinct_sites, read_positions
+from fastastro.spatial.fields.cells import Cells, Simplices, TooClose, voronoi_cells
+from fastastro.spatial.fields.positions import Positions, Sites, distinct_sites, read_positions
+from fastastro.spatial.fields.repeats import merge_repeats
 from fastastro.spatial.fields.sky_cells import Triangles
 from fastastro.spatial.patterns.window import window_shape
 from fastastro.spatial.patterns.window_shape import Shape
@@ -82,7 +84,7 @@ class Tessellation:
             len(gaps) > max(_MOST_MERGED * len(hosts), 1)
             or (gaps[:, 0] > _REPEAT * gaps[:, 1]).any()
         ):
-            raise too_close()
+            raise TooClose
         return hosts
 
 
@@ -171,8 +173,7 @@ def tessellation_density(
     rows = Rows(positions.rows.total, positions.rows.restore(heavy, False))
     positions = positions._replace(points=positions.points[heavy], rows=rows)
     shape = None if window is None else _read_window(window, positions, method)
-    sites = distinct_sites(positions.points)
-    cells = Tessellation(sites.points, sites.total(masses[heavy]), method, positions.angular, shape)
+    sites, cells = _tessellate(positions, masses[heavy], method, shape)
     d = 2 if positions.angular else positions.points.shape[1]
     mass, per_volume = column and column.unit, unit_power(positions.unit, -d)
     unit = per_volume if mass is None else mass if per_volume is None else mass * per_volume
@@ -183,6 +184,23 @@ def tessellation_density(
         method,
         positions,
         cells,
+    )
+
+
+def _tessellate(
+    positions: Positions, masses: np.ndarray, method: str, window: Shape | None
+) -> tuple[Sites, Tessellation]:
+    """With a cell for each position or, if Qhull cannot manage that, for each set of repeats."""
+    sites, sky = distinct_sites(positions.points), positions.angular
+    with suppress(TooClose):
+        return sites, Tessellation(sites.points, sites.total(masses), method, sky, window)
+    with suppress(TooClose):
+        sites = merge_repeats(sites)
+        points = sites.points / (np.linalg.norm(sites.points, axis=1, keepdims=True) if sky else 1)
+        return sites, Tessellation(points, sites.total(masses), method, sky, window)
+    raise InputError(
+        "points has rows too close to others, beside the size of the field, to be told apart; "
+        "remove any far outlier, take a smaller field, or round positions that should be equal"
     )
 
 

@@ -97,6 +97,18 @@ def test_repeats_share_a_cell_and_no_weight_is_no_row(rng, method):
 
 
 @METHODS
+@pytest.mark.parametrize("arcseconds", [0.004, 0.04, 0.4])
+def test_repeat_detections_over_the_whole_sky_fill_their_sources_cell(rng, method, arcseconds):
+    ra, dec = rng.uniform(0, 360, 2000), np.degrees(np.arcsin(rng.uniform(-1, 1, 2000)))
+    source = rng.integers(0, 2000, 8000)
+    seen_ra, seen_dec = rng.normal([ra[source], dec[source]], arcseconds / 3600)
+    got = fa.tessellation_density(ra=seen_ra, dec=seen_dec, method=method)
+    exact = fa.tessellation_density(ra=ra[source], dec=dec[source], method=method)
+    assert np.mean(abs(got.density / exact.density - 1) < 1e-3) > 0.99  # an edge may flip
+    assert (1 / got.density).sum() == pytest.approx(SKY)
+
+
+@METHODS
 def test_what_cannot_be_tessellated_is_refused(rng, method):
     line = np.arange(9.0)
     with pytest.raises(fa.InputError, match="one line"):
