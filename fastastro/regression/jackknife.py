@@ -28,10 +28,10 @@ def with_jackknife_intervals(
 
     lines = np.concatenate(run_chunks(refit, spans(count, refits_a_chunk(n)), workers, "Jackknife"))
     wide = np.cov(lines.T, ddof=0) * (count - 1)
-    return fit._replace(wide_covariance=wide, dof=min(_degrees_of_freedom(lines), fit.dof))
+    return fit._replace(wide_covariance=wide, dof=min(degrees_of_freedom(lines), fit.dof))
 
 
-def _degrees_of_freedom(lines: np.ndarray) -> float:
+def degrees_of_freedom(lines: np.ndarray) -> float:
     """Satterthwaite's: about the number of rows if all matter alike, and 1 if one outweighs all."""
     squares = (lines - lines.mean(axis=0)) ** 2
     totals = squares.sum(axis=0)

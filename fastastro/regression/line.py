@@ -17,6 +17,7 @@ from fastastro.regression.points import Points, read_points
 from fastastro.regression.result import LineResult, name_the_fit
 from fastastro.regression.rounding import pinning_step, unrounded
 from fastastro.regression.sampled import sample_line, without_pinning_ties
+from fastastro.regression.sandwich import Residuals
 
 _HIGHEST_DEGREE = 10
 
@@ -68,7 +69,8 @@ def fit_line(
     method : str
         ``"auto"`` samples the ``"generative"`` model if there are outliers, errors in x, or both
         limits and errors. Otherwise that model has a quick answer: ``"likelihood"``, ``"ols"``
-        or, without intrinsic scatter, ``"wls"``.
+        or, without intrinsic scatter, ``"wls"``. If the scatter proves uneven, ``"auto"`` takes
+        the errors of the first two from each row's residual.
         With errors or scatter in x: ``"reverse"``, ``"orthogonal"``, ``"bisector"``, ``"bces"``,
         ``"bces-reverse"``, ``"bces-bisector"``, ``"bces-orthogonal"``, ``"simex"``.
         Robust: ``"huber"``, ``"tukey"``, ``"lad"``, ``"quantile"``, ``"lts"``, ``"theil-sen"``,
@@ -125,7 +127,7 @@ def fit_line(
     sampling = _not_none(n_effective=n_effective, max_steps=max_steps)
     named = _not_none(**data.points._asdict(), **tuning, **sampling, extrapolation=extrapolation)
     switches = _switches(outliers, intrinsic_scatter, bootstrap, settings.degree)
-    method = choose(method, (set(named) - {"x", "y"}) | switches)
+    is_default, method = method == "auto", choose(method, (set(named) - {"x", "y"}) | switches)
     _refuse_too_few(data.points, settings.degree, _spare_rows(method, settings.degree, bootstrap))
 
     points, x_axis, y_axis = data.standard(exact=method == "theil-sen")
@@ -137,6 +139,8 @@ def fit_line(
         fit, errors = sample_line(used, x_axis, y_axis, **model, **sampling, **run), "posterior"
     else:
         fit, errors = _estimate(method, points, settings, bootstrap, n_resamples, workers)
+        if is_default and errors == "formula" and method != "wls" and not points.is_limit.any():
+            fit, errors = _allowing_uneven_scatter(points, fit)
     return name_the_fit(method, errors, fit, data, points, (x_axis, y_axis), settings)
 
 
@@ -157,6 +161,21 @@ def _estimate(
     if scheme in ("paired", "wild") and method not in JUMPY:
         fit = with_jackknife_intervals(estimator, points, settings, fit, count, workers)
     return fit, f"{scheme or 'paired'} bootstrap"
+
+
+def _allowing_uneven_scatter(points: Points, fit: Fit) -> tuple[Fit, str]:
+    """With the sandwich's errors, if one scatter for all rows makes the formula's too small."""
+    design = points.design(len(fit.coefficients) - 1)
+    weights = np.ones(len(design))
+    if points.y_err is not None:
+        weights /= points.y_err**2 + fit.scatter**2
+    residuals = Residuals.of(design, weights * (points.y - design @ fit.coefficients), weights)
+    if residuals.are_uneven() and fit.covariance is not None:
+        covariance = residuals.sandwich()
+        if (covariance.diagonal() > fit.covariance.diagonal()).any():
+            dof = min(fit.dof, residuals.dof)
+            return fit._replace(covariance=covariance, wide_covariance=None, dof=dof), "sandwich"
+    return fit, "formula"
 
 
 def _settings(

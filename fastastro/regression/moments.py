@@ -15,7 +15,6 @@ from fastastro.regression.points import Points
 
 # (xx, xy, yy, aspect) -> slope. Angles are those of the data as given, hence the aspect.
 Slope: TypeAlias = Callable[[Any, Any, Any, float], Any]
-_NUDGE = 1e-30
 
 
 def y_on_x(xx: Any, xy: Any, yy: Any, aspect: float) -> Any:
@@ -39,14 +38,13 @@ def major_axis(xx: Any, xy: Any, yy: Any, aspect: float) -> Any:
     """The first principal component, by whichever form of the root does not cancel."""
     taller = (aspect * yy - xx / aspect) / 2
     radius = np.sqrt(taller**2 + xy**2)
-    return np.where(taller.real > 0, (taller + radius) / xy, xy / (radius - taller)) / aspect
+    return np.where(taller > 0, (taller + radius) / xy, xy / (radius - taller)) / aspect
 
 
 def from_moments(slope_of: Slope, points: Points, settings: Settings) -> Fit:
-    """The line, with the papers' errors and the jackknife's intervals.
+    """The line, with the jackknife's errors, from taking each row out of the moments.
 
-    Both come from changing one row's weight in the moments: by an infinitesimal, which is the
-    delta method, and down to zero. The first is too narrow for fewer than about 100 rows.
+    The papers' errors, by the delta method, are their limit for many rows, and too small for few.
     """
     n, middle = len(points.x), (points.x.mean(), points.y.mean())
     x, y = points.x - middle[0], points.y - middle[1]
@@ -73,13 +71,11 @@ def from_moments(slope_of: Slope, points: Points, settings: Settings) -> Fit:
     scatter = mean_scatter(y - line[1] * x, points.residual_variance(line[1]))
     if settings.is_resample:
         return Fit(line, None, *scatter)
-    # An imaginary step gives a derivative without the cancellation of a finite difference.
-    influence = lines(means + 1j * _NUDGE * (terms - means)).imag / _NUDGE
     left_out = lines(means - (terms - means) / (n - 1))
-    wide = np.full((2, 2), np.nan)
+    covariance = np.full((2, 2), np.nan)
     if np.isfinite(left_out).all():
-        wide = np.cov(left_out, ddof=0) * (n - 1)
-    return Fit(line, np.cov(influence, ddof=0) / n, *scatter, n - 2, wide_covariance=wide)
+        covariance = np.cov(left_out, ddof=0) * (n - 1)
+    return Fit(line, covariance, *scatter, n - 2)
 
 
 def swamped(name: str) -> InputError:

@@ -35,6 +35,7 @@ class Curve(NamedTuple):
             for matrix in (self.covariance, self.reach)
         )
         value = self.y.centre + self.y.scale * (terms @ self.coefficients)
+        error, reach = (np.where(np.isnan(e) & ~np.isnan(value), np.inf, e) for e in (error, reach))
         value, error, reach = (each.reshape(x.shape)[()] for each in (value, error, reach))
         return value, error, reach
 
@@ -47,7 +48,8 @@ class Curve(NamedTuple):
             sizes = self.y.scale / self.x.scale**k
             coefficients = sizes * (shift @ self.coefficients) + self.y.centre * (k == 0)
             covariance = shift @ self.covariance @ shift.T * np.outer(sizes, sizes)
-            if not (np.isfinite(covariance).all() and (sizes**2 > 1e-305).all()):
+            fits = np.isfinite(covariance).all() or np.isnan(self.covariance).all()
+            if not (fits and (sizes**2 > 1e-305).all()):
                 raise InputError("x and y give coefficients beyond float64; use other units")
         return coefficients, covariance, sizes * np.sqrt(np.diag(shift @ self.reach @ shift.T))
 
@@ -74,7 +76,8 @@ class LineResult(PlottableResult):
         The standard deviation in y about the line, beyond any error bars. It is zero for the
         methods that assume so, and from the median deviation for the robust ones.
     errors : str
-        Where the errors come from: ``"formula"``, ``"posterior"`` or the kind of bootstrap.
+        Where the errors come from: ``"formula"``, ``"sandwich"``, ``"posterior"`` or the kind of
+        bootstrap.
     chi_square, dof
         Of the error bars alone, about this line; NaN if there are none, or there are limits.
     coefficients, coefficient_errors, covariance : ndarray
@@ -176,7 +179,7 @@ def name_the_fit(
     curve = Curve(x, y, fit.coefficients, fit.covariance, widening**2 * wide)
     coefficients, covariance, reach = curve.as_given()
     deviations = np.sqrt(covariance.diagonal())
-    reach[np.isnan(reach)] = math.inf
+    deviations[np.isnan(deviations)] = reach[np.isnan(reach)] = math.inf
     intervals = np.column_stack([coefficients - reach, coefficients + reach])
     if fit.slope_interval:
         intervals[1] = np.multiply(fit.slope_interval, settings.aspect)

@@ -62,7 +62,7 @@ def test_the_mixture_keeps_the_order_of_the_rows_and_meets_the_data_at_julian_da
 @pytest.mark.parametrize("degree", [1, 3])
 def test_least_squares_is_that_of_statsmodels(table, degree):
     design, at = np.vander(1.0 * table["x"], degree + 1, True), np.array([50.0, 300.0])
-    theirs, ours = sm.OLS(1.0 * table["y"], design).fit(), fit(table, degree=degree)
+    theirs, ours = sm.OLS(1.0 * table["y"], design).fit(), fit(table, method="ols", degree=degree)
     assert_allclose(numbers(ours), [*theirs.params, *theirs.bse], rtol=1e-7)
     assert_allclose(ours.covariance, theirs.cov_params(), rtol=1e-7)
     assert_allclose([ours.intercept_interval, ours.slope_interval], theirs.conf_int()[:2], 1e-7)
@@ -80,10 +80,17 @@ def test_least_squares_is_that_of_statsmodels(table, degree):
         (4, [34.43354432, 2.229167600, 22.98862422, 0.1351910183, 11.64703925, 2.519123496]),
     ],
 )
-def test_the_default_with_error_bars_fits_the_scatter(table, first, expected):
+def test_the_likelihood_with_error_bars_fits_the_scatter(table, first, expected):
     # R: metafor::rma(y, sei = sigma_y, mods = ~x, test = "knha"): b, se, sqrt(tau2), ci.ub[2]
-    line = fit(table[first:], "y_err")
+    line = fit(table[first:], "y_err", method="likelihood")
     assert_allclose([*numbers(line), line.scatter, line.slope_interval[1]], expected, rtol=1e-8)
+
+
+def test_the_default_takes_the_sandwich_only_where_the_outliers_carry_the_line(table):
+    theirs = sm.OLS(1.0 * table["y"], sm.add_constant(1.0 * table["x"])).fit(cov_type="HC3")
+    assert_allclose(numbers(fit(table)), [*theirs.params, *theirs.bse], rtol=1e-7)
+    default, named = (fit(table[4:], "y_err", method=name) for name in ("auto", "likelihood"))
+    assert (default.errors, numbers(default)) == ("formula", numbers(named))
 
 
 def test_limits_give_asurvs_line(data):
@@ -97,6 +104,15 @@ def test_orthogonal_errors_are_those_of_odrpack(table):
     line = fit(table[4:], "x_err", "y_err", method="orthogonal")
     expected = [21.034474, 2.299771, 27.810937, 0.15845521, 13.408423]
     assert_allclose([*numbers(line), line.chi_square], expected, rtol=1e-6)
+
+
+def papers_errors(rows, *errors, **options):
+    """The jackknife's errors tend to the delta method's as 1 / n, if the rows are repeated."""
+    near, nearer = (
+        fit(rows[np.arange(len(rows)).repeat(k)], *errors, **options).coefficient_errors * k**0.5
+        for k in (1000, 2000)
+    )
+    return 2 * nearer - near
 
 
 # bces.bces.bces(x, sigma_x, y, sigma_y, covariance), version 2.0. Its errors leave out the
@@ -113,12 +129,17 @@ BCES = {
 def test_bces(table, method):
     apart = fit(table[4:], "x_err", "y_err", method=method)
     correlated = fit(table[4:], *ELLIPSES, method=method)
-    assert_allclose([*numbers(apart), correlated.slope], BCES[method], rtol=1e-7)
+    assert_allclose([*apart.coefficients, correlated.slope], np.take(BCES[method], [0, 1, 4]), 1e-7)
+    errors = papers_errors(table[4:], "x_err", "y_err", method=method)
+    assert_allclose(errors, BCES[method][2:4], rtol=1e-7)
 
 
 def test_symmetric_lines_without_errors(table):
     # The same call with errors of zero.
-    bisector, axis = (numbers(fit(table[4:], method=name)) for name in ("bisector", "orthogonal"))
+    bisector, axis = (
+        [*fit(table[4:], method=name).coefficients, *papers_errors(table[4:], method=name)]
+        for name in ("bisector", "orthogonal")
+    )
     assert_allclose(bisector, [9.84676425, 2.32990006, 30.25424137, 0.16763163], rtol=1e-7)
     assert_allclose(axis, [-4.60346789, 2.41604154, 38.44791969, 0.21120353], rtol=1e-7)
 

@@ -50,6 +50,33 @@ def test_intervals_cover(draw, method):
         assert np.mean((low < truth) & (truth < high)) == pytest.approx(0.8, abs=0.085)
 
 
+@pytest.mark.parametrize("method", ["bces", "bces-bisector", "bces-orthogonal"])
+def test_one_error_of_bces_holds_the_truth_two_times_in_three_in_a_dozen_rows(method):
+    rng = np.random.default_rng(0)
+    lines = [fa.fit_line(**ellipses(rng, 12, size=0.5), method=method) for _ in range(400)]
+    assert 0.62 < np.mean([abs(line.slope - 2) < line.slope_error for line in lines]) < 0.75
+
+
+@pytest.mark.parametrize("fit", [fa.fit_line, fa.fit_linear_model])
+@pytest.mark.parametrize("y_err", [None, 0.1])
+def test_default_intervals_cover_when_the_scatter_grows_with_x(fit, y_err):
+    rng, covered, switched = np.random.default_rng(0), [], []
+    for _ in range(150):
+        x, noise = rng.exponential(size=200), rng.normal(size=200)
+        low, high = fit(x, 1 + 2 * x + (0.2 + x) * noise, y_err=y_err).slope_interval
+        covered.append(low < 2 < high)
+        switched.append(fit(x, 1 + 2 * x + noise, y_err=y_err).errors == "sandwich")
+    assert np.mean(covered) > 0.89  # one scatter for all rows gives about 0.6
+    assert np.mean(switched) < 0.1
+
+
+def test_a_bces_line_that_hangs_on_one_row_has_no_finite_error():
+    line = fa.fit_line([0, 0, 0, 4], [1, 2, 3, 9], method="bces")
+    assert line.slope == pytest.approx(1.75)
+    assert line.slope_error > 1e6
+    assert not np.isnan(line.predict_error(1))
+
+
 @pytest.mark.parametrize(
     ("scheme", "kind"), [("paired", "HC3"), ("wild", "HC3"), ("residual", "nonrobust")]
 )

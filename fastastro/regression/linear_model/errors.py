@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastastro.regression.least_squares import solve
 from fastastro.regression.linear_model.families import COUNTS, Moments, Rows
 from fastastro.regression.linear_model.solving import Model
+from fastastro.regression.sandwich import Residuals
 
 _OVERDISPERSED = 1.645  # standard deviations, which chance exceeds one time in twenty
-_ALONE = 1e-8  # one less the leverage of a row that has a coefficient to itself
 
 
 class Errors(NamedTuple):
@@ -32,17 +31,17 @@ def errors_of(model: Model, rows: Rows, kind: str) -> Errors:
     else:
         pulls, weights = COUNTS[model.family].moments(predictor, rows)
         weights = np.maximum(weights, 1e-300)
-    solution = solve(design, pulls, np.sqrt(weights))
-    free = 1 - weights * solution.variances(design)
-    dispersion = float(np.sum(pulls**2 / weights) / dof)
+    residuals = Residuals.of(design, pulls, weights)
     if kind == "auto":
-        suspect = not is_normal and _is_overdispersed(model, Moments(pulls, weights), free, rows)
+        if is_normal and residuals.are_uneven():
+            few = min(dof, residuals.dof)
+            return Errors("sandwich", residuals.sandwich(), few, residuals.dispersion)
+        moments = Moments(pulls, weights)
+        suspect = not is_normal and _is_overdispersed(model, moments, residuals.free, rows)
         kind = "sandwich" if suspect else "model"
     if kind == "model":
-        return Errors(kind, model.covariance, dof if is_normal else math.inf, dispersion)
-    squares = np.where(free < _ALONE, dispersion * weights, (pulls / np.maximum(free, _ALONE)) ** 2)
-    influence = design @ solution.covariance
-    return Errors(kind, influence.T * squares @ influence, dof, dispersion)
+        return Errors(kind, model.covariance, dof if is_normal else math.inf, residuals.dispersion)
+    return Errors(kind, residuals.sandwich(), dof, residuals.dispersion)
 
 
 def _is_overdispersed(model: Model, moments: Moments, free: np.ndarray, rows: Rows) -> bool:

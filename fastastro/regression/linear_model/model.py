@@ -53,7 +53,8 @@ def fit_linear_model(
         For ``"logistic"``, how many tries each row's y successes came from; by default one.
     errors : {"auto", "model", "sandwich"}
         ``"model"`` trusts the family's variance, and ``"sandwich"`` takes each row's from its
-        residual. ``"auto"`` is the first, unless counts scatter more than the family allows.
+        residual. ``"auto"`` is the first, unless counts scatter more than the family allows, or
+        measurements scatter most in the rows that matter most.
     confidence_level : float
         The level of the intervals.
     nan_policy : {"raise", "omit"}
