@@ -19,7 +19,11 @@ SETTINGS = {
     "project": "fastastro",
     "release": fa.__version__,
     "extensions": ["myst_parser", "sphinx.ext.autodoc", "numpydoc"],
-    "autodoc_default_options": {"members": True, "member-order": "bysource"},
+    "autodoc_default_options": {
+        "members": True,
+        "member-order": "bysource",
+        "inherited-members": "tuple, BaseException",
+    },
     "autodoc_typehints": "none",
     "default_role": "literal",
     "numpydoc_show_class_members": False,

@@ -18,7 +18,11 @@ from fastastro._kernels.simd.elementary import exp
 
 SIZE = 32
 MOST_POWERS = 9  # for a quartic; with the square of a tricube, the degree is then 26
-GAUSSIAN, EPANECHNIKOV, TRIANGULAR, BOXCAR, TRICUBE = range(5)
+GAUSSIAN = 0
+EPANECHNIKOV = 1
+TRIANGULAR = 2
+BOXCAR = 3
+TRICUBE = 4
 GAUSSIAN_RADIUS = 8.0  # standard deviations, where it is cut off
 
 _ANGLES = np.pi * (np.arange(SIZE) + 0.5) / SIZE

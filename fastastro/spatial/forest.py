@@ -61,7 +61,8 @@ def _plant_patches(sample: Sample, workers: int | None) -> Forest:
     n_leaves = np.array([max(-(-(rows.stop - rows.start) // LEAF_SIZE), 1) for rows in patches])
     first_leaves = np.append(0, n_leaves.cumsum())
     roots = np.append(0, (2 * n_leaves - 1).cumsum())
-    whole = _blank(*sample.points.shape, int(first_leaves[-1]), int(roots[-1]))
+    n_points, n_axes = sample.points.shape
+    whole = _blank(n_points, n_axes, int(first_leaves[-1]), int(roots[-1]))
     weights = NOTHING if sample.weights is None else aligned_zeros(whole.coordinates.shape[1])
 
     def grow(patch: int) -> None:

@@ -196,7 +196,8 @@ def count_fields(
         np.divide(sums[[SEPARATIONS, WEIGHTED_SEPARATIONS]], divisors, means, where=divisors != 0)
     unit = pair_weight_unit(first, second)
     weighted, total = sums[WEIGHTS], weight_of_all_pairs(first, second)
-    return counts, with_unit(weighted, unit), with_unit(total, unit), *bins.show(means)
+    plain_mean, weighted_mean = bins.show(means)
+    return counts, with_unit(weighted, unit), with_unit(total, unit), plain_mean, weighted_mean
 
 
 def _count(first: Sample, second: Sample | None, bins: Edges, counter: PairCounter) -> PairCounts:

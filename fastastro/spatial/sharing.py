@@ -128,7 +128,7 @@ def _blocks(work: Work) -> list[_Block]:
     blocks = []
     for patch, (start, stop) in enumerate(zip(starts, [*starts[1:], n_leaves])):
         if work.in_reach[patch].any():
-            own = [(start + first, start + last) for first, last in spans(stop - start, size)]
+            own = [(start + first, start + last) for first, last in spans(stop - start, int(size))]
             blocks += [_Block(patch, own[first:last]) for first, last in spans(len(own), together)]
     return blocks
 

@@ -9,8 +9,12 @@ from fastastro._kernels.jit import helper, kernel
 from fastastro._kernels.simd import elementary
 from fastastro._kernels.simd.padded import WIDTH, load_padded
 
-NORMAL, EXPONENTIAL, EXTREME_VALUE = range(3)
-KOLMOGOROV_SMIRNOV, CRAMER_VON_MISES, ANDERSON_DARLING = range(3)
+NORMAL = 0
+EXPONENTIAL = 1
+EXTREME_VALUE = 2
+KOLMOGOROV_SMIRNOV = 0
+CRAMER_VON_MISES = 1
+ANDERSON_DARLING = 2
 
 _LEAST_CHANCE = 1e-300
 

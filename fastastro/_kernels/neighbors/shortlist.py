@@ -76,4 +76,4 @@ def _partition(best: Shortlist, start: int, stop: int, pivot: int) -> int:
         middle += np.uint64(before(other_square, other_row, square, row))
     squares[end], rows[end] = squares[middle], rows[middle]
     squares[middle], rows[middle] = square, row
-    return np.int64(middle)
+    return int(np.int64(middle))

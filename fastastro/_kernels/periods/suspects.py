@@ -50,7 +50,7 @@ def list_suspects(
                         least = lowered(lowered(bar, error), error)
     kept = 0
     for each in range(count):
-        index = np.int64(indices[each])
+        index = int(indices[each])
         if rough[index] >= least:
             indices[kept] = index
             kept += rough[index] >= lowered(lowered(_higher_neighbour(rough, index), error), error)

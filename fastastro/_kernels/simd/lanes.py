@@ -238,6 +238,7 @@ def at_most(typing: Any, left: Any, right: Any) -> Any:
     It reads the bits off each register, where `bits` would first shuffle them all into one.
     """
     vector = common_vector(left, right)
+    assert vector is not None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sides = [broadcast(context, builder, *each, vector) for each in zip(values, signature.args)]
