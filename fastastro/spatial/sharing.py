@@ -123,12 +123,12 @@ def _blocks(work: Work) -> list[_Block]:
     n_leaves, starts = len(work.job.tree.leaves), work.first_leaves
     size = min(max(n_leaves // _SPANS_WANTED, _FEWEST_LEAVES), _AMPLE_LEAVES)
     size = max(size, -(-n_leaves // _MOST_SPANS))
-    bins_a_block = np.count_nonzero(work.in_reach) * work.n_bins // len(starts)
+    bins_a_block = int(np.count_nonzero(work.in_reach)) * work.n_bins // len(starts)
     together = n_leaves // size * bins_a_block // _AMPLE_TOTALS + 1
     blocks = []
     for patch, (start, stop) in enumerate(zip(starts, [*starts[1:], n_leaves])):
         if work.in_reach[patch].any():
-            own = [(start + first, start + last) for first, last in spans(stop - start, int(size))]
+            own = [(start + first, start + last) for first, last in spans(stop - start, size)]
             blocks += [_Block(patch, own[first:last]) for first, last in spans(len(own), together)]
     return blocks
 
