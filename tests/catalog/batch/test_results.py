@@ -104,7 +104,7 @@ def test_unusable_rows_are_counted_and_their_objects_get_a_status(tmp_path):
     [
         ("median", ["mag"], {}),
         ("quantile", ["mag"], {"q": 0.2, "method": "basic"}),
-        ("weighted_mean", ["mag", "magerr"], {}),
+        ("weighted_mean", ["mag", "mjd"], {}),
         ("spearman", ["mjd", "mag"], {"confidence_level": 0.68}),
         ("mean_difference", ["mag", "magerr"], {}),
         (np.ptp, ["mag"], {"method": "percentile"}),

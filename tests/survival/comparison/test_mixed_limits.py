@@ -27,7 +27,7 @@ def test_a_lower_limit_above_all_else_is_as_good_as_a_detection(method):
     rows["values"] = rows["values"] + 9 * rows["lower_limit"]
     mixed = fa.survival_test(**rows, **options)
     assert (detected.limits, mixed.limits) == ("upper", "both")
-    assert_allclose(mixed.zscore, detected.z, atol=0.08)
+    assert_allclose(mixed.zscore, detected.zscore, atol=0.08)
 
 
 @pytest.mark.twin
