@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from benchmarks.report.results import natural_order, records
 
 # The reference is SciPy, or the first of these that does the job where SciPy does not.
-REFERENCES = ("scipy", "scikit-learn", "statsmodels", "astropy")
+REFERENCES = ("scipy", "scikit-learn", "statsmodels", "astropy", "fastastro")
 
 
 @dataclass(frozen=True)

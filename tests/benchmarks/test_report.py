@@ -11,7 +11,7 @@ import pytest
 from benchmarks.exact import ERRORS
 from benchmarks.exact.resampling import ideal_error_of_median
 from benchmarks.hot_paths import HOT_PATHS
-from benchmarks.report import publish, results, tables, write_report
+from benchmarks.report import figures, publish, results, tables, write_report
 from benchmarks.workloads import WORKLOADS
 
 
@@ -95,3 +95,11 @@ def test_the_ideal_bootstrap_of_a_median_is_that_of_every_resample():
     values = np.array([0.3, 1.0, 1.2, 4.0, 7.5, 9.0])
     medians = np.median(list(product(values, repeat=6)), axis=1)
     assert ideal_error_of_median(values) == pytest.approx(medians.std(), rel=1e-12)
+
+
+def test_the_manual_shows_the_published_results():
+    run, text = results.load(publish.RESULTS), publish.PAGE.read_text(encoding="utf-8")
+    assert publish.with_tables(text, run) == text
+    assert tables.summary(run).markdown() in text
+    assert {row[0].text for row in tables.summary(run).rows} == WORKLOADS.keys()
+    assert figures.headlines(run).keys() == set(figures.HEADLINES.values())

@@ -57,7 +57,11 @@ def spread(dataset: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray,
             "mask any such points"
         )
     steps = dataset - mean[:, np.newaxis]
-    covariance = np.dot(steps, (steps if weights is None else steps * weights).T) * (1 / freedom)
+    weighted = steps if weights is None else steps * weights
+    # A long dot product wakes BLAS's threads, which then spin on the cores that our sort needs.
+    is_long_row = len(steps) == 1 and n > _MOST_DIRECT
+    products = np.einsum("in,jn", steps, weighted) if is_long_row else np.dot(steps, weighted.T)
+    covariance = products * (1 / freedom)
     root, failed = dpotrf(covariance, lower=True)
     # Rounding can leave a constant row, or one that follows from the others, a spread of its own.
     rows = zip(root.diagonal().tolist(), covariance.diagonal().tolist(), middles)
