@@ -22,7 +22,7 @@ def error_of_covariances(inputs, run):
 
 ERRORS = {
     "XD": Error(
-        f"relative, in the components' variances, against textbook EM on {ROWS:,} of the points",
+        f"Relative, in the components' variances, against textbook EM on {ROWS:,} of the points",
         error_of_covariances,
         1e-9,
     )

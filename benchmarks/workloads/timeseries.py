@@ -11,9 +11,10 @@ STEP = 1e-4
 SCIPY_STRIDE = 2000  # in the survey, SciPy does every 2,000th frequency of all curves
 MULTIBAND_STRIDE = 10  # astropy fits one frequency at a time
 EPOCHS, BATCH = 300, 10
+MEASURE, ESTIMATE = 0, 64  # FFTW's ways to plan; on a long grid the estimated plan runs faster
 NIFTY_LS = (
-    "Measured FFT plans, and eps=1e-8, the loosest that matches our accuracy. It takes batches of "
-    f"{BATCH} where stars share their times. Powers agree to 2e-8"
+    "The quicker of measured and estimated FFT plans, and eps=1e-8, the loosest that matches our "
+    f"accuracy. It takes batches of {BATCH} where stars share their times. Powers agree to 2e-8"
 )
 
 
@@ -51,7 +52,9 @@ def one_field(scale):
 def nifty_power(t, y, dy, frequency, threads, nterms=1):
     import nifty_ls
 
-    options = {"nterms": nterms, "nthreads": threads, "finufft_kwargs": {"eps": 1e-8, "fftw": 0}}
+    planning = MEASURE if len(frequency) <= 100_000 else ESTIMATE
+    settings = {"eps": 1e-8, "fftw": planning}
+    options = {"nterms": nterms, "nthreads": threads, "finufft_kwargs": settings}
     limits = {"fmin": frequency[0], "fmax": frequency[-1], "Nf": len(frequency)}
     return nifty_ls.lombscargle(t, y, dy, **limits, **options).power
 

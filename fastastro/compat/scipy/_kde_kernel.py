@@ -12,6 +12,8 @@ from fastastro.density import DensityEstimate, kde
 
 # Up to here the quicker sums cost more to set up than SciPy takes over a few places.
 _MOST_DIRECT = 1024
+# A longer dot product wakes BLAS's threads, which then spin on the cores that our sort needs.
+_BLOCK = 8192
 _ROUNDING = 4 * float(np.finfo(float).eps)
 _FLATTEST = 1e-14  # the least share of an axis's variance that the other axes may leave unexplained
 
@@ -56,11 +58,11 @@ def spread(dataset: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray,
             "dataset must hold two or more points of some weight, and no NaN or infinity; "
             "mask any such points"
         )
-    steps = dataset - mean[:, np.newaxis]
-    weighted = steps if weights is None else steps * weights
-    # A long dot product wakes BLAS's threads, which then spin on the cores that our sort needs.
-    is_long_row = len(steps) == 1 and n > _MOST_DIRECT
-    products = np.einsum("in,jn", steps, weighted) if is_long_row else np.dot(steps, weighted.T)
+    products: Any = 0.0
+    for start in range(0, n, _BLOCK):
+        block = slice(start, start + _BLOCK)
+        steps = dataset[:, block] - mean[:, np.newaxis]
+        products += np.dot(steps, (steps if weights is None else steps * weights[block]).T)
     covariance = products * (1 / freedom)
     root, failed = dpotrf(covariance, lower=True)
     # Rounding can leave a constant row, or one that follows from the others, a spread of its own.
