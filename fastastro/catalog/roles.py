@@ -139,7 +139,7 @@ def _fitting(
     if wanted.role == "y_err":
         return _errors_of(found["y"], free)
     if wanted.role == "x_err":  # a column called just "error" is never taken for that of x
-        return _called(_error_names(found["x"]), free), True
+        return _called(_error_names(found["x"].alias or found["x"].name), free), True
     return _called(_USUAL.get(wanted.role, "").split(), free), True
 
 
@@ -152,15 +152,15 @@ def check_weights(statistic: object, names: Sequence[str]) -> None:
     """Refuse errors in the place of a mean's weights, where they would favour the worst rows."""
     if str(statistic).lower() != "weighted_mean" or len(names) != 2:
         return
-    if bare(names[1]) in (*_ANY_ERROR, "sd", *_ERRORS_OF.format(bare(names[0])).split()):
+    if bare(names[1]) in (*_ANY_ERROR, "sd", *_error_names(names[0])):
         raise InputError(
             f"column {names[1]!r} seems to hold errors, but weighted_mean takes weights; "
             "give a column of 1 / error², or call fastastro.weighted_mean(values, errors)"
         )
 
 
-def _error_names(value: Field) -> list[str]:
-    name = bare(value.alias or value.name)
+def _error_names(value: str) -> list[str]:
+    name = bare(value)
     return f"{_ERRORS_OF.format(name)} {_ODD_ERRORS.get(name, '')}".split()
 
 
@@ -168,7 +168,7 @@ def _errors_of(value: Field, fields: Sequence[Field]) -> tuple[list[Field], bool
     """The columns that may be the value's error, and whether they can be no other column's."""
     beside = [field for field in fields if field.nest == value.nest]
     name = bare(value.alias or value.name)
-    if fitting := _called(_error_names(value), beside):
+    if fitting := _called(_error_names(name), beside):
         return fitting, True
     if name in _USUAL["value"].split():
         rivals = [
